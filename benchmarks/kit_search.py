@@ -12,14 +12,14 @@ from jeolai_core.shop.product import Product, Variant
 from jeolai_core.shop.promotions import Line, Promotion
 
 PROMOTIONS = [
-    Promotion("A", "", "category", "0", "amount", Decimal(30), 20_000),
+    Promotion("A", "", "category", "0", "amount", Decimal(30), Decimal(200)),
     Promotion("B", "", "category", "1", "percent", Decimal(20)),
     Promotion("C", "", "brand", "0", "percent", Decimal(15)),
-    Promotion("D", "", "all", "", "percent", Decimal(10), 50_000),
+    Promotion("D", "", "all", "", "percent", Decimal(10), Decimal(500)),
 ]
 SHARED_AMOUNTS = [
-    Promotion("E", "", "brand", "1", "amount", Decimal(50), 30_000),
-    Promotion("F", "", "all", "", "amount", Decimal(25), 15_000),
+    Promotion("E", "", "brand", "1", "amount", Decimal(50), Decimal(300)),
+    Promotion("F", "", "all", "", "amount", Decimal(25), Decimal(150)),
 ]
 
 

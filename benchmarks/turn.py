@@ -79,7 +79,7 @@ class BareLoop:
             api_key=server["gemini_api_key"],
             http_options=types.HttpOptions(base_url=server["gemini_base_url"]),
         )
-        system = system_prompt(app.policy, ChatContext(), app.services.clock.local())
+        system = system_prompt(app.policy, ChatContext(), app.services.shop_time())
         specs = [tool.spec for tool in BUILT_IN if tool.spec.name in app.policy.tools["buyer"]]
         declared = [
             {"name": s.name, "description": s.description, "parametersJsonSchema": s.parameters}

@@ -167,6 +167,7 @@ def _wire(
     )
     services.catch_up = Follower(services, toolbox)
     resources.callback(lambda: services.shelves.finder.close())
+    services.catch_up()
 
     toolbox.borrowed = outside = OutsideTools(services)
     added = [each.spec.name for each in process.tools if each not in BUILT_IN]

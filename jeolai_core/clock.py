@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from datetime import UTC, date, datetime
+from zoneinfo import ZoneInfo
 
 
 class Clock:
@@ -12,9 +13,9 @@ class Clock:
     def sleep(self, seconds: float) -> None:
         time.sleep(seconds)
 
-    def local(self) -> datetime:
-        """The time on the shop's wall. Promotions start and end by it."""
-        return datetime.fromtimestamp(self.now(), UTC).astimezone()
+    def local(self, zone: str | None) -> datetime:
+        """The time in an IANA time zone, or with None in the server's."""
+        return datetime.fromtimestamp(self.now(), UTC).astimezone(ZoneInfo(zone) if zone else None)
 
 
 def utc_day(moment: float) -> date:

@@ -1,16 +1,38 @@
-"""Money is integers: cents for goods, nano-dollars for model spend. Only JSON shows dollars."""
+"""Money is integers: a currency's smallest unit for goods, nano-dollars for model spend.
 
+Whatever holds an integer for goods also holds its `decimals`, so the integer keeps its value when
+the shop's currency changes. Files, JSON and text have whole units.
+"""
+
+import re
 from decimal import ROUND_HALF_UP, Decimal
 
-Cents = int
+from babel.numbers import format_currency, get_currency_precision
+
+Minor = int
+"""Goods, in a currency's minor unit: cents, yen, fils."""
 Nanos = int
+Cents = int
 
 NANOS_PER_DOLLAR = 1_000_000_000
-SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£", "INR": "₹", "JPY": "¥", "KRW": "₩", "VND": "₫"}
+LOCALE = "en"
+
+
+def decimals_of(currency: str) -> int:
+    """2 for USD, 0 for JPY, 3 for KWD."""
+    return get_currency_precision(currency)
+
+
+def to_minor(amount: float | Decimal, decimals: int) -> Minor:
+    return int(Decimal(str(amount)).scaleb(decimals).to_integral_value(ROUND_HALF_UP))
+
+
+def from_minor(minor: Minor, decimals: int) -> float:
+    return float(Decimal(minor).scaleb(-decimals))
 
 
 def to_cents(amount: float | Decimal) -> Cents:
-    return int((Decimal(str(amount)) * 100).to_integral_value(ROUND_HALF_UP))
+    return to_minor(amount, 2)
 
 
 def from_cents(cents: Cents) -> float:
@@ -26,8 +48,12 @@ def from_nanos(nanos: Nanos) -> float:
 
 
 def price_text(amount: float, currency: str) -> str:
-    """A price in whole currency units as a shopper reads it: `$1,249.00`, `CHF 80.00`."""
-    return f"{SYMBOLS.get(currency, currency + ' ')}{amount:,.2f}"
+    """A price in whole currency units as a shopper reads it: `$1,249.00`, `¥1,699`, `KWD 8.500`.
+
+    No digit of the amount is dropped, even one that the currency does not have.
+    """
+    text = format_currency(round(amount, 4), currency, locale=LOCALE, decimal_quantization=False)
+    return re.sub(r"(?<=[A-Za-z.])(?<!\d\.)(?=\d)", " ", text)  # Babel writes "KWD8.500"
 
 
 def spend_text(nanos: Nanos) -> str:

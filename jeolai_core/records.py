@@ -1,15 +1,25 @@
 """The values that JeolAI hands to its callers.
 
-In Python, money is whole cents or nano-dollars and time is seconds since 1970. As JSON they are
-dollars and ISO 8601.
+In Python, goods are in a currency's smallest unit, model spend is in nano-dollars and time is
+seconds since 1970. As JSON they are whole currency units, dollars and ISO 8601.
 """
 
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, PlainSerializer
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    SerializationInfo,
+    SerializerFunctionWrapHandler,
+    field_serializer,
+    model_serializer,
+)
+from pydantic.json_schema import SkipJsonSchema
 
-from jeolai_core.money import Cents, Nanos, from_cents, from_nanos
+from jeolai_core.money import Minor, Nanos, from_minor, from_nanos, price_text
 from jeolai_core.policy.rules import Role, Tier
 
 
@@ -17,7 +27,6 @@ def iso(moment: float) -> str:
     return datetime.fromtimestamp(moment, UTC).isoformat(timespec="milliseconds")
 
 
-Money = Annotated[Cents, PlainSerializer(from_cents, when_used="json")]
 Spend = Annotated[Nanos, PlainSerializer(from_nanos, when_used="json")]
 Moment = Annotated[float, PlainSerializer(iso, when_used="json")]
 
@@ -30,24 +39,52 @@ class Record(BaseModel):
         return self.model_dump(mode="json", by_alias=True)
 
 
-class CartItem(Record):
+class Priced(Record):
+    """A record with amounts for goods."""
+
+    decimals: SkipJsonSchema[int] = 2
+    """Of its amounts: with 2, 1999 is 19.99. A record that was stored without it has hundredths."""
+
+    @field_serializer(
+        *("price", "unit_price", "line_total", "subtotal", "discount", "total"),
+        when_used="json",
+        check_fields=False,
+    )
+    def in_units(self, amount: Minor) -> float:
+        """One of this record's amounts in whole currency units."""
+        return from_minor(amount, self.decimals)
+
+    # A return type would take the place of the fields in the OpenAPI schema.
+    @model_serializer(mode="wrap")
+    def _dump(self, dump: SerializerFunctionWrapHandler, info: SerializationInfo):  # type: ignore[no-untyped-def]
+        fields = dump(self)
+        if info.mode_is_json():
+            fields.pop("decimals", None)
+        return fields
+
+
+class CartItem(Priced):
     sku: str
     name: str
     size: str | None
     option: str | None
     quantity: int
-    unit_price: Money
-    discount: Money
+    unit_price: Minor
+    discount: Minor
     promotion: str | None
-    line_total: Money
+    line_total: Minor
 
 
-class Cart(Record):
+class Cart(Priced):
     items: list[CartItem]
-    subtotal: Money
-    discount: Money
-    total: Money
+    subtotal: Minor
+    discount: Minor
+    total: Minor
     currency: str
+
+    def price_text(self, amount: Minor) -> str:
+        """One of the amounts of this cart or its items, as a shopper reads it."""
+        return price_text(self.in_units(amount), self.currency)
 
 
 class Order(Cart):
@@ -119,23 +156,23 @@ class Outcome(Record):
     approval: Approval | ToolApproval | None = None
 
 
-class Offer(Record):
+class Offer(Priced):
     """A variant with today's stock. None means that stock is not tracked."""
 
     size: str | None
     option: str | None
-    price: Money
+    price: Minor
     stock: int | None
 
 
-class Listing(Record):
+class Listing(Priced):
     sku: str
     name: str
     brand: str
     category: str
     subcategory: str
     gender: str
-    price: Money
+    price: Minor
     attributes: list[str]
     description: str
     variants: list[Offer]

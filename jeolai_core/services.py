@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from jeolai_core.clock import Clock
 from jeolai_core.embeddings import LocalEmbedder
@@ -36,7 +37,7 @@ class Services:
     shelves: Shelves
     edition: Edition
     catch_up: Callable[[], None] = field(init=False)
-    """Put the stored rules and catalog in force, if they are not. Call it before pricing."""
+    """Put the stored rules and catalog in force, at today's prices. Call it before pricing."""
     observers: list[Callable[[Session, Draft], None]] = field(default_factory=list)
     """Told of each turn that has ended, on its thread and in its caller's context."""
 
@@ -58,7 +59,11 @@ class Services:
         switched = self.store.workshops.current().self_service
         return self.policy.self_service if switched is None else bool(switched)
 
+    def shop_time(self) -> datetime:
+        """Promotions and sales start and end by it."""
+        return self.clock.local(self.policy.shop.timezone)
+
     @property
     def running_promotions(self) -> list[Promotion]:
-        today = self.clock.local().date()
+        today = self.shop_time().date()
         return [promotion for promotion in self.shelves.promotions if promotion.runs_on(today)]

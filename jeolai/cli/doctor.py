@@ -96,7 +96,7 @@ def _catalog(settings: Settings) -> str:
 
 def _promotions(settings: Settings) -> str:
     promotions = read_promotions(settings.file("promotions.csv"))
-    running = sum(promotion.runs_on(Clock().local().date()) for promotion in promotions)
+    running = sum(promotion.runs_on(Clock().local(None).date()) for promotion in promotions)
     return f"{running} of {len(promotions)} run today"
 
 

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from jeolai.cli.terminal import plain, spelled_out
 from jeolai_core.agent.journal import Event
-from jeolai_core.money import Cents, from_cents, price_text, spend_text
+from jeolai_core.money import spend_text
 from jeolai_core.records import Answer, Approval, BudgetStatus, Cart, Install, Step, ToolApproval
 
 Request = Approval | ToolApproval | Install
@@ -129,10 +129,7 @@ def _cut(value: object) -> str:
 
 
 def _cart_lines(cart: Cart) -> list[str]:
-    def price(cents: Cents) -> str:
-        return price_text(from_cents(cents), cart.currency)
-
-    lines = []
+    price, lines = cart.price_text, []
     for item in cart.items:
         name = ", ".join(filter(None, [item.name, item.size, item.option]))
         off = f", less {price(item.discount)} ({item.promotion})" * bool(item.discount)

@@ -5,7 +5,7 @@ from html import escape
 import streamlit as st
 
 from jeolai.ui.markup import card_html, item_name, receipt_html
-from jeolai.ui.text import literal, price
+from jeolai.ui.text import literal
 from jeolai.ui.visit import Visit, action
 from jeolai_core.records import Approval, CartItem, Listing, Offer
 from jeolai_core.reports import SessionView
@@ -75,7 +75,7 @@ def show_cart(visit: Visit, view: SessionView) -> None:
         for item in cart.items:
             row = lines.container(horizontal=True, vertical_alignment="center", wrap=False)
             saved = f"<small>{escape(item.promotion or '')}</small>"
-            amount = f"<b>{price(item.line_total, cart.currency)}</b>"
+            amount = f"<b>{cart.price_text(item.line_total)}</b>"
             row.html(
                 f'<div class="line"><span>{escape(item_name(item))}</span>{saved}{amount}</div>'
             )
@@ -88,7 +88,7 @@ def show_cart(visit: Visit, view: SessionView) -> None:
                 args=(visit, "remove", item.sku, item),
             )
         verb = "Confirm checkout" if view.needs_confirmation else "Check out"
-        total = f" · {price(cart.total, cart.currency)}" if cart.items else ""
+        total = f" · {cart.price_text(cart.total)}" if cart.items else ""
         st.button(
             literal(verb + total),
             key="checkout",

@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 
-from jeolai.ui.text import duration, price, reply_html
+from jeolai.ui.text import duration, reply_html
 from jeolai_core.live import Draft
-from jeolai_core.money import spend_text
+from jeolai_core.money import price_text, spend_text
 from jeolai_core.policy.rules import Tier
 from jeolai_core.records import Cart, CartItem, Listing, Step, Utterance
 
@@ -98,11 +98,12 @@ def draft_frame(drafts: Sequence[Draft]) -> dict[str, object] | None:
 
 def card_html(product: Listing, currency: str) -> str:
     varies = any(offer.price != product.price for offer in product.variants)
+    price = price_text(product.in_units(product.price), currency)
     facts = " · ".join(filter(None, [product.brand, product.gender, *product.attributes[:2]]))
     return (
         f'<div class="card" title="{escape(product.description[:300])}">'
         f"<b>{escape(product.name)}</b><small>{escape(facts)}</small>"
-        f"<span>{'from ' * varies}{price(product.price, currency)}</span></div>"
+        f"<span>{'from ' * varies}{price}</span></div>"
     )
 
 
@@ -114,10 +115,10 @@ def item_name(item: CartItem) -> str:
 def receipt_html(cart: Cart) -> str:
     rows = []
     for item in cart.items:
-        rows.append((item_name(item), price(item.unit_price * item.quantity, cart.currency)))
+        rows.append((item_name(item), cart.price_text(item.unit_price * item.quantity)))
         if item.discount:
-            rows.append((f"  {item.promotion}", f"−{price(item.discount, cart.currency)}"))
-    return table_html([*rows, ("Total", price(cart.total, cart.currency))], "receipt")
+            rows.append((f"  {item.promotion}", f"−{cart.price_text(item.discount)}"))
+    return table_html([*rows, ("Total", cart.price_text(cart.total))], "receipt")
 
 
 def table_html(rows: Iterable[tuple[str, str]], kind: str) -> str:

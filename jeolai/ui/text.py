@@ -3,8 +3,6 @@
 import re
 from html import escape
 
-from jeolai_core.money import Cents, from_cents, price_text
-
 _PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
 _BOLD = re.compile(r"(?<![\w*])\*\*(?=\S)([^*\n]{1,200})(?<=\S)\*\*(?![\w*])")
 _BULLET = re.compile(r"^( {0,8})[*-] +", re.MULTILINE)
@@ -19,10 +17,6 @@ def reply_html(text: str) -> str:
     """A reply may have bold words and bullets. It never has a link, an image or a tag."""
     styled = _BOLD.sub(r"<b>\1</b>", _BULLET.sub(r"\1• ", escape(text)))
     return "<p>" + styled.replace("\n\n", "\n</p><p>") + "</p>"
-
-
-def price(cents: Cents, currency: str) -> str:
-    return price_text(from_cents(cents), currency)
 
 
 def duration(milliseconds: float) -> str:

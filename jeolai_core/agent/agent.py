@@ -35,7 +35,7 @@ class Agent:
         policy = self.services.policy
         version = self.toolbox.borrowed.version if self.toolbox.borrowed else 0
         if not self._measured or self._measured[0] is not policy or self._measured[1] != version:
-            prompt = system_prompt(policy, ChatContext(), self.services.clock.local())
+            prompt = system_prompt(policy, ChatContext(), self.services.shop_time())
             tools = tools_bytes(self.toolbox.offered(policy, "buyer"))
             self._measured = policy, version, len(prompt.encode()) + tools + SHORT_MESSAGE_BYTES
         return self._measured[2]

@@ -178,7 +178,7 @@ class Turn:
 
     @cached_property
     def _calls(self) -> Calls:
-        policy, now = self._services.policy, self._services.clock.local()
+        policy, now = self._services.policy, self._services.shop_time()
         # Enough to reach the start of the last turn, which may have to be resumed.
         count = max(policy.limits.history_messages, 2 * policy.limits.steps + 1)
         conversation = Conversation(self._store.history.latest(self._session.id, count), self._text)

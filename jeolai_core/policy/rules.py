@@ -4,8 +4,10 @@ import re
 from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Literal, Self, get_args
+from zoneinfo import available_timezones
 
-from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
+from babel.numbers import is_currency
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from jeolai_core.guard import GuardRules
 from jeolai_core.policy.yaml_file import Section, read_yaml
@@ -172,9 +174,24 @@ class Mcp(Section):
     servers: dict[ServerName, McpServer]
 
 
+def _known_currency(code: str) -> str:
+    if not is_currency(code.upper()):
+        raise ValueError("give a currency's ISO 4217 code, such as USD or JPY")
+    return code.upper()
+
+
+def _known_timezone(name: str) -> str:
+    known = {each.lower(): each for each in available_timezones() - {"localtime", "Factory"}}
+    if name.lower() not in known:
+        raise ValueError("give a time zone's IANA name, such as Asia/Tokyo or UTC")
+    return known[name.lower()]
+
+
 class ShopTerms(Section):
     name: str = Field(min_length=1, max_length=80)
-    currency: Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{3}$", to_upper=True)]
+    currency: Annotated[str, AfterValidator(_known_currency)]
+    timezone: Annotated[str, AfterValidator(_known_timezone)] | None = None
+    """None is the server's."""
     policies: dict[str, str]
 
 

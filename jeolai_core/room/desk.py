@@ -23,11 +23,16 @@ class Desk:
     def _replacing(self) -> Iterator[Callable[..., None]]:
         """A transaction that can also replace services. If it fails, they are put back too."""
         in_force, before = vars(self._services), {}
+
+        def put_in_force(**services: object) -> None:
+            in_force.update(services)
+            self._services.catch_up()  # a new catalog, currency or time zone changes the prices
+
         try:
             with self._store.transaction():
                 self._services.catch_up()
                 before = dict(in_force)
-                yield in_force.update
+                yield put_in_force
         except BaseException:
             in_force.update(before)
             raise

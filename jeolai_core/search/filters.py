@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from jeolai_core.errors import BadRequest
-from jeolai_core.money import Cents
 from jeolai_core.search.fields import Field
 from jeolai_core.search.index import FullText, Rows
 from jeolai_core.search.query import ABBREVIATED, MAX_CHARACTERS, QueryReader, Word
@@ -47,9 +48,9 @@ class Filters:
     gender: str | None = None
     """`men` and `women` include unisex products."""
     size: str | None = None
-    min_price: Cents | None = None
-    max_price: Cents | None = None
-    """Size and price must hold on the same variant."""
+    min_price: float | None = None
+    max_price: float | None = None
+    """In whole currency units. Size and price must hold on the same variant."""
     attributes: tuple[str, ...] = ()
     """All of them must hold."""
 
@@ -69,8 +70,14 @@ class Facets:
         self._untagged = np.array([not p.attributes for p in products], dtype=np.bool_)
         variants = [(row, variant) for row, p in enumerate(products) for variant in p.variants]
         self._owner = np.array([row for row, _ in variants], dtype=np.int32)
-        self._prices = np.array([variant.price for _, variant in variants], dtype=np.int64)
+        self._prices = _prices_of(products)
         self._sizes = _rows_by((variant.size for _, variant in variants), lambda size: size)
+
+    def with_prices_of(self, products: Sequence[Product]) -> "Facets":
+        """For the same products at other prices."""
+        facets = copy(self)
+        facets._prices = _prices_of(products)
+        return facets
 
     def allowed(self, filters: Filters) -> Mask:
         if len(filters.attributes) > MAX_ATTRIBUTES:
@@ -158,6 +165,11 @@ class Facets:
         mask = np.zeros(self._size, dtype=np.bool_)
         mask[np.asarray(rows, dtype=np.intp)] = True
         return mask
+
+
+def _prices_of(products: Sequence[Product]) -> NDArray[np.float64]:
+    """Each variant's, in whole units: the very number that JSON shows, so a limit can equal it."""
+    return np.array([v.price / 10**p.decimals for p in products for v in p.variants], np.float64)
 
 
 def _measures(asked: Sequence[Word]) -> Iterator[Word]:

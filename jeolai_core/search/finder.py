@@ -1,7 +1,9 @@
 """Search and name resolution over one catalog. Exact words lead, and meaning fills in."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, replace
+from datetime import date
 from pathlib import Path
 from typing import Literal
 
@@ -67,7 +69,7 @@ class Finder:
         index: FullText | None = None,
         vectors: VectorStore | None = None,
     ) -> None:
-        self._catalog = catalog
+        self.catalog = catalog
         self._products = list(catalog)
         self._index = index or Fts5(self._products, cache_dir)
         is_word = embedder.knows if isinstance(embedder, KnowsWords) else lambda _: False
@@ -77,6 +79,14 @@ class Finder:
         self._facets = Facets(self._products, self._index, self._reader)
         vectors = vectors or VectorFile(self._products, cache_dir, embedder)
         self._vectors = ProductVectors(vectors, embedder)
+
+    def priced(self, decimals: int, day: date) -> "Finder":
+        """The same catalog at other prices. The two share their indexes, so close only one."""
+        finder = copy(self)
+        finder.catalog = self.catalog.priced(decimals, day)
+        finder._products = list(finder.catalog)
+        finder._facets = self._facets.with_prices_of(finder._products)
+        return finder
 
     def search(self, query: str, filters: Filters, sort: Sort = "relevance") -> Ranking:
         """Rank the products that pass the filters. An empty query lists them all."""
@@ -88,7 +98,7 @@ class Finder:
         """The one product that a SKU, name, alias or near match means, or else suggestions."""
         name = name[:MAX_CHARACTERS]
         if among is None:
-            by_sku = self._catalog.get(name.strip())
+            by_sku = self.catalog.get(name.strip())
             alike = [by_sku] if by_sku else [self._products[row] for row in self._labelled(name)]
         else:
             alike = list({product.sku: product for product in among}.values())

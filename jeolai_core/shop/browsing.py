@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from itertools import islice
 
 from jeolai_core.errors import BadRequest
-from jeolai_core.money import from_cents
 from jeolai_core.records import Listing, Offer
 from jeolai_core.search import Filters, Ranking, Sort, match_variants
 from jeolai_core.services import Services
@@ -47,7 +46,7 @@ def identify(services: Services, name: str, among: list[Product] | None = None) 
     if match.product:
         return services.store.goods.stocked([match.product])[0]
     suggestions = [
-        {"sku": each.sku, "name": each.name, "price": from_cents(each.price)}
+        {"sku": each.sku, "name": each.name, "price": each.in_units(each.price)}
         for each in match.suggestions
     ]
     if suggestions:
@@ -70,7 +69,14 @@ def listing(product: Product) -> Listing:
         attributes=list(product.attributes),
         description=product.description,
         variants=[
-            Offer(size=each.size, option=each.option, price=each.price, stock=each.stock)
+            Offer(
+                size=each.size,
+                option=each.option,
+                price=each.price,
+                stock=each.stock,
+                decimals=product.decimals,
+            )
             for each in product.variants
         ],
+        decimals=product.decimals,
     )

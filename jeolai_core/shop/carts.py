@@ -4,7 +4,8 @@ import hashlib
 from collections.abc import Sequence
 
 from jeolai_core.errors import BadRequest, Conflict
-from jeolai_core.records import Cart, CartItem
+from jeolai_core.money import decimals_of
+from jeolai_core.records import Approval, Cart, CartItem
 from jeolai_core.services import Services
 from jeolai_core.shop.product import Product, Variant
 from jeolai_core.shop.promotions import Line, PricedLine, price_lines, total_of
@@ -33,6 +34,7 @@ def priced(services: Services, lines: Sequence[Line]) -> Cart:
 
 
 def as_cart(lines: Sequence[PricedLine], currency: str) -> Cart:
+    decimals = lines[0].line.product.decimals if lines else decimals_of(currency)
     return Cart(
         items=[
             CartItem(
@@ -45,6 +47,7 @@ def as_cart(lines: Sequence[PricedLine], currency: str) -> Cart:
                 discount=each.discount,
                 promotion=each.promotion,
                 line_total=total_of([each]),
+                decimals=decimals,
             )
             for each in lines
         ],
@@ -52,11 +55,22 @@ def as_cart(lines: Sequence[PricedLine], currency: str) -> Cart:
         discount=sum(each.discount for each in lines),
         total=total_of(lines),
         currency=currency,
+        decimals=decimals,
     )
 
 
 def fingerprint(cart: Cart) -> str:
     return hashlib.sha256(cart.model_dump_json().encode()).hexdigest()
+
+
+def still_holds(services: Services, session: Session, held: Approval) -> bool:
+    """Whether the cart is the one that was held, worked out to the decimals that it had then."""
+    today, lines = services.shop_time().date(), []
+    for line in cart_lines(services, session):
+        product = line.product.priced(held.cart.decimals, today)
+        variant = product.variants[line.product.variants.index(line.variant)]
+        lines.append(Line(product, variant, line.quantity))
+    return fingerprint(priced(services, lines)) == held.fingerprint
 
 
 def quantity_in(lines: Sequence[Line], product: Product, variant: Variant | None = None) -> int:

@@ -10,11 +10,10 @@ from jeolai_core.access import Caller
 from jeolai_core.codes import new_code
 from jeolai_core.deciding import close, is_supervised, may_decide, nothing_to_decide, still_pending
 from jeolai_core.errors import Conflict, Forbidden
-from jeolai_core.money import from_cents, price_text
 from jeolai_core.policy.tiers import Ruling
 from jeolai_core.records import Approval, ApprovalStatus, Cart, Order, Outcome, Step
 from jeolai_core.services import Services
-from jeolai_core.shop.carts import cart_lines, cart_of, fingerprint, short_of
+from jeolai_core.shop.carts import cart_lines, cart_of, fingerprint, short_of, still_holds
 from jeolai_core.store.sessions import Session
 
 
@@ -59,8 +58,7 @@ def review(services: Services, session: Session) -> Approval | None:
         approval = approvals.pending(session.id)
         if not approval:
             return None
-        matches = fingerprint(cart_of(services, session)) == approval.fingerprint
-        return still_pending(services, session, approval, matches)
+        return still_pending(services, session, approval, still_holds(services, session, approval))
 
 
 def review_all(services: Services) -> list[Approval]:
@@ -121,7 +119,7 @@ def _hold(services: Services, session: Session, who: str, cart: Cart, ruling: Ru
         type="approval",
         label="Checkout held for approval.",
         name="pending",
-        result={"id": approval.id, "status": "pending", "total": from_cents(cart.total)},
+        result={"id": approval.id, "status": "pending", "total": cart.in_units(cart.total)},
         policy=approval.reason,
     )
     services.log(session, step)
@@ -149,10 +147,9 @@ def _place(
     store.orders.add(session, order)
     store.carts.empty(session.id)
     store.audit.record(who, "order.place", {"cart": cart.as_json()}, order.as_json(), session)
-    total = price_text(from_cents(order.total), order.currency)
     step = Step(
         type="order",
-        label=f"Order {order.id} placed for {total}.",
+        label=f"Order {order.id} placed for {order.price_text(order.total)}.",
         result=order.as_json(),
         policy="Simulated: stock is taken, and no payment is.",
     )

@@ -9,8 +9,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import inf
 
-from jeolai_core.money import Cents, to_cents
-from jeolai_core.shop.promotions import Line, PricedLine, Promotion, price_lines, total_of
+from jeolai_core.money import Minor, to_minor
+from jeolai_core.shop.promotions import (
+    Line,
+    PricedLine,
+    Promotion,
+    percent_off,
+    price_lines,
+    total_of,
+)
 
 MOST_STEPS = 150_000
 """The bound on work. Weighing one candidate is a step, and pricing a whole kit is `_PRICING`."""
@@ -24,14 +31,14 @@ _Score = tuple[bool, float, float]
 class Kit:
     lines: list[PricedLine]
     """One for each need, in the order of the needs."""
-    total: Cents
+    total: Minor
     fits: bool
     proven: bool = True
     """False when the search stopped at `MOST_STEPS`: the kit is then the best found so far."""
 
 
 def best_kit(
-    needs: Sequence[Sequence[Line]], budget: Cents | None, promotions: Sequence[Promotion]
+    needs: Sequence[Sequence[Line]], budget: Minor | None, promotions: Sequence[Promotion]
 ) -> Kit:
     """The kit with the lowest sum of ranks that fits, or else the cheapest. Ties go to the cheaper.
 
@@ -46,7 +53,7 @@ def best_kit(
         if any(promotion.covers(line.product) for need in needs for line in need)
     ]
     search = _Search(needs, inf if budget is None else budget, relevant)
-    edges = sorted({0, *(promotion.min_subtotal for promotion in relevant)})
+    edges = sorted({0, *(_minimum(promotion, needs) for promotion in relevant)})
     for low, high in reversed(list(zip(edges, [*edges[1:], inf], strict=True))):
         search.explore(low, high)
     total = total_of(search.best)
@@ -57,9 +64,9 @@ def best_kit(
 class _Option:
     rank: int
     line: Line
-    floor: Cents
+    floor: Minor
     """The least that the line costs, leaving aside amounts that several needs could carry."""
-    rebates: tuple[Cents, ...]
+    rebates: tuple[Minor, ...]
     """For each such amount, the most that the kit gains if this line is among its carriers."""
 
 
@@ -67,12 +74,12 @@ class _Option:
 class _Rest:
     """The best that the needs still open can offer, if they could repeat products."""
 
-    floors: list[Cents]
+    floors: list[Minor]
     """Rising, while `ranks` falls: what each better sum of ranks costs at the least."""
     ranks: list[int]
-    rebates: tuple[Cents, ...]
-    least: Cents = 0
-    most: Cents = 0
+    rebates: tuple[Minor, ...]
+    least: Minor = 0
+    most: Minor = 0
     """The range of their subtotal."""
     share: float = 1.0
     """The smallest part of a list price that is paid."""
@@ -105,12 +112,12 @@ class _Search:
         self.repeats = len(lines) - len({line.product.sku for line in lines})
         self._price(lines, sum(ranks))
 
-    def explore(self, low: Cents, high: float) -> None:
+    def explore(self, low: Minor, high: float) -> None:
         """Try the kits whose subtotal is from `low` to under `high`. All earn the same offers."""
         if self.steps > MOST_STEPS:
             return
         self.low, self.high = low, high
-        earned = [promotion for promotion in self.promotions if promotion.min_subtotal <= low]
+        earned = [each for each in self.promotions if _minimum(each, self.needs) <= low]
         self.options, none = _options(self.needs, earned)
         self.rests = [_Rest([0], [0], none)]
         for options in reversed(self.options):
@@ -122,9 +129,9 @@ class _Search:
         self,
         lines: list[Line],
         ranks: int,
-        floor: Cents,
-        subtotal: Cents,
-        rebates: tuple[Cents, ...],
+        floor: Minor,
+        subtotal: Minor,
+        rebates: tuple[Minor, ...],
     ) -> None:
         if len(lines) == len(self.needs):
             self._price(lines, ranks)
@@ -149,7 +156,7 @@ class _Search:
                 self._extend([*lines, line], *state)
 
     def _hope(
-        self, rest: _Rest, ranks: int, floor: Cents, subtotal: Cents, rebates: tuple[Cents, ...]
+        self, rest: _Rest, ranks: int, floor: Minor, subtotal: Minor, rebates: tuple[Minor, ...]
     ) -> _Score:
         """A score that no way of finishing this kit can beat."""
         if subtotal + rest.most < self.low or subtotal + rest.least >= self.high:
@@ -174,7 +181,7 @@ class _Search:
 
 def _options(
     needs: Sequence[Sequence[Line]], earned: Sequence[Promotion]
-) -> tuple[list[list[_Option]], tuple[Cents, ...]]:
+) -> tuple[list[list[_Option]], tuple[Minor, ...]]:
     """Each candidate's bounds under these promotions, and the rebates of an empty kit."""
     percents = [promotion for promotion in earned if promotion.kind == "percent"]
     amounts = [promotion for promotion in earned if promotion.kind == "amount"]
@@ -189,23 +196,27 @@ def _options(
         found = []
         for rank, line in enumerate(need):
             running = [p for p in percents if p.covers(line.product)]
-            off = max([0, *(_percent_off(line, promotion) for promotion in running)])
-            best = max([off, *(to_cents(p.value) for p in own if p.covers(line.product))])
+            off = max([0, *(percent_off(line, promotion) for promotion in running)])
+            best = max([off, *(_amount_off(line, p) for p in own if p.covers(line.product))])
             off = min(best, line.amount)
-            rebates = (max(0, to_cents(p.value) - off) * p.covers(line.product) for p in shared)
+            rebates = (max(0, _amount_off(line, p) - off) * p.covers(line.product) for p in shared)
             found.append(_Option(rank, line, line.amount - off, tuple(rebates)))
         return found
 
     return [options(need) for need in needs], (0,) * len(shared)
 
 
-def _percent_off(line: Line, promotion: Promotion) -> Cents:
-    return to_cents(line.amount * promotion.value / 10_000)
+def _minimum(promotion: Promotion, needs: Sequence[Sequence[Line]]) -> Minor:
+    return to_minor(promotion.min_subtotal, needs[0][0].product.decimals)
 
 
-def _frontier(pairs: list[tuple[Cents, int]]) -> list[tuple[Cents, int]]:
+def _amount_off(line: Line, promotion: Promotion) -> Minor:
+    return to_minor(promotion.value, line.product.decimals)
+
+
+def _frontier(pairs: list[tuple[Minor, int]]) -> list[tuple[Minor, int]]:
     """The (cost, rank) pairs that no other beats on both counts, cheapest first."""
-    kept: list[tuple[Cents, int]] = []
+    kept: list[tuple[Minor, int]] = []
     for cost, rank in sorted(pairs):
         if not kept or rank < kept[-1][1]:
             kept.append((cost, rank))

@@ -1,22 +1,51 @@
 """What a shop sells."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date
+from decimal import Decimal
 
-from jeolai_core.money import Cents
+from jeolai_core.money import Minor, from_minor, to_minor
+
+
+@dataclass(frozen=True, slots=True)
+class Sale:
+    price: Decimal
+    starts: date | None = None
+    ends: date | None = None
+    """The last day on which it runs."""
+
+
+@dataclass(frozen=True, slots=True)
+class ListPrice:
+    """A price as a catalog file gives it: exact, in whole currency units."""
+
+    regular: Decimal
+    sale: Sale | None = None
+
+    def on(self, day: date) -> Decimal:
+        sale = self.sale
+        return (
+            sale.price
+            if sale and (sale.starts or day) <= day <= (sale.ends or day)
+            else self.regular
+        )
 
 
 @dataclass(frozen=True, slots=True)
 class Variant:
     """One thing that can be bought: a product in one size and colour."""
 
-    price: Cents
+    price: Minor
+    """What it costs now, with its product's `decimals`."""
     stock: int | None = None
     """None means that stock is not tracked."""
     options: tuple[tuple[str, str], ...] = ()
     """Pairs such as `("size", "M")` and `("color", "Blue")`. The names are lower case."""
     pool: str = ""
     """A product's variants with the same pool draw on one count, which each has as its `stock`."""
+    listed: ListPrice | None = None
+    """What `price` is worked out from. None means that `price` is exact and holds on every day."""
 
     @property
     def key(self) -> str:
@@ -56,11 +85,29 @@ class Product:
     use_cases: tuple[str, ...] = ()
     attributes: tuple[str, ...] = ()
     description: str = ""
+    decimals: int = 2
+    """Of its variants' prices. A product that was stored without it has hundredths."""
 
     @property
-    def price(self) -> Cents:
+    def price(self) -> Minor:
         """The lowest price of any variant."""
         return min(variant.price for variant in self.variants)
+
+    def in_units(self, amount: Minor) -> float:
+        """One of its prices in whole currency units."""
+        return from_minor(amount, self.decimals)
+
+    def priced(self, decimals: int, day: date) -> "Product":
+        """At that day's prices, in a currency with that many decimals. Nothing is converted."""
+        if decimals == self.decimals and not any(v.listed and v.listed.sale for v in self.variants):
+            return self
+        variants = []
+        for variant in self.variants:
+            listed = variant.listed or ListPrice(Decimal(variant.price).scaleb(-self.decimals))
+            price = to_minor(listed.on(day), decimals)
+            is_same = (price, decimals) == (variant.price, self.decimals)
+            variants.append(variant if is_same else replace(variant, price=price, listed=listed))
+        return replace(self, variants=tuple(variants), decimals=decimals)
 
 
 class Catalog:
@@ -77,3 +124,7 @@ class Catalog:
 
     def get(self, sku: str) -> Product | None:
         return self._by_sku.get(sku)
+
+    def priced(self, decimals: int, day: date) -> "Catalog":
+        products = [product.priced(decimals, day) for product in self]
+        return self if products == list(self) else Catalog(products)

@@ -6,7 +6,7 @@ from datetime import date
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Literal
 
-from jeolai_core.money import Cents, to_cents
+from jeolai_core.money import Minor, to_minor
 from jeolai_core.shop.product import Catalog, Product, Variant
 
 
@@ -19,8 +19,8 @@ class Promotion:
     kind: Literal["percent", "amount"]
     value: Decimal
     """A percentage, or an amount in whole currency units."""
-    min_subtotal: Cents = 0
-    """Of the whole cart, before discounts."""
+    min_subtotal: Decimal = Decimal(0)
+    """Of the whole cart before discounts, in whole currency units."""
     active: bool = True
     starts: date | None = None
     ends: date | None = None
@@ -62,21 +62,27 @@ class Line:
     quantity: int = 1
 
     @property
-    def amount(self) -> Cents:
+    def amount(self) -> Minor:
         return self.variant.price * self.quantity
 
 
 @dataclass(frozen=True, slots=True)
 class PricedLine:
     line: Line
-    discount: Cents = 0
+    discount: Minor = 0
     promotion: str | None = None
 
 
 def price_lines(lines: Sequence[Line], promotions: Iterable[Promotion]) -> list[PricedLine]:
-    """Give each line the best of the running promotions that cover it. Nothing stacks."""
+    """Give each line the best of the running promotions that cover it. Nothing stacks.
+
+    The lines' products all have the same `decimals`.
+    """
+    if not lines:
+        return []
     subtotal = sum(line.amount for line in lines)
-    earned = [promotion for promotion in promotions if subtotal >= promotion.min_subtotal]
+    decimals = lines[0].product.decimals
+    earned = [each for each in promotions if subtotal >= to_minor(each.min_subtotal, decimals)]
     percents = [promotion for promotion in earned if promotion.kind == "percent"]
     amounts = [promotion for promotion in earned if promotion.kind == "amount"]
     priced = [_best_percent(line, percents) for line in lines]
@@ -85,7 +91,7 @@ def price_lines(lines: Sequence[Line], promotions: Iterable[Promotion]) -> list[
         covered = [index for index in sorted(free) if promotion.covers(lines[index].product)]
         # Between equals, a line that another amount could use is left to it.
         covered.sort(key=lambda index: sum(each.covers(lines[index].product) for each in amounts))
-        left = to_cents(promotion.value)
+        left = to_minor(promotion.value, decimals)
         for index in _best_carriers(left, covered, priced):
             share = min(left, lines[index].amount)
             priced[index] = PricedLine(lines[index], share, promotion.code)
@@ -94,27 +100,31 @@ def price_lines(lines: Sequence[Line], promotions: Iterable[Promotion]) -> list[
     return priced
 
 
-def total_of(priced: Iterable[PricedLine]) -> Cents:
+def total_of(priced: Iterable[PricedLine]) -> Minor:
     return sum(each.line.amount - each.discount for each in priced)
+
+
+def percent_off(line: Line, promotion: Promotion) -> Minor:
+    return int((line.amount * promotion.value / 100).to_integral_value(ROUND_HALF_UP))
 
 
 def _best_percent(line: Line, percents: Iterable[Promotion]) -> PricedLine:
     best = PricedLine(line)
     for promotion in percents:
         if promotion.covers(line.product):
-            discount = int((line.amount * promotion.value / 100).to_integral_value(ROUND_HALF_UP))
+            discount = percent_off(line, promotion)
             if discount > best.discount:
                 best = PricedLine(line, discount, promotion.code)
     return best
 
 
-def _best_carriers(amount: Cents, covered: list[int], priced: list[PricedLine]) -> list[int]:
+def _best_carriers(amount: Minor, covered: list[int], priced: list[PricedLine]) -> list[int]:
     """The lines that gain most by trading their percentage for a once-per-order amount.
 
     One line usually carries it. When each is worth less than the amount, several share it.
     """
 
-    def gain(indexes: list[int]) -> Cents:
+    def gain(indexes: list[int]) -> Minor:
         worth = sum(priced[index].line.amount for index in indexes)
         return min(amount, worth) - sum(priced[index].discount for index in indexes)
 

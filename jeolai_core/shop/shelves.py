@@ -1,6 +1,7 @@
 """What is on sale right now. It is replaced whole, so a turn never sees half an import."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date
 from functools import cached_property
 
 from jeolai_core.search import Finder
@@ -17,6 +18,13 @@ class Shelves:
     """The name of the file that the catalog came from."""
     indexed: bool = True
     """False for the moment in which the finder is still that of an earlier catalog."""
+    priced_for: tuple[int, date] | None = None
+    """The decimals and the day of its prices. None while they are as they were stored."""
+
+    def priced(self, decimals: int, day: date) -> "Shelves":
+        finder = self.finder.priced(decimals, day)
+        catalog = finder.catalog if self.indexed else self.catalog.priced(decimals, day)
+        return replace(self, catalog=catalog, finder=finder, priced_for=(decimals, day))
 
     @cached_property
     def idle_promotions(self) -> frozenset[Promotion]:

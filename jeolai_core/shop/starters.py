@@ -1,10 +1,11 @@
 """Prompts for an empty chat, drawn from whatever the shop sells."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from statistics import median
 
-from jeolai_core.money import from_cents, price_text
+from jeolai_core.money import price_text
 from jeolai_core.shop.product import Catalog, Product
 
 SHORT = 40
@@ -30,7 +31,7 @@ def starter_prompts(catalog: Catalog, currency: str) -> list[str]:
 def _search(kind: str, products: list[Product], currency: str) -> str:
     if not products:
         return "What do you sell?"
-    limit = _round_price(median(product.price for product in products), currency)
+    limit = _round_price(median(product.in_units(product.price) for product in products), currency)
     return f"Show me {kind.lower() or 'something'} under {limit}"
 
 
@@ -38,10 +39,10 @@ def _kit(catalog: Catalog, currency: str) -> str | None:
     """For the use that most products are made for, if it spans several departments."""
     uses = Counter(product.use_cases[0] for product in catalog if product.use_cases)
     for use, _ in uses.most_common(3):
-        prices: dict[str, list[int]] = defaultdict(list)
+        prices: dict[str, list[float]] = defaultdict(list)
         for product in catalog:
             if use in product.use_cases and product.category:
-                prices[product.category].append(product.price)
+                prices[product.category].append(product.in_units(product.price))
         if len(prices) >= 4:
             fullest = sorted(prices.values(), key=len, reverse=True)[:5]
             budget = _round_price(sum(median(each) for each in fullest), currency)
@@ -57,8 +58,8 @@ def _comparison(products: list[Product]) -> str:
     return prompt if len(prompt) < SHORT else f"{names[0]} vs {names[1]}"
 
 
-def _round_price(cents: float, currency: str) -> str:
+def _round_price(price: float, currency: str) -> str:
     """Up to a figure that a person would say: 129 becomes 150."""
-    amount = max(from_cents(math.ceil(cents)), 1)
+    amount = max(price, 1)
     step = max(10 ** math.floor(math.log10(amount)) / 2, 1)
-    return price_text(math.ceil(amount / step) * step, currency).removesuffix(".00")
+    return re.sub(r"\.0+$", "", price_text(math.ceil(amount / step) * step, currency))

@@ -1,4 +1,4 @@
-"""Keeps a replica's rules and shelves in step with the database.
+"""Keeps a replica's rules and shelves in step with the database, and its prices with the day.
 
 No notice is waited for. Whatever prices or gates asks for the tenant's edition first, which is
 one read by primary key. Inside a transaction, the answer stays true until the commit.
@@ -6,12 +6,16 @@ one read by primary key. Inside a transaction, the answer stays true until the c
 
 import threading
 from dataclasses import replace
+from datetime import date
 
 from jeolai_core.errors import JeolError
 from jeolai_core.guard import Guard
 from jeolai_core.indexing import open_finder
 from jeolai_core.models.protocol import Json, ToolCall
+from jeolai_core.money import decimals_of
+from jeolai_core.policy.rules import Policy
 from jeolai_core.services import Services
+from jeolai_core.shop.shelves import Shelves
 from jeolai_core.tenants.files import parse
 from jeolai_core.tools.registry import Toolbox, ToolContext
 
@@ -24,10 +28,12 @@ class Follower:
         self._indexing = threading.Lock()
 
     def __call__(self) -> None:
-        if self._store.rulebook.edition() != self._services.edition:
+        services = self._services
+        is_edited = self._store.rulebook.edition() != services.edition
+        if is_edited or services.shelves.priced_for != _prices_due(services, services.policy):
             with self._store.transaction():
                 self._read()
-        if not self._services.shelves.indexed:
+        if not services.shelves.indexed:
             self._store.db.after_commit(self._index)
 
     def _read(self) -> None:
@@ -43,7 +49,11 @@ class Follower:
         if edition.catalog != services.edition.catalog and (source := store.goods.source()):
             catalog = store.goods.catalog()
             guard = Guard(policy.guard, catalog, services.embedder)
-            shelves = replace(shelves, catalog=catalog, source=source.name, indexed=False)
+            shelves = Shelves(
+                catalog, shelves.finder, shelves.promotions, source.name, indexed=False
+            )
+        if shelves.priced_for != (due := _prices_due(services, policy)):
+            shelves = shelves.priced(*due)
         vars(services).update(
             policy=policy, pricing=pricing, guard=guard, shelves=shelves, edition=edition
         )
@@ -62,6 +72,10 @@ class Follower:
                         spare = now.finder
             finally:
                 spare.close()
+
+
+def _prices_due(services: Services, policy: Policy) -> tuple[int, date]:
+    return decimals_of(policy.shop.currency), services.clock.local(policy.shop.timezone).date()
 
 
 class CurrentToolbox(Toolbox):

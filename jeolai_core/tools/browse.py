@@ -1,11 +1,12 @@
 """Tools that look and change nothing."""
 
+from decimal import Decimal
 from typing import Annotated
 
 from pydantic import Field, field_validator
 
 from jeolai_core.models.protocol import Json
-from jeolai_core.money import from_cents, to_cents
+from jeolai_core.money import decimals_of, from_minor, to_minor
 from jeolai_core.search import Filters, Sort, match_variants
 from jeolai_core.shop.browsing import identify, search
 from jeolai_core.shop.product import Product
@@ -43,8 +44,8 @@ class Search(Arguments):
             brand=self.brand or None,
             gender=self.gender or None,
             size=self.size or None,
-            min_price=None if self.min_price is None else to_cents(self.min_price),
-            max_price=None if self.max_price is None else to_cents(self.max_price),
+            min_price=self.min_price,
+            max_price=self.max_price,
             attributes=tuple(self.attributes),
         )
 
@@ -80,7 +81,7 @@ def check_inventory(context: ToolContext, wanted: Inventory) -> Json:
         "product": brief(product),
         "variants": [
             filled(size=each.size, option=each.option)
-            | {"price": from_cents(each.price), "stock": each.stock}
+            | {"price": product.in_units(each.price), "stock": each.stock}
             for each in variants[:MOST_LISTED]
         ],
     }
@@ -109,7 +110,8 @@ def get_promotions(context: ToolContext, wanted: Offers) -> Json:
     if wanted.product:
         product = identify(context.services, wanted.product)
         promotions = [promotion for promotion in promotions if promotion.covers(product)]
-    return {"promotions": [_terms(promotion) for promotion in promotions[:MOST_LISTED]]}
+    decimals = decimals_of(context.services.policy.shop.currency)
+    return {"promotions": [_terms(promotion, decimals) for promotion in promotions[:MOST_LISTED]]}
 
 
 @tool
@@ -125,8 +127,9 @@ def brief(product: Product) -> Json:
     sizes = list(dict.fromkeys(each.size for each in variants if each.size))
     in_stock = {each.size for each in variants if each.has()}
     dearest = max(each.price for each in variants)
-    return {"sku": product.sku, "name": product.name, "price": from_cents(product.price)} | filled(
-        max_price=dearest > product.price and from_cents(dearest),
+    price = product.in_units(product.price)
+    return {"sku": product.sku, "name": product.name, "price": price} | filled(
+        max_price=dearest > product.price and product.in_units(dearest),
         brand=product.brand,
         category=product.subcategory or product.category,
         gender=product.gender,
@@ -143,13 +146,17 @@ def filled(**fields: object) -> Json:
     return {name: value for name, value in fields.items() if value}
 
 
-def _terms(promotion: Promotion) -> Json:
+def _terms(promotion: Promotion, decimals: int) -> Json:
+    def applied(amount: Decimal) -> float:
+        return from_minor(to_minor(amount, decimals), decimals)
+
     return filled(
         code=promotion.code,
         description=promotion.description,
         scope=promotion.scope,
         target=promotion.target,
-        **{f"{promotion.kind}_off": float(promotion.value)},
-        min_subtotal=from_cents(promotion.min_subtotal),
+        percent_off=promotion.kind == "percent" and float(promotion.value),
+        amount_off=promotion.kind == "amount" and applied(promotion.value),
+        min_subtotal=applied(promotion.min_subtotal),
         ends=promotion.ends and promotion.ends.isoformat(),
     )

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from datetime import date
 from statistics import median
 from typing import Annotated
 
 from pydantic import Field
 
 from jeolai_core.models.protocol import Json
-from jeolai_core.money import from_cents, to_cents
+from jeolai_core.money import decimals_of, from_minor, to_minor
 from jeolai_core.search import Filters, match_variants
 from jeolai_core.search.filters import AUDIENCE_OF
 from jeolai_core.search.words import terms
@@ -47,28 +48,33 @@ class _Choices:
 @dataclass(frozen=True, slots=True)
 class _Searches:
     services: Services
+    decimals: int
+    day: date
+    """Every search gives its prices by these two, even if the shop's change between searches."""
     sources: dict[str, None] = field(default_factory=dict)
     """What they said of the search service, once each."""
 
     def run(self, need: str, filters: Filters) -> list[Product]:
         found = search(self.services, need, filters, SEARCHED)
         self.sources[found.ranking.source] = None
-        return found.products
+        return [product.priced(self.decimals, self.day) for product in found.products]
 
 
 @tool
 def recommend_bundle(context: ToolContext, wanted: Kit) -> Json:
     """One in-stock product for each need, within a total budget. It adds nothing to the cart."""
-    services, searches = context.services, _Searches(context.services)
+    services, currency = context.services, context.services.policy.shop.currency
+    decimals = decimals_of(currency)
+    searches = _Searches(services, decimals, services.shop_time().date())
     choices = {need: _choices(searches, need, wanted) for need in wanted.needs}
     context.policy_note = source = " ".join(searches.sources) or None
     met = {need: each for need, each in choices.items() if each.lines}
     unavailable = filled(unavailable=[need for need in choices if need not in met])
     if not met:
         return {"items": [], "fits": False} | unavailable
-    budget = None if wanted.budget is None else to_cents(wanted.budget)
+    budget = None if wanted.budget is None else to_minor(wanted.budget, decimals)
     kit = best_kit([each.lines for each in met.values()], budget, services.running_promotions)
-    result = as_cart(kit.lines, services.policy.shop.currency).as_json()
+    result = as_cart(kit.lines, currency).as_json()
     for item, picked, (need, each) in zip(result["items"], kit.lines, met.items(), strict=True):
         item["need"] = need
         if not each.size_known and item["size"]:
@@ -77,9 +83,8 @@ def recommend_bundle(context: ToolContext, wanted: Kit) -> Json:
             item |= {"size": None, "choose_size_from": sizes}
     if budget is not None:
         verdict = {"left_over": budget - kit.total} if kit.fits else {"cheapest_total": kit.total}
-        result |= {
-            name: from_cents(cents) for name, cents in (verdict | {"budget": budget}).items()
-        }
+        amounts = verdict | {"budget": budget}
+        result |= {name: from_minor(amount, decimals) for name, amount in amounts.items()}
     context.policy_note = " ".join(filter(None, [SOLVED if kit.proven else CUT_SHORT, source]))
     return result | {"fits": kit.fits} | unavailable
 

@@ -15,7 +15,7 @@ def test_a_full_row(saved):
     path = saved(HEADER + "T,Tents,Category,Tents,AMOUNT,$30,200,No,2027-01-01,2027-01-31\n")
     days = date(2027, 1, 1), date(2027, 1, 31)
     assert read_promotions(path) == [
-        Promotion("T", "Tents", "category", "Tents", "amount", Decimal(30), 20000, False, *days)
+        Promotion("T", "Tents", "category", "Tents", "amount", Decimal(30), 200, False, *days)
     ]
 
 

@@ -35,8 +35,8 @@ def test_a_category_discount_covers_only_its_category(shop):
         ([line("a", 300), line("b", 300)], [off(5, "amount")], [300, 200]),
         ([line("a", 300)], [off(5, "amount")], [300]),
         ([line("a", 995)], [off(10, "percent")], [100]),
-        ([line("a", 999)], [off(10, "percent", min_subtotal=1000)], [0]),
-        ([line("a", 500, 2)], [off(10, "percent", min_subtotal=1000)], [100]),
+        ([line("a", 999)], [off(10, "percent", min_subtotal=10)], [0]),
+        ([line("a", 500, 2)], [off(10, "percent", min_subtotal=10)], [100]),
         ([line("a", 0)], [off(5, "amount"), off(10, "percent")], [0]),
         (
             [line("a", 5000), line("b", 5000)],

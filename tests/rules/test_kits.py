@@ -46,7 +46,7 @@ def test_the_best_fit_within_budget_with_ties_to_the_cheaper(budget, chosen, tot
 
 def test_a_dearer_item_can_make_the_kit_cheaper_by_earning_a_promotion():
     needs = [[line("a", 9000), line("b", 10000)]]
-    kit = best_kit(needs, 8500, [offer("percent", 20, min_subtotal=10000)])
+    kit = best_kit(needs, 8500, [offer("percent", 20, min_subtotal=100)])
     assert (skus(kit), kit.total, kit.fits) == (["b"], 8000, True)
 
 
@@ -88,7 +88,7 @@ def random_case(rng):
             rng.choice(["percent", "amount"]),
             rng.choice(["5", "12.5", "20", "50", "100"]),
             *rng.choice(scopes),
-            rng.choice([0, rng.randrange(25000)]),
+            rng.choice([0, Decimal(rng.randrange(25000)) / 100]),
         )
         for _ in range(rng.randint(0, 5))
     ]
@@ -117,7 +117,7 @@ def wide_needs():
 
 
 def test_the_widest_input_is_solved_within_the_bound():
-    kit = best_kit(wide_needs(), 50000, [offer("percent", 10, min_subtotal=30000)])
+    kit = best_kit(wide_needs(), 50000, [offer("percent", 10, min_subtotal=300)])
     assert kit.proven
     assert kit.fits
 

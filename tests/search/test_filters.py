@@ -53,9 +53,9 @@ SHOP = (
         (Filters(size="medium"), "shell fleece cap"),
         (Filters(size="10½"), "boot"),
         (Filters(size="large"), ""),
-        (Filters(size="M", max_price=10000), "fleece cap"),
-        (Filters(min_price=9500, max_price=11000), ""),
-        (Filters(min_price=12000, max_price=10**30), "shell"),
+        (Filters(size="M", max_price=100), "fleece cap"),
+        (Filters(min_price=95, max_price=110), ""),
+        (Filters(min_price=120, max_price=10**30), "shell"),
         (Filters(max_price=0), ""),
         (Filters(attributes=("Water-proof",)), "shell mitt"),
         (Filters(attributes=("waterproof", "hood")), "shell"),
@@ -95,7 +95,7 @@ def test_filters_apply_before_the_cut(finder_of):
     cheap = Product("cheap", "A Rather Long Named Tent Bag", (Variant(1),))
     finder = finder_of(*["Tent"] * 300, cheap)
     assert len(finder.search("tent", Filters()).products) == 200
-    assert finder.search("tent", Filters(max_price=1)).products == [cheap]
+    assert finder.search("tent", Filters(max_price=0.01)).products == [cheap]
 
 
 def test_too_many_attributes_are_refused(finder_of):

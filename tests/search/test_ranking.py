@@ -121,7 +121,7 @@ def test_meaning_finds_what_no_word_does(finder_of, model):
 
 
 def test_meaning_obeys_the_filters(shipped_finder):
-    found = shipped_finder.search("something to keep me dry", Filters(max_price=5000)).products
+    found = shipped_finder.search("something to keep me dry", Filters(max_price=50)).products
     assert found
     assert all(product.price <= 5000 for product in found)
 
@@ -158,7 +158,7 @@ def test_a_word_longer_than_any_engine_holds_is_indexed(finder_of):
 def test_a_filter_applies_before_the_cut(finder_of):
     dear = [Product(f"D-{n}", "Tent", (Variant(9000),)) for n in range(1_100)]
     cheap = Product("C", "Very Plain Old Tent", (Variant(100),))
-    found = finder_of(*dear, cheap).search("tent", Filters(max_price=100)).products
+    found = finder_of(*dear, cheap).search("tent", Filters(max_price=1)).products
     assert found == [cheap]
 
 

@@ -21,7 +21,7 @@ def test_the_sort_comes_before_the_cut(finder_of, query):
     finder = finder_of(*(priced(f"Mug {n}", 1000 - n) for n in range(count)))
     cheapest = names(finder.search(query, Filters(), "price_low"))
     assert (cheapest[0], len(cheapest)) == (f"Mug {count - 1}", MAX_RESULTS)
-    assert names(finder.search(query, Filters(max_price=990), "price_high"))[0] == "Mug 10"
+    assert names(finder.search(query, Filters(max_price=9.9), "price_high"))[0] == "Mug 10"
 
 
 def test_a_cheap_partial_match_does_not_lead(finder_of):

@@ -7,8 +7,9 @@ from html import escape
 import streamlit as st
 
 from jeolai.ui.room.lectern import Lectern, control
-from jeolai.ui.text import literal, price
+from jeolai.ui.text import literal
 from jeolai_core import JeolError
+from jeolai_core.money import price_text
 from jeolai_core.room.catalog_import import UPLOADED, Preview
 from jeolai_core.shop.files import Problem
 from jeolai_core.shop.product import Product
@@ -77,7 +78,7 @@ def _products_html(products: Sequence[Product], currency: str) -> str:
         sizes = " ".join(dict.fromkeys(each.size for each in product.variants if each.size))
         counts = {each.shelf: each.stock for each in product.variants if each.stock is not None}
         stock = f"{sum(counts.values()):,}" if counts else "not tracked"
-        amount = price(product.price, currency)
+        amount = price_text(product.in_units(product.price), currency)
         rows.append((product.sku, product.name, product.category, amount, sizes, stock))
     cells = ("".join(f"<td>{escape(cell[:80])}</td>" for cell in row) for row in rows)
     return f'<table class="preview">{"".join(f"<tr>{row}</tr>" for row in cells)}</table>'

@@ -79,7 +79,7 @@ def _promotion(row: Row, amounts: Amounts, orders: set[str]) -> Promotion:
         target=_target(row, scope),
         kind=kind,
         value=_value(row, kind, amounts),
-        min_subtotal=amounts.cents(row, "min_subtotal") if row["min_subtotal"] else 0,
+        min_subtotal=amounts.number(row, "min_subtotal") if row["min_subtotal"] else Decimal(0),
         active=active,
         starts=starts,
         ends=ends,
