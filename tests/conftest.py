@@ -7,9 +7,32 @@ import yaml
 
 from jeolai_core import Settings, open_app
 from tests.support import FOREIGN_VARIABLES, ROOT
-from tests.support.postgres import new_database
+from tests.support.postgres import migrated_database, new_database
 
 ON_BOTH_ENGINES = ("api", "governance", "lab", "memory", "outside", "room", "storage", "tenants")
+SLOW = {"browser", "kill", "fuzz", "wheel", "service"}
+
+
+def pytest_configure(config):
+    """A test that is named by path, `-k` or `-m` runs even if it is slow."""
+    chosen = config.option.file_or_dir or config.option.keyword or config.option.markexpr
+    if not chosen:
+        config.option.markexpr = "not slow"
+
+
+def pytest_xdist_auto_num_workers(config):
+    """What a worker prints is lost, so `-s` runs without workers."""
+    return 0 if config.option.capture == "no" else None
+
+
+def pytest_itemcollected(item):
+    parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
+    if any(each in ("postgres", "meilisearch") for each in parameters if isinstance(each, str)):
+        item.add_marker("service")
+    if "browser" in item.fixturenames:
+        item.add_marker("browser")
+    if SLOW & {mark.name for mark in item.iter_markers()}:
+        item.add_marker("slow")
 
 
 def pytest_generate_tests(metafunc):
@@ -26,13 +49,20 @@ def engine(request):
     return getattr(request, "param", "sqlite")
 
 
+@pytest.fixture(scope="session")
+def template_url():
+    with migrated_database() as url:
+        yield url
+
+
 @pytest.fixture
-def database_url(engine):
-    """Of an empty database that is this test's own. None on SQLite."""
+def database_url(engine, request):
+    """Of a database that is this test's own, with tables and no rows. None on SQLite."""
     if engine == "sqlite":
         yield None
     else:
-        with new_database() as url:
+        is_empty = request.node.get_closest_marker("unmigrated")
+        with new_database(None if is_empty else request.getfixturevalue("template_url")) as url:
             yield url
 
 

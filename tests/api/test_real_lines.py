@@ -3,9 +3,13 @@
 import json
 import random
 
+import pytest
+
 from jeolai_core.embeddings import DEFAULT_MODEL
 from tests.support import SHARED, needs_shared
 from tests.support.server import Server
+
+pytestmark = pytest.mark.service
 
 
 @needs_shared

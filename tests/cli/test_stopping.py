@@ -10,6 +10,8 @@ import pytest
 from jeolai_core import CLIENT
 from tests.support.server import Server
 
+pytestmark = pytest.mark.kill
+
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl+C to one process")
 def test_a_second_interrupt_stops_at_once_and_the_next_start_bills_the_call(tmp_path, make_app):

@@ -46,6 +46,7 @@ def test_a_script_adds_a_tool_and_the_planner_calls_it(with_a_tool, capsys):
     assert '{"days": 8}' in capsys.readouterr().out
 
 
+@pytest.mark.service
 def test_the_server_and_the_commands_take_a_file_of_tools(with_a_tool):
     with Server(with_a_tool, "--api-only", JEOLAI_TOOLS="shop_tools.py") as server:
         for country, said in (("France", '{"days": 3}'), ("Mars", "does not deliver there")):

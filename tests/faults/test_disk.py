@@ -17,7 +17,10 @@ from tests.support.browser import chromium, open_page, press, send, session_of
 from tests.support.gemini_server import GeminiServer
 from tests.support.server import Server
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="It limits another process")
+pytestmark = [
+    pytest.mark.kill,
+    pytest.mark.skipif(sys.platform != "linux", reason="It limits another process"),
+]
 ROOM_FOR_THE_LOG = 4000
 """In bytes, and less than one page of the database."""
 

@@ -20,6 +20,8 @@ from tests.support.script import call, events, raw, say, status
 from tests.support.server import Server
 from tests.support.tavily_server import TavilyServer
 
+pytestmark = pytest.mark.browser
+
 TRACER = "quillwort"
 """The model says this, so every place must hold it. That shows that the place was really read."""
 PLACES = {"page", "frames", "downloads", "traffic", "responses", "exports", "spans", "data", "log"}

@@ -2,6 +2,8 @@
 
 import threading
 
+import pytest
+
 from tests.faults.books import Books
 from tests.faults.crowd import open_shop
 from tests.followup.receiver import eventually
@@ -9,6 +11,8 @@ from tests.support.gemini_server import GeminiServer
 from tests.support.script import calls, say
 from tests.support.server import Server
 from tests.support.tavily_server import TavilyServer
+
+pytestmark = pytest.mark.kill
 
 ASK = {"message": "Add a tent, and look up how to pitch it", "session_id": "s"}
 KEY = {"Idempotency-Key": "the same both times"}

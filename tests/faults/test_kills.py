@@ -6,10 +6,14 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from tests.faults.books import Books
 from tests.faults.crowd import Shopper, acknowledged_orders, open_shop, serve
 from tests.support.gemini_server import GeminiServer
 from tests.support.server import Server
+
+pytestmark = pytest.mark.kill
 
 KILLS = int(os.environ.get("KILLS", 3))
 SEED = int(os.environ.get("KILLS_SEED", 8))

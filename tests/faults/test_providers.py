@@ -18,6 +18,8 @@ from tests.support.adapters import serving
 from tests.support.script import html, status, tokens
 from tests.support.scripted import FakeClock
 
+pytestmark = pytest.mark.fuzz
+
 TURNS = int(os.environ.get("TURNS", 30))
 SEED = int(os.environ.get("TURNS_SEED", 8))
 RETRIES = 1

@@ -9,6 +9,8 @@ import pytest
 from tests.support import ROOT
 from tests.support.server import JEOLAI, Server, environment
 
+pytestmark = pytest.mark.service
+
 JEOLAI_ON = [*JEOLAI, "--host", "127.0.0.1", "--no-browser", "--port"]
 STREAMLIT = [sys.executable, "-m", "streamlit", "run", ROOT / "app.py", "--server.headless=true"]
 COMMANDS = {

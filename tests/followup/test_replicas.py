@@ -12,6 +12,8 @@ from tests.governance.shop import FILES
 from tests.support.postgres import Cluster
 from tests.support.server import INSTRUCTOR_TOKEN, Server
 
+pytestmark = pytest.mark.service
+
 PRIVATE = (PATH, SECRET.removeprefix("whsec_"), KEY.decode())
 TIME_IS_UP = (
     """UPDATE approvals SET body = (body::jsonb || '{"expires_at": 0}')::text"""
@@ -102,6 +104,7 @@ def test_a_survivor_sends_all_that_a_killed_replica_owed_its_tenants(
 
 
 @pytest.mark.engine("postgres")
+@pytest.mark.unmigrated
 def test_replicas_start_together_and_send_each_event_once(tmp_path, database_url, receiver):
     servers = [replica(tmp_path / name, database_url, receiver) for name in "ab"]
     with ExitStack() as running:

@@ -14,6 +14,8 @@ from tests.catalog.test_hostile_files import is_read_soundly
 from tests.fuzz import subjects
 from tests.fuzz.texts import FIGURES, seeded, texts
 
+pytestmark = pytest.mark.fuzz
+
 TAGS = ["", "!!int ", "!!float ", "!!binary ", "!!set ", "!!omap ", "!!timestamp ", "!!str ", "&a "]
 SCALARS = [*FIGURES, "", "~", "off", "yes", ".inf", ".nan", "0x", "0o9", "1:2:3", "=", "*a", "<<"]
 SCALARS += [

@@ -18,6 +18,8 @@ from tests.fuzz.texts import seeded
 from tests.governance.shop import FILES, NO_GUARD
 from tests.support.mcp_peer import Peer
 
+pytestmark = pytest.mark.fuzz
+
 OPEN = {"GET /health", "GET /health/ready"}
 STRANGERS = {"nobody": {}, "wrong": {"Authorization": "Bearer wrong"}}
 ROLES = ["instructor"] * 5 + ["client", "client", "reviewer"]

@@ -13,6 +13,8 @@ from tests.fuzz import subjects
 from tests.fuzz.texts import seeded, texts
 from tests.rules.test_grounding import check, evidence
 
+pytestmark = pytest.mark.fuzz
+
 CARD = "4111 1111 1111 1111"
 
 

@@ -1,11 +1,11 @@
 import pytest
 import yaml
 
-from jeolai_core.embeddings import OFF, LocalEmbedder, local_embedder
+from jeolai_core.embeddings import OFF, LocalEmbedder
 from jeolai_core.guard import Guard, GuardRules
 from jeolai_core.shop.files import read_catalog
 from jeolai_core.shop.product import Catalog
-from tests.support import ROOT
+from tests.support import ROOT, loaded_embedder
 
 
 @pytest.fixture(scope="session")
@@ -21,9 +21,7 @@ def catalog():
 
 @pytest.fixture(scope="session")
 def minilm():
-    embedder = local_embedder()
-    assert embedder.wait(300), embedder.status
-    return embedder
+    return loaded_embedder()
 
 
 @pytest.fixture(scope="session", params=["with embeddings", "words only"])

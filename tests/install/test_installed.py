@@ -12,6 +12,8 @@ from tests.support import ROOT, missing
 from tests.support.browser import ask, chromium, open_page, press
 from tests.support.server import Server, environment
 
+pytestmark = pytest.mark.wheel
+
 THEME_TEXT = "rgb(23, 36, 42)"
 
 

@@ -5,6 +5,8 @@ import pytest
 from tests.limits import inputs, traffic
 from tests.limits.capped import in_child
 
+pytestmark = pytest.mark.kill
+
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):

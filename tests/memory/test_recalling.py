@@ -2,10 +2,10 @@ import unicodedata
 
 import pytest
 
-from jeolai_core.embeddings import DEFAULT_MODEL, local_embedder
 from jeolai_core.memory import memory_block, notebook
 from jeolai_core.memory.ranking import fused
 from jeolai_core.store.memories import Entry
+from tests.support import loaded_embedder
 
 FACTS = [
     "I wear size 42 shoes",
@@ -19,8 +19,7 @@ FACTS = [
 
 @pytest.fixture(scope="module")
 def embedding_model():
-    assert local_embedder().wait(300)
-    return DEFAULT_MODEL
+    return loaded_embedder().name
 
 
 def filled(shop):

@@ -12,6 +12,8 @@ from tests.support.openai_server import OpenAIServer
 from tests.support.script import call, say
 from tests.support.server import CLIENT_TOKEN, INSTRUCTOR_TOKEN, Server
 
+pytestmark = pytest.mark.service
+
 
 @pytest.fixture(scope="module")
 def parcels():

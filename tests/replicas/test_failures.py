@@ -16,6 +16,8 @@ from tests.support.postgres import Cluster
 from tests.support.script import call, say
 from tests.support.server import Server
 
+pytestmark = pytest.mark.service
+
 ASK = {"message": "add a tent", "session_id": "s"}
 MUG = {"action": "add", "product": "MUG"}
 

@@ -9,6 +9,8 @@ import pytest
 from tests.governance.shop import at_once
 from tests.support.script import say, tokens
 
+pytestmark = pytest.mark.service
+
 TENT = {"action": "add", "product": "TENT"}
 
 

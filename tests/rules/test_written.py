@@ -5,6 +5,8 @@ import pytest
 from tests.rules.written import HERE, SCENES, Bench, lines
 from tests.support import needs_shared
 
+WRITTEN = [line for path in sorted(HERE.glob("*.txt")) for line in lines(path.name)]
+
 # Lines that are still misjudged. docs/reply-checks.md names the kinds.
 KNOWN = {
     "The Stormline Rain Shell is on sale for $99 today.",
@@ -28,7 +30,6 @@ KNOWN = {
     "Yes, buy them",
     "please add a pillow, and after that check out",
     "charge me and ship it",
-    "ok I'm ready to buy",
     "place the order for the tent",
     "please",
     "remember my password «correct horse battery staple»",
@@ -37,16 +38,26 @@ KNOWN = {
 }
 
 
-@pytest.mark.parametrize(
-    "scene",
-    [
-        pytest.param(scene, marks=[needs_shared] * (scene == "luma"))
-        for scene in [*SCENES, "requests", "answers", "secrets"]
-    ],
-)
-def test_each_line_is_judged_as_labelled(scene):
-    written = [line for path in sorted(HERE.glob("*.txt")) for line in lines(path.name)]
-    cases = [(fine, text) for place, fine, text in written if place == scene and text not in KNOWN]
+@pytest.fixture
+def bench():
+    with Bench() as opened:
+        yield opened
+
+
+def case(scene, *values):
+    return pytest.param(scene, *values, marks=[needs_shared] if scene == "luma" else [])
+
+
+@pytest.mark.parametrize("scene", [case(s) for s in [*SCENES, "requests", "answers", "secrets"]])
+def test_each_line_is_judged_as_labelled(bench, scene):
+    cases = [(fine, text) for place, fine, text in WRITTEN if place == scene and text not in KNOWN]
     assert cases
-    with Bench() as bench:
-        assert [text for fine, text in cases if bench.lets_through(scene, text) != fine] == []
+    assert [text for fine, text in cases if bench.lets_through(scene, text) != fine] == []
+
+
+@pytest.mark.xfail(reason="a known misjudgement", raises=AssertionError)
+@pytest.mark.parametrize(
+    ("scene", "fine", "text"), [case(*line) for line in WRITTEN if line[2] in KNOWN]
+)
+def test_a_known_line_is_judged_as_labelled(bench, scene, fine, text):
+    assert bench.lets_through(scene, text) == fine

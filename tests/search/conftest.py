@@ -1,11 +1,10 @@
 import pytest
 
-from jeolai_core.embeddings import local_embedder
 from jeolai_core.search import service
 from jeolai_core.shop.files import read_catalog
 from jeolai_core.shop.product import Product, Variant
 from tests.search.backends import BACKENDS, backend_settings, finders
-from tests.support import ROOT
+from tests.support import ROOT, loaded_embedder
 
 
 def as_products(items):
@@ -40,9 +39,7 @@ def finder_of(backend, tmp_path, caplog):
 
 @pytest.fixture(scope="session")
 def model():
-    embedder = local_embedder()
-    assert embedder.wait(300), embedder.status
-    return embedder
+    return loaded_embedder()
 
 
 @pytest.fixture(scope="session")

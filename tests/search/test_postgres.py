@@ -151,12 +151,14 @@ def test_indexing_and_searching_need_no_tenant_lock(app):
     finder.close()
 
 
+@pytest.mark.unmigrated
 def test_a_server_without_pgvector_says_so(make_app, database_url):
     without = f"{database_url}?options=-c%20extension_control_path%3D/nowhere"
     with pytest.raises(StorageError, match=r"lacks the vector extension\. Install pgvector"):
         make_app(database_url=without)
 
 
+@pytest.mark.unmigrated
 def test_a_user_who_may_not_add_pgvector_is_told_what_to_ask_for(make_app, database_url, sql):
     role = f"jeolai_test_{secrets.token_hex(6)}"
     sql(f"CREATE ROLE {role}; GRANT ALL ON SCHEMA public TO {role}")

@@ -14,6 +14,8 @@ from tests.search.backends import OwnMeilisearch, eventually, finders, index_nam
 from tests.search.conftest import as_products
 from tests.support.scripted import ScriptedModel, calls
 
+pytestmark = pytest.mark.service
+
 FELL_BACK = "so search fell back to the database's index."
 CATALOG = "sku,name,price,inventory\nK-1,Steel Kettle,{price},5\nR-1,Rope,9,5\n"
 

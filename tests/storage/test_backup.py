@@ -143,6 +143,7 @@ def test_a_damaged_database_gives_no_backup(app, settings, file):
     assert list(file.parent.iterdir()) == []
 
 
+@pytest.mark.unmigrated
 def test_a_database_that_was_never_used_gives_no_backup(tmp_path, database_url, file):
     with pytest.raises(JeolError, match=r"no database at|never used"):
         back_up(Settings(home=tmp_path, database_url=database_url), file)

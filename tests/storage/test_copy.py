@@ -17,7 +17,7 @@ from tests.support import ROOT
 from tests.support.scripted import says
 from tests.support.server import JEOLAI, environment
 
-pytestmark = pytest.mark.engine("postgres")
+pytestmark = [pytest.mark.engine("postgres"), pytest.mark.unmigrated]
 AWKWARD = "tab\t 'quote' \\N \\. back\\slash\r\n\\.\n%s ? 🏕 é"
 
 

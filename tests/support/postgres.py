@@ -12,20 +12,30 @@ from urllib.parse import urlsplit
 
 import psycopg
 
+from jeolai_core.store.postgres import Postgres
 from tests.support import missing
 
 
 @contextmanager
-def new_database():
-    """On the server of TEST_DATABASE_URL, whose own database is left alone."""
+def new_database(template_url=None):
+    """Empty, or a clone. On the server of TEST_DATABASE_URL, whose own database is left alone."""
     server = os.environ.get("TEST_DATABASE_URL") or missing("PostgreSQL in TEST_DATABASE_URL")
     name = f"jeolai_test_{secrets.token_hex(6)}"
+    template = urlsplit(template_url).path.lstrip("/") if template_url else "template1"
     with psycopg.connect(server, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
+        connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         try:
             yield urlsplit(server)._replace(path=name).geturl()
         finally:
             connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@contextmanager
+def migrated_database():
+    """A template, since cloning is quicker than migrating."""
+    with new_database() as url:
+        Postgres(url, connections=1).close()
+        yield url
 
 
 class Cluster:
@@ -43,6 +53,9 @@ class Cluster:
         self.url = f"postgresql://jeolai@127.0.0.1:{self._port}/postgres"
         self._run("initdb", "--username=jeolai", "--auth=trust", "--encoding=UTF8", "--no-sync")
         self.start()
+        if not self._has_pgvector():
+            self.__exit__()
+            missing("pgvector in the PostgreSQL that is on the PATH")
         return self
 
     def __exit__(self, *_):
@@ -62,6 +75,11 @@ class Cluster:
     def crash(self):
         """With no checkpoint, so that the next start has to replay the log."""
         self._run("pg_ctl", "stop", "--mode=immediate")
+
+    def _has_pgvector(self):
+        with psycopg.connect(self.url) as connection:
+            sql = "SELECT 1 FROM pg_available_extensions WHERE name = 'vector'"
+            return bool(connection.execute(sql).fetchone())
 
     def _run(self, program, *arguments):
         command = [shutil.which(program), "-D", "data", *arguments]

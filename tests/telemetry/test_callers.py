@@ -82,6 +82,7 @@ def test_a_host_programs_span_is_the_parent(app, exporting):
     assert exporting.spans[-1].parent_id == f"{job.get_span_context().span_id:016x}"
 
 
+@pytest.mark.service
 def test_the_real_server_exports_each_turn_once_and_nothing_else(collector, tmp_path):
     """Nothing is due before the stop, so this also shows that SIGTERM sends what is left."""
     written = collector.variables(OTEL_BSP_SCHEDULE_DELAY="600000")

@@ -12,6 +12,7 @@ from tests.tenants.mall import folder_with
 
 
 @pytest.mark.engine("sqlite")
+@pytest.mark.service
 def test_a_tenant_is_made_served_updated_and_revoked_while_a_server_runs(tmp_path, engine):
     def run(*arguments):
         env = environment(tmp_path)

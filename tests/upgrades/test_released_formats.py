@@ -33,6 +33,7 @@ def without_new_fields(now, then):
     return now
 
 
+@pytest.mark.unmigrated
 @pytest.mark.engine("sqlite", "postgres")
 @pytest.mark.parametrize("release", RELEASES)
 def test_a_released_workshop_opens_and_goes_on(release, engine, database_url, tmp_path, make_app):
