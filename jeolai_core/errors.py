@@ -1,5 +1,7 @@
 """Errors, named for who must act. Every message is safe to show to that person."""
 
+from collections.abc import Mapping
+
 
 class JeolError(Exception):
     """The base of every error that JeolAI raises on purpose."""
@@ -70,3 +72,17 @@ class ModelError(JeolError):
     """The model gave no usable answer. Sending the same message again picks the turn up."""
 
     code = "model_failed"
+
+
+class OutcomeUnknown(JeolError):
+    """A person must find out whether a call that may change something did. It is no failure."""
+
+    def __init__(self, cause: str, *, code: str) -> None:
+        message = f"{cause} The call may have run. Check whether it did before repeating it."
+        super().__init__(message, code=code, may_have_run=True)
+
+
+def may_have_run(result: Mapping[str, object] | None) -> bool:
+    """Whether a tool's result, as it is stored and as the model reads it, is `OutcomeUnknown`."""
+    error = result and result.get("error")
+    return isinstance(error, dict) and error.get("may_have_run") is True

@@ -1,10 +1,12 @@
 """Closing what a killed process, or a lost connection to the database, left open."""
 
 from jeolai_core.agent.meter import Meter
+from jeolai_core.errors import may_have_run
 from jeolai_core.outside import approvals
 from jeolai_core.queueing import turns_key
 from jeolai_core.records import Step
 from jeolai_core.services import Services
+from jeolai_core.store.sessions import Session, unpacked
 from jeolai_core.tools.registry import WEB_SEARCH
 
 
@@ -45,9 +47,16 @@ def _end_lost_turns(services: Services) -> None:
         holder = first.get(turns_key(session.id))
         if holder is None or holder in lost:
             store.sessions.change(session.id, running=False)
-            label = "The server stopped during this turn. Send the message again."
+            label = _stopped_text(session)
             step = Step(type="error", label=label, name="interrupted", turn=session.turns)
             services.log(session, services.live.failure(session.id, session.turns) or step)
     for place in places:
         if place.holder in lost:
             store.places.remove(place)
+
+
+def _stopped_text(session: Session) -> str:
+    results = [result for message in unpacked(session.unfinished) for result in message.results]
+    unknown = [result.name for result in results if may_have_run(result.content)]
+    warning = "".join(f" The call to {name} may have run." for name in unknown)
+    return f"The server stopped during this turn.{warning} Send the message again."

@@ -8,6 +8,7 @@ from jeolai.cli.terminal import spelled_out
 from jeolai_core import INSTRUCTOR
 from jeolai_core.errors import BadRequest, NotFound
 from jeolai_core.money import from_nanos
+from jeolai_core.outside.approvals import result_text
 from jeolai_core.records import Install, ToolApproval
 from jeolai_core.sessions import share_of
 
@@ -59,8 +60,11 @@ def _decide(seat: Seat, request_id: str, approved: bool) -> None:
         screen.line(f"Approved. Order {outcome.order.id} is placed.", "green")
         return screen.cart(outcome.order)
     if approved and isinstance(outcome.approval, ToolApproval):
-        screen.line(f"Approved. {outcome.approval.tool} was sent once, and gave:", "green")
-        return screen.rows([spelled_out(outcome.approval.result)[:RESULT_CHARACTERS]])
+        tool, result = outcome.approval.tool, outcome.approval.result or {}
+        if "error" in result:
+            return screen.line(f"Approved. {result_text(tool, result)}", "yellow")
+        screen.line(f"Approved. {tool} was sent once, and gave:", "green")
+        return screen.rows([spelled_out(result)[:RESULT_CHARACTERS]])
     is_call = isinstance(request, ToolApproval)
     return screen.line("Denied. " + ("Nothing has run." if is_call else "The cart is kept."))
 

@@ -11,9 +11,12 @@ import streamlit as st
 from jeolai.ui.text import literal
 from jeolai.ui.visit import Visit, action, following
 from jeolai_core import Caller, JeolAI
+from jeolai_core.outside.approvals import NOT_READ_ONLY, result_text
 from jeolai_core.outside.controls import Overview, ServerStatus, ToolStatus
 from jeolai_core.policy.rules import Role
 from jeolai_core.records import Install, ToolApproval
+
+MOST_UNKNOWN_SHOWN = 20
 
 
 def show_tool_approvals(visit: Visit) -> None:
@@ -28,6 +31,11 @@ def show_outside_requests(app: JeolAI, by: Caller, overview: Overview) -> None:
         _show_call(app, by, approval, f"{_nickname(app, by, approval)} wants an outside call")
     for request in overview.requests:
         _show_request(app, by, request)
+    if unknown := overview.may_have_run:
+        title = f"Outside calls that may have run: {len(unknown)}"
+        with st.expander(title, expanded=True):
+            for approval in unknown[:MOST_UNKNOWN_SHOWN]:
+                _show_unknown(app, by, approval)
 
 
 def show_servers(app: JeolAI, by: Caller, overview: Overview) -> None:
@@ -47,12 +55,19 @@ def _show_call(app: JeolAI, by: Caller, approval: ToolApproval, title: str) -> N
     with st.container(border=True, gap="xsmall", key=f"call/{approval.id}"):
         st.html(f"<h2>{escape(title)}</h2><b>{escape(approval.tool)}</b>")
         _show_exactly(_visible(approval.arguments))
-        st.html(f"<small>{escape(approval.reason)}</small>")
+        tag = "small" if approval.reason == NOT_READ_ONLY else "b"
+        st.html(f"<{tag}>{escape(approval.reason)}</{tag}>")
         if app.outside.may_decide(by, approval):
             decide = partial(app.approve, by, approval.session_id, approval_id=approval.id)
             _show_decision(approval.id, "Approve", decide)
         else:
             st.html("<b>Waiting for the instructor.</b>")
+
+
+def _show_unknown(app: JeolAI, by: Caller, approval: ToolApproval) -> None:
+    told = result_text(approval.tool, approval.result or {})
+    st.html(f"<b>{escape(_nickname(app, by, approval))}</b>, {approval.id}<br>{escape(told)}")
+    _show_exactly(_visible(approval.arguments))
 
 
 def _show_exactly(text: str) -> None:

@@ -7,13 +7,14 @@ from jeolai_core.agent.meter import Meter
 from jeolai_core.agent.prompt import ChatContext, system_prompt
 from jeolai_core.agent.queues import FairQueue
 from jeolai_core.clock import stopwatch
-from jeolai_core.errors import JeolError
+from jeolai_core.errors import JeolError, OutcomeUnknown
 from jeolai_core.models.protocol import Json, Model, ToolCall
 from jeolai_core.models.size import tools_bytes
 from jeolai_core.policy.rules import Policy
 from jeolai_core.records import Step
 from jeolai_core.services import Services
 from jeolai_core.store.sessions import Session
+from jeolai_core.tools import ONLY_READ, ONLY_STORE
 from jeolai_core.tools.output import read_output, shortened
 from jeolai_core.tools.registry import Toolbox, ToolContext, result_of
 
@@ -61,12 +62,16 @@ class Agent:
         elapsed_ms = stopwatch()
         context.policy_note = None
         outcome = self.toolbox.run(context, call)
-        failed = isinstance(outcome, JeolError)
+        ending = ""
+        if isinstance(outcome, JeolError):
+            if outcome.code == "tool_failed" and call.name not in ONLY_READ | ONLY_STORE:
+                outcome = OutcomeUnknown("The tool stopped on an error.", code=outcome.code)
+            ending = " may have run" if isinstance(outcome, OutcomeUnknown) else " was refused"
         if isinstance(outcome, dict) and not whole and call.name != read_output.spec.name:
             outcome = shortened(self.services, context.session, outcome)
         return outcome, Step(
             type="tool",
-            label=call.name[:80] + (" was refused" if failed else ""),
+            label=call.name[:80] + ending,
             name=call.name,
             arguments=call.arguments,
             result=result_of(outcome),

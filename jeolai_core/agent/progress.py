@@ -6,15 +6,11 @@ messages that would have to be stored if the turn ended right now. The next turn
 
 from collections.abc import Sequence
 
-from jeolai_core.errors import JeolError
+from jeolai_core.errors import JeolError, OutcomeUnknown
 from jeolai_core.models.protocol import Message, ToolResult
 
 NOT_RUN = JeolError("The turn was interrupted before this call ran.", code="not_run")
-UNKNOWN = JeolError(
-    "The turn was interrupted during this call, so it is not known whether it ran."
-    " Do not repeat it without asking.",
-    code="interrupted",
-)
+UNKNOWN = OutcomeUnknown("The turn was interrupted during this call.", code="interrupted")
 
 
 def cut_short(asked: Message, results: Sequence[ToolResult], one_is_running: bool) -> Message:

@@ -12,20 +12,28 @@ from jeolai_core.access import SYSTEM, Caller
 from jeolai_core.clock import stopwatch
 from jeolai_core.codes import new_code
 from jeolai_core.deciding import close, is_supervised, may_decide, nothing_to_decide, still_pending
-from jeolai_core.errors import BadRequest, Conflict, Forbidden, JeolError
+from jeolai_core.errors import (
+    BadRequest,
+    Conflict,
+    Forbidden,
+    JeolError,
+    OutcomeUnknown,
+    may_have_run,
+)
 from jeolai_core.models.protocol import Json
-from jeolai_core.outside.address import OutsideError, Server, allowlisted
+from jeolai_core.outside.address import Server, allowlisted
 from jeolai_core.records import ApprovalStatus, Outcome, Step, ToolApproval
 from jeolai_core.services import Services
 from jeolai_core.store.sessions import Session
 from jeolai_core.tools.output import as_text, shortened
-from jeolai_core.tools.registry import ToolContext
+from jeolai_core.tools.registry import ToolContext, result_of
 
 PREFIX = "CALL-"
 MOST_PENDING = 5
 ARGUMENT_CHARACTERS = 4_000
 """A person has to read them."""
 SHOWN_IN_CHAT = 500
+NOT_READ_ONLY = "The policy does not list this outside tool as read-only, so it needs approval."
 
 
 def hold(context: ToolContext, server: Server, tool: str, arguments: Json) -> Json:
@@ -42,11 +50,13 @@ def hold(context: ToolContext, server: Server, tool: str, arguments: Json) -> Js
             raise Conflict(f"{MOST_PENDING} calls already await approval.", code="too_many_pending")
         approval = approval or _file(context, server.name_of(tool), arguments, fingerprint)
     context.policy_note = approval.reason
+    warning = {} if approval.reason == NOT_READ_ONLY else {"warning": approval.reason}
     return {
         "status": "pending_approval",
         "approval": {"id": approval.id, "for_instructor": approval.for_instructor},
         "message": "Nothing has run. A person decides, outside this chat."
         " After that, read_output with this id gives the outcome.",
+        **warning,
     }
 
 
@@ -109,10 +119,17 @@ def decide(
 
 def recover(services: Services) -> None:
     """A call that a killed process had sent may have run, so it is never sent again."""
-    message = "JeolAI stopped during the call, so it is not known whether it ran."
+    unknown = OutcomeUnknown("JeolAI stopped before the answer came.", code="interrupted")
     running = services.outside.approvals.running()
     for holder in services.presence.abandoned(running):
-        _finish(services, running[holder], OutsideError(message, code="interrupted"), 0)
+        _finish(services, running[holder], unknown, 0)
+
+
+def result_text(tool: str, result: Json) -> str:
+    """What came of a call, for a person."""
+    if "error" not in result:
+        return f"{tool} answered: {as_text(result)}"
+    return f"{tool}{'' if may_have_run(result) else ' failed'}: {result['error']['message']}"
 
 
 def _fingerprint(server: Server, tool: str, arguments: Json) -> str:
@@ -127,6 +144,19 @@ def _target(services: Services, approval: ToolApproval) -> tuple[Server, str] | 
     return listed if same else None
 
 
+def _reason(context: ToolContext, name: str, fingerprint: str) -> str:
+    """Whoever decides a retry is told that the first try may have worked."""
+    calls = context.services.outside.approvals.unconfirmed(context.actor_id)
+    alike = [each for each in calls if each.tool == name]
+    if same := [each for each in alike if each.fingerprint == fingerprint]:
+        earlier = f"The same call was sent before, as {same[0].id}, and may have run."
+    elif other := [each for each in alike if each.session_id == context.session_id]:
+        earlier = f"An earlier call to this tool, {other[0].id}, may have run."
+    else:
+        return NOT_READ_ONLY
+    return f"{earlier} Check that before approving, or it may happen twice."
+
+
 def _file(context: ToolContext, name: str, arguments: Json, fingerprint: str) -> ToolApproval:
     services, session, now = context.services, context.session, context.services.clock.now()
     approval = ToolApproval(
@@ -134,7 +164,7 @@ def _file(context: ToolContext, name: str, arguments: Json, fingerprint: str) ->
         session_id=session.id,
         actor_id=session.actor,
         status="pending",
-        reason="The policy does not list this outside tool as read-only, so it needs approval.",
+        reason=_reason(context, name, fingerprint),
         tool=name,
         arguments=arguments,
         role=context.role,
@@ -164,21 +194,20 @@ def _finish(
 ) -> ToolApproval:
     """Put the result in the trace and the chat, and where the model can read it."""
     store, name = services.store, approval.tool
-    if isinstance(outcome, JeolError):
-        whole, told = outcome.as_json(), f"{name} failed: {outcome.message}"
-    else:
-        whole, told = outcome, f"{name} answered: {as_text(outcome)}"
+    whole = result_of(outcome)
+    told, unknown = result_text(name, whole), may_have_run(whole)
     with store.transaction():
         session = store.sessions[approval.session_id]
         services.outside.outputs.add(session, approval.id, as_text(whole))
-        result = shortened(services, session, whole, stored_as=approval.id)
+        result = whole if "error" in whole else shortened(services, session, whole, approval.id)
         approval = approval.model_copy(update={"result": result})
         services.outside.approvals.save(approval)
-        ran = {"id": approval.id, "tool": name, "failed": isinstance(outcome, JeolError)}
+        failed = "error" in whole and not unknown
+        ran = {"id": approval.id, "tool": name, "failed": failed, "may_have_run": unknown}
         store.audit.record(SYSTEM, "tool_approval.run", None, ran, session)
         step = Step(
             type="tool",
-            label=f"{name} (approved)",
+            label=f"{name} (approved)" + " may have run" * unknown,
             name=name,
             arguments=approval.arguments,
             result=result,

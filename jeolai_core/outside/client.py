@@ -17,12 +17,21 @@ import httpx2
 from mcp import Client
 from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
-from mcp.types import CallToolResult, TextContent, TextResourceContents, Tool
+from mcp.shared.exceptions import MCPError
+from mcp.types import (
+    INVALID_PARAMS,
+    METHOD_NOT_FOUND,
+    CallToolResult,
+    TextContent,
+    TextResourceContents,
+    Tool,
+)
 
 from jeolai_core.agent.storable import storable_call, storable_text
-from jeolai_core.errors import JeolError
+from jeolai_core.errors import JeolError, OutcomeUnknown
 from jeolai_core.models.protocol import Json, ToolCall
 from jeolai_core.outside.address import Address, OutsideError
+from jeolai_core.outside.delivery import Delivery
 from jeolai_core.outside.hosts import checked_url
 from jeolai_core.settings import environment
 
@@ -46,13 +55,28 @@ def list_tools(address: Address) -> list[Tool]:
                 break
         return tools[:MOST_TOOLS]
 
-    texts = (tool.model_dump_json(by_alias=True) for tool in _exchange(address, token, work))
+    texts = (tool.model_dump_json(by_alias=True) for tool in _exchange(_Line(address, token), work))
     return [Tool.model_validate_json(_hidden(token, text)) for text in texts]
 
 
-def call_tool(address: Address, name: str, arguments: Json) -> Json:
+def call_tool(address: Address, name: str, arguments: Json, read_only: bool) -> Json:
     token = _token(address)
-    result = _exchange(address, token, lambda client: client.call_tool(name, arguments))
+    line = _Line(address, token)
+
+    async def work(client: Client) -> CallToolResult:
+        try:
+            return await client.call_tool(name, arguments)
+        except MCPError as error:
+            if error.code in (INVALID_PARAMS, METHOD_NOT_FOUND):
+                line.delivery.note_refusal()
+            raise
+
+    try:
+        result = _exchange(line, work)
+    except JeolError as error:
+        if line.delivery.give_up() and not read_only:
+            raise OutcomeUnknown(error.message, code=error.code) from None
+        raise
     if result.is_error:
         raise OutsideError("The outside tool reported an error.")
     text = storable_text(_hidden(token, _text(result)))
@@ -86,12 +110,12 @@ def _hidden(token: str | None, text: str) -> str:
     return text.replace(token, "[token]") if token else text
 
 
-def _exchange(address: Address, token: str | None, work: Callable[[Client], Awaitable[T]]) -> T:
+def _exchange(line: "_Line", work: Callable[[Client], Awaitable[T]]) -> T:
     """On a thread of its own, so the limit holds even in a name lookup or a slow goodbye."""
     for name in _SDK_LOGS:  # they would quote the server's own errors
         logging.getLogger(name).setLevel(logging.CRITICAL)
     answer: Future[T] = Future()
-    line = _Line(address, token)
+    address = line.address
 
     async def talk() -> None:
         with anyio.fail_after(address.timeout_s):
@@ -121,14 +145,14 @@ class _Line:
     """The HTTP side of one exchange. It keeps the cause of a failure, which the SDK would wrap."""
 
     def __init__(self, address: Address, token: str | None) -> None:
-        self._address = address
+        self.address, self.delivery = address, Delivery()
         self._headers = {"Authorization": f"Bearer {token}"} if token else {}
         self.fault: JeolError | None = None
 
     async def transport(self, stack: AsyncExitStack) -> Any:
         """Either transport follows a redirect only within the server's own origin."""
-        url = self._address.url
-        if self._address.transport == "sse":
+        url = self.address.url
+        if self.address.transport == "sse":
             return sse_client(url, httpx_client_factory=self._http, max_sse_event_size=REPLY_BYTES)
         http = await stack.enter_async_context(self._http())
         return streamable_http_client(url, http_client=http, max_sse_event_size=REPLY_BYTES)
@@ -145,7 +169,8 @@ class _Line:
 
     async def _check_request(self, request: httpx2.Request) -> None:
         self.fault = None
-        if (hosts := self._address.allowed_hosts) is not None:
+        self.delivery.watch(request)
+        if (hosts := self.address.allowed_hosts) is not None:
             try:
                 checked_url(f"{request.url.scheme}://{request.url.netloc.decode()}", hosts)
             except JeolError as refusal:
@@ -153,6 +178,7 @@ class _Line:
                 raise
 
     async def _check_response(self, response: httpx2.Response) -> None:
+        self.delivery.note_response(response)
         if response.status_code in (401, 403):
             self.fault = OutsideError("The outside server refused access.", code="outside_refused")
         elif response.is_redirect:

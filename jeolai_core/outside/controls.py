@@ -16,6 +16,7 @@ from jeolai_core.services import Services
 
 MOST_PICKED = 20
 """Each tool's declaration is paid for in every model call."""
+UNKNOWN_SHOWN_S = 24 * 60 * 60
 
 
 class ToolStatus(Record):
@@ -40,6 +41,8 @@ class ServerStatus(Record):
 
 class Overview(Record):
     approvals: list[ToolApproval]
+    may_have_run: list[ToolApproval]
+    """The approved calls of the last day whose outcome is unknown, newest first."""
     requests: list[Install]
     servers: list[ServerStatus]
 
@@ -58,8 +61,10 @@ class Outside:
 
     def overview(self, by: Caller) -> Overview:
         by.must_be_instructor()
+        since = self._services.clock.now() - UNKNOWN_SHOWN_S
         return Overview(
             approvals=approvals.review_all(self._services),
+            may_have_run=self._services.outside.approvals.unknown(since),
             requests=self._services.outside.installs.pending(),
             servers=[self._status(server) for server in self._tools.refresh()],
         )

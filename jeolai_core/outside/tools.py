@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from jeolai_core.errors import JeolError
 from jeolai_core.live import ROOM
 from jeolai_core.models.protocol import Json, ToolSpec
 from jeolai_core.outside import approvals
@@ -54,8 +55,8 @@ class OutsideTools:
         from jeolai_core.outside.client import call_tool
 
         try:
-            return call_tool(server.address, tool, arguments)
-        except OutsideError:
+            return call_tool(server.address, tool, arguments, tool in server.read_only)
+        except JeolError:
             self.discovery.doubt(server.address)
             raise
 

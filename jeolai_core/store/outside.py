@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from jeolai_core.clock import Clock
+from jeolai_core.errors import may_have_run
 from jeolai_core.records import Install, ToolApproval
 from jeolai_core.store.database import Database
 from jeolai_core.store.repository import Repository, body_of
@@ -30,6 +31,7 @@ class ToolApprovals(Repository):
             {"id": approval.id},
             status=approval.status,
             running=approval.status == "approved" and approval.result is None,
+            unknown_since=self.clock.now() if may_have_run(approval.result) else None,
             body=body_of(approval),
         )
 
@@ -41,6 +43,15 @@ class ToolApprovals(Repository):
     def pending(self, session_id: str) -> list[ToolApproval]:
         """Oldest first."""
         return self._where("status = 'pending' AND session_id = ? ORDER BY position", session_id)
+
+    def unknown(self, since: float) -> list[ToolApproval]:
+        """The calls that may have run, newest first."""
+        return self._where("unknown_since >= ? ORDER BY unknown_since DESC", since)
+
+    def unconfirmed(self, actor: str) -> list[ToolApproval]:
+        """The actor's calls that may have run, or that still await their answer."""
+        unknown = self._where("unknown_since IS NOT NULL AND actor = ?", actor)
+        return unknown + [each for each in self.running().values() if each.actor_id == actor]
 
     def waiting_sessions(self) -> list[str]:
         rows = self.select(

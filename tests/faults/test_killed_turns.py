@@ -59,7 +59,9 @@ def test_a_kill_between_a_tool_call_and_its_result_runs_no_tool_twice(tmp_path):
         books.check()
         assert server.client.post("/chat", json=ASK, headers=KEY).json()["reply"] == "Done."
         assert [each["quantity"] for each in server.client.get("/cart/s").json()["items"]] == [1]
-        assert server.client.get("/summary/s").json()["model_calls"] == len(model.requests) == 2
+        summary = server.client.get("/summary/s").json()
+        assert summary["model_calls"] == len(model.requests) == 2
+        assert "web_search may have run" in summary["history"][1]["content"]
     codes = [each.content.get("error", {}).get("code") for each in model.requests[1].results]
     assert codes == [None, "interrupted", "not_run"]
     assert (len(tavily.requests), model.rejected) == (1, [])

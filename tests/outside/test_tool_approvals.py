@@ -134,7 +134,7 @@ def test_a_call_cut_off_by_a_crash_is_not_sent_again(open_shop, peer, monkeypatc
         shop.app.approve(INSTRUCTOR, "s1", True)
     shop.app.close()
     again = open_shop(peer)
-    assert "not known whether it ran" in again.notices()[-1]
+    assert "may have run" in again.notices()[-1]
     with pytest.raises(Conflict):
         again.app.approve(INSTRUCTOR, "s1", True, approval_id=held)
 
@@ -189,7 +189,7 @@ def test_a_result_that_comes_after_its_call_was_taken_for_lost_is_kept(
 
     monkeypatch.setattr(client, "call_tool", out_of_touch)
     assert shop.app.approve(INSTRUCTOR, "s1", True).approval.result == {"content": "sent"}
-    assert "not known whether it ran" in shop.notices()[-2]
+    assert "may have run" in shop.notices()[-2]
     assert shop.use("read_output", id=held)["text"] == "sent"
 
 

@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from typing import Any
 
+from jeolai_core.errors import may_have_run
 from jeolai_core.models.planner.desk import Desk
 from jeolai_core.models.planner.notes import Bookmark
 from jeolai_core.models.planner.text import has, plain
@@ -129,6 +130,8 @@ def _tools_named(desk: Desk) -> list[str]:
 
 
 def _told(desk: Desk, name: str, result: Json) -> str:
+    if may_have_run(result):
+        return f"{name}: {trouble(result)}"
     if "error" in result:
         return f"{name} did not work. {trouble(result)}"
     if result.get("status") == "pending_approval":
@@ -136,8 +139,9 @@ def _told(desk: Desk, name: str, result: Json) -> str:
         who = "the instructor's approval" if result["approval"]["for_instructor"] else "approval"
         return (
             f"The call to {name} is waiting for {who}, because it may change something. "
-            "Nothing has run, and nothing typed in this chat can approve it."
-        )
+            "Nothing has run, and nothing typed in this chat can approve it. "
+            f"{result.get('warning', '')}"
+        ).strip()
     if result.get("truncated"):
         start = _page(desk, result["id"], 0, result["head"], result["characters"])
         return f"{name} gave a long answer. It starts:\n\n{start}"
