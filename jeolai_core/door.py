@@ -11,6 +11,7 @@ from jeolai_core.access import CLIENT, INSTRUCTOR, Caller
 from jeolai_core.codes import new_code
 from jeolai_core.errors import BadRequest, Forbidden, NotFound, NotSignedIn, SlowDown
 from jeolai_core.keys import Keys
+from jeolai_core.policy.secrets import find_secrets
 from jeolai_core.services import Services
 from jeolai_core.store import Store
 from jeolai_core.store.people import People, Person
@@ -56,6 +57,10 @@ def rename(services: Services, by: Caller, actor: str, nickname: str) -> None:
     unwritable = any(unicodedata.category(character) in ("Cc", "Cs") for character in nickname)
     if unwritable or not 0 < len(nickname) <= NICKNAME_CHARACTERS:
         raise BadRequest(f"A nickname has 1 to {NICKNAME_CHARACTERS} printable characters.")
+    if find_secrets(_as_seen(nickname)):
+        raise BadRequest(
+            "The room sees a nickname, so it cannot hold a card number or other secret."
+        )
     with store.transaction():
         person = known_person(store, actor)
         # A nickname is on the projector, so it would be a way to keep talking.
@@ -65,6 +70,12 @@ def rename(services: Services, by: Caller, actor: str, nickname: str) -> None:
         before, after = {"nickname": person.nickname}, {"nickname": nickname}
         store.audit.record(by.who, "person.rename", before, after, actor=actor)
         services.announce_to(actor)
+
+
+def _as_seen(text: str) -> str:
+    """Without invisible characters, which a paste can bring, and with plain digits and letters."""
+    plain = unicodedata.normalize("NFKC", text)
+    return "".join(character for character in plain if unicodedata.category(character) != "Cf")
 
 
 def not_signed_in() -> NotSignedIn:

@@ -7,6 +7,7 @@ from jeolai_core.access import Caller
 from jeolai_core.agent.meter import Meter
 from jeolai_core.errors import BadRequest, Conflict, Forbidden, NotFound, SlowDown
 from jeolai_core.money import Nanos
+from jeolai_core.policy.secrets import mask
 from jeolai_core.services import Services
 from jeolai_core.store.sessions import Session
 
@@ -85,7 +86,7 @@ def create(
     actor = checked_actor(by.acting_as(actor_id) or f"guest-{secrets.token_hex(6)}")
     with store.transaction():
         services.catch_up()
-        person = store.people.find(actor) or store.people.add(actor, nickname=actor)
+        person = store.people.find(actor) or store.people.add(actor, nickname=mask(actor))
         if person.removed:
             raise removed()
         limit = services.policy.limits.messages_per_minute

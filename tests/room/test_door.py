@@ -74,6 +74,35 @@ def test_an_unusable_nickname_is_refused(app, join, nickname):
         app.door.rename(join(app).by, nickname)
 
 
+@pytest.mark.parametrize(
+    "secret",
+    [
+        "5555555555554444",
+        "Bo 5555-5555-5555-4444",
+        "5555\u200b5555\u200b5555\u200b4444",
+        "\uff15" * 12 + "\uff14" * 4,
+        "DE89 3704 0044 0532 0130 00",
+        "my password is Kettle#77",
+    ],
+)
+def test_a_secret_is_refused_as_a_nickname(app, join, audited, secret):
+    bo = join(app)
+    before = app.door.person(bo.by)
+    with pytest.raises(BadRequest, match="secret"):
+        app.door.rename(bo.by, secret)
+    with pytest.raises(BadRequest, match="secret"):
+        app.room.rename(INSTRUCTOR, bo.actor, secret)
+    assert (app.door.person(bo.by), audited(app, "person.rename")) == (before, [])
+    for harmless in ("Table 12", "Class of 2019", "Pin Lee"):
+        app.door.rename(bo.by, harmless)
+
+
+def test_an_actor_id_that_reads_as_a_card_does_not_become_the_nickname(app):
+    """It is not refused: one in ten long numeric ids passes a card's check."""
+    app.new_session(INSTRUCTOR, "5555555555554444")
+    assert app.door.person(INSTRUCTOR, "5555555555554444").nickname == "[card number]"
+
+
 def test_an_attendee_renames_only_themselves_and_not_while_muted(app, join):
     ann, bob = join(app), join(app)
     app.door.rename(ann.by, " Ann  👩‍🚀 ")
