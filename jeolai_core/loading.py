@@ -1,7 +1,7 @@
 """From the four editable files to the rules and shelves in force."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from jeolai_core.clock import Clock, utc_day
@@ -22,9 +22,19 @@ from jeolai_core.tools.registry import WEB_SEARCH, Toolbox
 PROBLEMS_SHOWN = 10
 
 
-def load_rules(settings: Settings, toolbox: Toolbox, clock: Clock) -> tuple[Policy, Pricing]:
+def read_rules(settings: Settings, stored: Collection[str] = ()) -> tuple[Policy, Pricing]:
+    """`stored` names the files that are copies from the database."""
+    return (
+        read_policy(settings.file("policy.yaml"), stored="policy.yaml" in stored),
+        read_yaml(settings.file("pricing.yaml"), Pricing, stored="pricing.yaml" in stored),
+    )
+
+
+def load_rules(
+    settings: Settings, toolbox: Toolbox, clock: Clock, stored: Collection[str] = ()
+) -> tuple[Policy, Pricing]:
     policy_path, pricing_path = settings.file("policy.yaml"), settings.file("pricing.yaml")
-    policy, pricing = read_policy(policy_path), read_yaml(pricing_path, Pricing)
+    policy, pricing = read_rules(settings, stored)
     if unknown := toolbox.unknown_in(policy):
         raise SetupError(f"{policy_path}: {unknown[0]} is not a tool.")
     for model in (policy.models.economy, policy.models.capable):

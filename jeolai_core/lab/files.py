@@ -1,10 +1,11 @@
 """policy.yaml and pricing.yaml with a what-if written into them. Their comments are kept."""
 
 import io
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date
 from decimal import Decimal
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -12,16 +13,17 @@ import yaml
 
 from jeolai_core.errors import SetupError
 from jeolai_core.lab.overrides import Overrides, Rules, differences
-from jeolai_core.policy.pricing import Pricing
-from jeolai_core.policy.rules import read_policy
-from jeolai_core.policy.yaml_file import Section, read_yaml
+from jeolai_core.loading import read_rules
+from jeolai_core.policy.yaml_file import Section
 from jeolai_core.settings import Settings
 
 
-def edited(settings: Settings, overrides: Overrides, left_out: Sequence[str]) -> dict[str, str]:
+def edited(
+    settings: Settings, overrides: Overrides, left_out: Sequence[str], stored: Collection[str]
+) -> dict[str, str]:
     """The text of policy.yaml, and of pricing.yaml if a price changes."""
     policy, pricing = settings.file("policy.yaml"), settings.file("pricing.yaml")
-    before = Rules(read_policy(policy), read_yaml(pricing, Pricing))
+    before = Rules(*read_rules(settings, stored))
     after = overrides.over(before)
     texts = {"policy.yaml": _rewritten(policy, before.policy, after.policy, left_out)}
     if after.pricing != before.pricing:
@@ -65,6 +67,7 @@ def _rewritten(path: Path, before: Section, after: Section, left_out: Sequence[s
     editor, text = YAML(), io.StringIO()
     editor.preserve_quotes, editor.width = True, 1000
     editor.indent(mapping=2, sequence=4, offset=2)
+    editor.Representer = _representer()
     document = editor.load(path) or {}
     for (*sections, name), value in differences(before.model_dump(), after.model_dump()):
         place = document
@@ -75,6 +78,18 @@ def _rewritten(path: Path, before: Section, after: Section, left_out: Sequence[s
         document.pop(section, None)
     editor.dump(document, text)
     return text.getvalue()
+
+
+@cache
+def _representer() -> Any:
+    """It writes None as `null`, since the reader refuses a key with no value."""
+    from ruamel.yaml.representer import RoundTripRepresenter, SafeRepresenter
+
+    class Representer(RoundTripRepresenter):
+        pass
+
+    Representer.add_representer(type(None), SafeRepresenter.represent_none)
+    return Representer
 
 
 def _plain(value: Any) -> Any:

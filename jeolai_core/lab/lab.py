@@ -87,7 +87,8 @@ class Lab:
         # The addresses of MCP servers can be internal, and can hold a key.
         left_out = () if by.role == "instructor" else ("mcp",)
         with on_disk(current, origins, settings) as copy:
-            return files.edited(copy, self._overrides(changes), left_out)
+            stored = current.keys() - origins.keys()
+            return files.edited(copy, self._overrides(changes), left_out, stored)
 
     def apply(self, by: Caller, changes: Changes) -> list[str]:
         """Put those files in force on every replica, so that they outlive a restart.

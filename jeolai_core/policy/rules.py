@@ -209,5 +209,5 @@ class Policy(Section):
     guard: GuardRules
 
 
-def read_policy(path: Path) -> Policy:
-    return read_yaml(path, Policy, defaults=shipped("policy.yaml"))
+def read_policy(path: Path, stored: bool = False) -> Policy:
+    return read_yaml(path, Policy, defaults=shipped("policy.yaml"), stored=stored)

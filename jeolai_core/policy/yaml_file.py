@@ -1,13 +1,23 @@
 """Read a YAML file into a model, or say which line and key is at fault."""
 
 import difflib
+import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import yaml
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    ValidationError,
+    ValidationInfo,
+    ValidatorFunctionWrapHandler,
+    field_validator,
+)
 
 from jeolai_core.errors import SetupError
+from jeolai_core.policy.yaml_traps import Location, traps
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 20
@@ -16,6 +26,7 @@ MAX_NUMBER = 100
 """Characters. YAML has numbers in base 60, and a long one takes minutes to build."""
 FAULTS_EXPLAINED = 10
 KEY_SHOWN = 200
+_STORED = {"stored": True}
 _HINTS = {
     "\t": " Indent with spaces, not tabs.",
     "```": " Remove the lines with ```.",
@@ -28,21 +39,34 @@ class Section(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
+    @field_validator("*", mode="wrap")
+    @classmethod
+    def _yes_is_not_one(
+        cls, given: object, read: ValidatorFunctionWrapHandler, info: ValidationInfo
+    ) -> object:
+        value = read(given)
+        if given is True and type(value) in (int, float) and info.context != _STORED:
+            raise ValueError("give a figure, not yes, on or true")
+        return value
+
 
 Model = TypeVar("Model", bound=BaseModel)
 
 
-def read_yaml(path: Path, model: type[Model], defaults: Path | None = None) -> Model:
-    """Read `path`. A key that it leaves out takes its value from the file `defaults`."""
-    base = _load(defaults)[0] if defaults and defaults != path else {}
-    data, root = _load(path)
+def read_yaml(
+    path: Path, model: type[Model], defaults: Path | None = None, stored: bool = False
+) -> Model:
+    """Read `path`. A key that it leaves out takes its value from the file `defaults`.
+
+    A value that is easily misread is a fault, unless the file is a `stored` one. That was accepted
+    once, perhaps by an earlier release, and keeps the meaning that it had.
+    """
+    base = _load(defaults, stored)[0] if defaults and defaults != path else {}
+    data, root = _load(path, stored)
     try:
-        return model.model_validate(merged(base, data))
+        return model.model_validate(merged(base, data), context=_STORED if stored else None)
     except ValidationError as error:
-        faults = [
-            f"{path}{_line(root, location)}: {cause}" for location, cause in explain(error, base)
-        ]
-        raise SetupError("\n".join(faults)) from None
+        raise _faults(path, root, explain(error, base)) from None
 
 
 def merged(base: Any, changes: Any) -> Any:
@@ -60,9 +84,19 @@ def explain(error: ValidationError, known: Any = None) -> list[tuple[tuple[Any, 
         cause = fault["msg"].removeprefix("Value error, ")
         if fault["type"] == "extra_forbidden":
             cause = "unknown key" + _did_you_mean(known, location)
-        key = ".".join(str(part) for part in location)[:KEY_SHOWN]
-        faults.append((location, f"{key}: {cause}" if key else cause))
+        faults.append(_keyed(location, cause))
     return faults
+
+
+def _keyed(location: Location, cause: str) -> tuple[Location, str]:
+    key = ".".join(str(part) for part in location)[:KEY_SHOWN]
+    return location, f"{key}: {cause}" if key else cause
+
+
+def _faults(
+    path: Path, root: yaml.Node | None, found: Iterable[tuple[Location, str]]
+) -> SetupError:
+    return SetupError("\n".join(f"{path}{_line(root, place)}: {cause}" for place, cause in found))
 
 
 def _did_you_mean(known: Any, location: tuple[Any, ...]) -> str:
@@ -86,7 +120,7 @@ class _Loader(yaml.CSafeLoader):
             raise yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark) from None
 
 
-def _load(path: Path) -> tuple[Any, yaml.Node | None]:
+def _load(path: Path, stored: bool) -> tuple[Any, yaml.Node | None]:
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
@@ -98,7 +132,10 @@ def _load(path: Path) -> tuple[Any, yaml.Node | None]:
         if root is None:
             return {}, None
         _check_tree(path, root)
-        return loader.construct_document(root), root
+        data = loader.construct_document(root)
+        if not stored and (found := list(traps(root, _lines(content)))[:FAULTS_EXPLAINED]):
+            raise _faults(path, root, (_keyed(*each) for each in found))
+        return data, root
     except OSError as error:
         raise SetupError(f"{path}: {error.strerror}.") from None
     except yaml.MarkedYAMLError as error:
@@ -107,6 +144,12 @@ def _load(path: Path) -> tuple[Any, yaml.Node | None]:
         raise SetupError(f"{path}{line}: {error.problem}.{hint}") from None
     except yaml.reader.ReaderError:
         raise SetupError(f"{path}: this is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def _lines(content: bytes) -> list[str]:
+    """As YAML decodes and counts them."""
+    encoding = "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+    return re.split("\r\n|[\r\n\x85\u2028\u2029]", content.decode(encoding, "replace"))
 
 
 def _check_events(path: Path, content: bytes) -> None:

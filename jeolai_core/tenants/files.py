@@ -46,7 +46,7 @@ def parse(
 ) -> Rules:
     """A fault names the file's origin, or says that it is in the stored one."""
     with on_disk(files, origins, settings) as copy:
-        policy, pricing = load_rules(copy, toolbox, clock)
+        policy, pricing = load_rules(copy, toolbox, clock, stored=files.keys() - origins.keys())
         return Rules(policy, pricing, tuple(read_promotions(copy.file(PROMOTIONS))))
 
 

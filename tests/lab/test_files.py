@@ -61,3 +61,10 @@ def test_what_the_room_refuses_leaves_the_files_as_they_were(make_app, tmp_path)
     assert (tmp_path / "policy.yaml").read_text() == "# Ours.\n"
     assert not (tmp_path / "pricing.yaml").exists()
     assert app.policy.guard.strictness == "balanced"
+
+
+def test_a_cap_that_is_switched_off_is_written_so_that_it_loads(make_app):
+    with make_app() as app:
+        app.lab.apply(INSTRUCTOR, {"budgets": {"room": "off"}, "models": {"thinking": None}})
+    policy = make_app().policy
+    assert (policy.budgets.room, policy.models.thinking) == (None, None)
