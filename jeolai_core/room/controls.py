@@ -12,6 +12,7 @@ from jeolai_core.live import ROOM
 from jeolai_core.loading import save_rules
 from jeolai_core.policy.tiers import Standing
 from jeolai_core.room.approvals import deny_pending
+from jeolai_core.room.archive import archive
 from jeolai_core.room.desk import Desk
 from jeolai_core.room.rehearsal import Rehearsal
 from jeolai_core.shop import checkout
@@ -48,6 +49,7 @@ class Controls(Desk):
             if removed:
                 own = self._store.sessions.of_actor(actor_id)
                 deny_pending(self._services, by, own, "Removed from the room.")
+                self.rehearsal.return_goods(by.who, actor_id)
 
     def restock(self, by: Caller) -> int:
         """Put every shelf back to the catalog's figure. Returns how many had changed."""
@@ -68,6 +70,7 @@ class Controls(Desk):
             number = store.workshops.current().number
             before, after = {"workshop": number}, {"workshop": number + 1}
             store.audit.record(by.who, "workshop.archive", before, after)
+            archive(store, self._meter, store.workshops.current())
             store.workshops.start()
             store.people.clear_floors()
             store.people.clear_mutes()

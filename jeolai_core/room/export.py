@@ -2,19 +2,20 @@
 
 import io
 import json
+import time
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
-from jeolai_core import reports
 from jeolai_core.access import Caller
 from jeolai_core.csv_text import csv_bytes
 from jeolai_core.errors import NotFound
 from jeolai_core.records import AuditEntry, Order, Record, Step, Totals
+from jeolai_core.room.archive import archive, snapshots
 from jeolai_core.room.desk import Desk
-from jeolai_core.room.overview import RoomSession, room_sessions
-from jeolai_core.store.sessions import Session
+from jeolai_core.room.overview import RoomSession
+from jeolai_core.store.archives import SessionSnapshot
 
 Table = Literal["sessions", "traces", "orders", "audit"]
 Format = Literal["csv", "json"]
@@ -51,11 +52,14 @@ class Export(Desk):
     ) -> ExportFile:
         """One table, or all four: as one JSON object, or as a zip of CSV files."""
         by.must_be_instructor()
-        current = self._store.workshops.current().number
-        number = current if workshop is None else workshop
-        if not 1 <= number <= current:
+        self._services.catch_up()
+        workshops = self._store.workshops.all()
+        number = len(workshops) if workshop is None else workshop
+        if not 1 <= number <= len(workshops):
             raise NotFound("There is no such workshop.")
-        sessions = self._store.sessions.of_workshop(number)
+        chosen = workshops[number - 1]
+        read = snapshots if chosen is workshops[-1] else archive
+        sessions = read(self._store, self._meter, chosen)
         tables: Sequence[Table] = [table] if table else TABLES
         rows = {each: self._rows(each, number, sessions) for each in tables}
         if form == "json":
@@ -63,40 +67,45 @@ class Export(Desk):
             whole.update((name, list(each)) for name, each in rows.items())
             content = json.dumps(whole, ensure_ascii=False).encode()
         else:
-            content = _csv(table, rows[table]) if table else _zip(rows)
+            content = _csv(table, rows[table]) if table else _zip(rows, chosen.started_at)
         return ExportFile(*export_name(number, form, table), content)
 
-    def _rows(self, table: Table, workshop: int, sessions: Sequence[Session]) -> Iterator[Row]:
-        store = self._store
+    def _rows(
+        self, table: Table, workshop: int, sessions: Sequence[SessionSnapshot]
+    ) -> Iterator[Row]:
         if table == "audit":
-            yield from (entry.as_json() for entry in store.audit.of_workshop(workshop))
+            yield from (entry.as_json() for entry in self._store.audit.of_workshop(workshop))
         elif table == "sessions":
-            for session, row in zip(sessions, room_sessions(self._meter, sessions), strict=True):
-                yield row.as_json() | reports.totals(session, row).as_json()
+            yield from (session.row for session in sessions)
         else:
             for session in sessions:
-                values = (session.id, session.actor, session.nickname, bool(session.simulated))
-                owner = dict(zip(_OWNER, values, strict=True))
-                records: Sequence[Record] = (
-                    store.trace.latest(session.id)
-                    if table == "traces"
-                    else store.orders.of_session(session)
-                )
+                owner = {name: session.row[name] for name in _OWNER}
+                records = self._steps(session) if table == "traces" else self._orders(session)
                 yield from (owner | record.as_json() for record in records)
+
+    def _steps(self, session: SessionSnapshot) -> Sequence[Record]:
+        steps = self._store.trace.after(session.row["session_id"], 0)
+        return [step for position, step in steps if position <= session.last_step]
+
+    def _orders(self, session: SessionSnapshot) -> Sequence[Record]:
+        orders = {order.id: order for order in self._store.orders.of_actor(session.row["actor_id"])}
+        return [orders[order_id] for order_id in session.order_ids]
 
 
 def _csv(table: Table, rows: Iterable[Row]) -> bytes:
     columns = [*(() if table == "audit" else _OWNER)] + [
-        field.serialization_alias or name
+        name
         for record in _RECORDS[table]
-        for name, field in record.model_fields.items()
+        for name in record.model_json_schema(mode="serialization")["properties"]
     ]
     return csv_bytes(columns, rows)
 
 
-def _zip(tables: dict[Table, Iterator[Row]]) -> bytes:
+def _zip(tables: dict[Table, Iterator[Row]], moment: float) -> bytes:
+    """Its files are dated `moment`, not now, so that the same records give the same bytes."""
     content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(content, "w") as zipped:
         for table, rows in tables.items():
-            archive.writestr(f"{table}.csv", _csv(table, rows))
+            entry = zipfile.ZipInfo(f"{table}.csv", time.gmtime(moment)[:6])
+            zipped.writestr(entry, _csv(table, rows), zipfile.ZIP_DEFLATED)
     return content.getvalue()

@@ -1,14 +1,13 @@
 """The room at a glance. The number of queries does not grow with the number of attendees."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
 from jeolai_core.access import Caller
 from jeolai_core.agent.meter import Meter, room_key
 from jeolai_core.money import Nanos
-from jeolai_core.policy.tiers import Budget
+from jeolai_core.policy.tiers import Budget, Standing
 from jeolai_core.records import BudgetStatus, Moment
 from jeolai_core.room.desk import Desk
 from jeolai_core.store.people import Person, Workshop
@@ -70,27 +69,26 @@ class Costs:
     """By model. It is notional, and counts against no real budget."""
 
 
-def room_sessions(meter: Meter, sessions: Sequence[Session]) -> list[RoomSession]:
-    return [
-        RoomSession(
-            **dict(meter.status(session, standing)),
-            actor_id=session.actor,
-            nickname=session.nickname,
-            message_count=session.turns,
-            rejections=session.rejections,
-            active_at=session.active_at,
-            muted=session.muted,
-            removed=session.removed,
-            simulated=session.simulated,
-        )
-        for session, standing in zip(sessions, meter.standings(sessions), strict=True)
-    ]
+def room_session(meter: Meter, session: Session, standing: Standing) -> RoomSession:
+    return RoomSession(
+        **dict(meter.status(session, standing)),
+        actor_id=session.actor,
+        nickname=session.nickname,
+        message_count=session.turns,
+        rejections=session.rejections,
+        active_at=session.active_at,
+        muted=session.muted,
+        removed=session.removed,
+        simulated=session.simulated,
+    )
 
 
 class Overview(Desk):
     def sessions(self, by: Caller) -> list[RoomSession]:
         by.must_be_instructor()
-        return room_sessions(self._meter, self._sessions())
+        meter, sessions = self._meter, self._sessions()
+        pairs = zip(sessions, meter.standings(sessions), strict=True)
+        return [room_session(meter, session, standing) for session, standing in pairs]
 
     def glance(self, by: Caller) -> Glance:
         by_actor = defaultdict(list)

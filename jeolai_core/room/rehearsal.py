@@ -11,7 +11,7 @@ import time
 from contextlib import closing, suppress
 
 from jeolai_core import sessions
-from jeolai_core.access import Caller
+from jeolai_core.access import SYSTEM, Caller
 from jeolai_core.agent.agent import Agent
 from jeolai_core.agent.prompt import ChatContext
 from jeolai_core.chat import Asked, Chat
@@ -78,12 +78,20 @@ class Rehearsal:
                 for person in cast:
                     own = store.sessions.of_actor(person.actor)
                     deny_pending(self._services, by, own, "The rehearsal is over.")
-                    self._return_goods(person.actor)
                     store.people.change(person.actor, removed=True)
+                self.return_goods(by.who)
                 if cast:
                     before, after = {"attendees": len(cast)}, {"attendees": 0}
                     store.audit.record(by.who, "rehearsal.clear", before, after)
                     self._services.announce(ROOM)
+
+    def return_goods(self, who: str, actor: str | None = None) -> None:
+        """Put back what this person bought if they are simulated, or what the whole cast did."""
+        with self._store.transaction():
+            if orders := self._store.goods.return_rehearsed(actor):
+                after = {"orders": orders}
+                self._store.audit.record(who, "rehearsal.return_goods", None, after, actor=actor)
+                self._services.announce(ROOM)
 
     def close(self) -> None:
         self._stop.set()
@@ -123,12 +131,6 @@ class Rehearsal:
                 if message:
                     asked = Asked(message, chance.random() < 0.2, ChatContext())
                     chat.start(Caller("attendee", session.actor), asked, session.id, None).result()
+            if self._store.sessions[session.id].removed:  # perhaps in the middle of a checkout
+                self.return_goods(SYSTEM, session.actor)
             heapq.heappush(due, (time.monotonic() + pace_s * chance.uniform(0.5, 1.5), number))
-
-    def _return_goods(self, actor: str) -> None:
-        for order in self._store.orders.of_actor(actor):
-            for item in order.items:
-                product = self._services.shelves.catalog.get(item.sku)
-                for variant in product.variants if product else ():
-                    if (variant.size, variant.option) == (item.size, item.option):
-                        self._store.goods.put_back(item.sku, variant.shelf, item.quantity)

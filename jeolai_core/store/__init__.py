@@ -1,6 +1,7 @@
 """Repositories: all the SQL there is."""
 
 from jeolai_core.clock import Clock
+from jeolai_core.store.archives import Archives
 from jeolai_core.store.database import Database
 from jeolai_core.store.goods import Goods
 from jeolai_core.store.ledger import Ledger
@@ -21,6 +22,7 @@ class Store:
         self.db, self.tenant = db, tenant
         self.transaction = db.transaction
         self.workshops = Workshops(db, tenant, clock)
+        self.archives = Archives(db, tenant, clock)
         self.people = People(db, tenant, clock)
         self.sessions = Sessions(db, tenant, clock)
         self.history = History(db, tenant, clock)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from pydantic import TypeAdapter
 
+from jeolai_core.records import CartItem, Order
 from jeolai_core.shop.product import Catalog, Product
 from jeolai_core.shop.promotions import Line
 from jeolai_core.store.repository import Repository, marks
@@ -30,6 +31,7 @@ class Goods(Repository):
 
     def apply(self, catalog: Catalog, source: CatalogSource) -> None:
         """Follow a file, by SKU. Stock is reset only where the file's own figure has changed."""
+        self.return_rehearsed()
         self.update("products", {}, retired=True)
         self.db.write_many(
             "INSERT INTO products (tenant, sku, position, body) VALUES (?, ?, ?, ?)"
@@ -89,17 +91,23 @@ class Goods(Repository):
             )
         )
 
-    def put_back(self, sku: str, shelf: str, quantity: int) -> None:
-        """Undo `take`. A shelf never holds more than the file's figure."""
-        self.db.write(
-            "UPDATE stock SET units = CASE WHEN units + ? > listed THEN listed ELSE units + ? END"
-            " WHERE tenant = ? AND sku = ? AND variant = ?",
-            quantity,
-            quantity,
-            self.tenant,
-            sku,
-            shelf,
+    def return_rehearsed(self, actor: str | None = None) -> int:
+        """Put back what one simulated attendee bought, or all of them. Returns how many orders.
+
+        Each order is returned once. Whatever refills or renames shelves calls this first, so no
+        later return can undo a real sale.
+        """
+        rows = self.select(
+            "SELECT body FROM people JOIN orders USING (tenant, actor) WHERE tenant = ?"
+            " AND simulated = 1 AND returned = 0 AND actor = COALESCE(?, actor)",
+            actor,
         )
+        for row in rows:
+            order = Order.model_validate_json(row["body"])
+            for item in order.items:
+                self._put_back(item)
+            self.update("orders", {"id": order.id}, returned=True)
+        return len(rows)
 
     def restock(self) -> dict[str, int]:
         """Put every shelf back to the file's figure. Returns the units that were there before."""
@@ -107,6 +115,24 @@ class Goods(Repository):
         before = {
             f"{row['sku']} {row['variant']}".strip(): row["units"] for row in self.select(sql)
         }
+        self.return_rehearsed()
         sql = "UPDATE stock SET units = listed WHERE tenant = ? AND units <> listed"
         self.db.write(sql, self.tenant)
         return before
+
+    def _put_back(self, item: CartItem) -> None:
+        """Undo `take`. A shelf never holds more than the file's figure."""
+        (row,) = self.select("SELECT body FROM products WHERE tenant = ? AND sku = ?", item.sku)
+        shelves = {
+            (variant.size, variant.option): variant.shelf
+            for variant in _PRODUCT.validate_json(row["body"]).variants
+        }
+        self.db.write(
+            "UPDATE stock SET units = CASE WHEN units + ? > listed THEN listed ELSE units + ? END"
+            " WHERE tenant = ? AND sku = ? AND variant = ?",
+            item.quantity,
+            item.quantity,
+            self.tenant,
+            item.sku,
+            shelves.get((item.size, item.option)),
+        )
