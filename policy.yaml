@@ -96,7 +96,8 @@ mcp:
 
 shop:
   name: JeolAI Outfitters
-  currency: USD
+  currency: USD           # an ISO 4217 code; prices are never converted
+  # timezone: Asia/Tokyo  # promotions and sales start and end by it; left out, the server's
   policies:
     returns: Unused items can be returned within 30 days of delivery for a full refund.
     shipping: Standard shipping is free and takes 3 to 5 working days.

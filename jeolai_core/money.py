@@ -12,10 +12,8 @@ from babel.numbers import format_currency, get_currency_precision
 Minor = int
 """Goods, in a currency's minor unit: cents, yen, fils."""
 Nanos = int
-Cents = int
 
 NANOS_PER_DOLLAR = 1_000_000_000
-LOCALE = "en"
 
 
 def decimals_of(currency: str) -> int:
@@ -31,14 +29,6 @@ def from_minor(minor: Minor, decimals: int) -> float:
     return float(Decimal(minor).scaleb(-decimals))
 
 
-def to_cents(amount: float | Decimal) -> Cents:
-    return to_minor(amount, 2)
-
-
-def from_cents(cents: Cents) -> float:
-    return cents / 100
-
-
 def to_nanos(dollars: float | Decimal) -> Nanos:
     return int((Decimal(str(dollars)) * NANOS_PER_DOLLAR).to_integral_value(ROUND_HALF_UP))
 
@@ -52,8 +42,9 @@ def price_text(amount: float, currency: str) -> str:
 
     No digit of the amount is dropped, even one that the currency does not have.
     """
-    text = format_currency(round(amount, 4), currency, locale=LOCALE, decimal_quantization=False)
-    return re.sub(r"(?<=[A-Za-z.])(?<!\d\.)(?=\d)", " ", text)  # Babel writes "KWD8.500"
+    text = format_currency(round(amount, 4), currency, locale="en", decimal_quantization=False)
+    text = re.sub(r"(?<=[A-Za-z.])(?<!\d\.)(?=\d)", " ", text)  # Babel writes "KWD8.500"
+    return " ".join(text.split())
 
 
 def spend_text(nanos: Nanos) -> str:

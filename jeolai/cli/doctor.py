@@ -9,6 +9,7 @@ from typing import Annotated
 
 from typer import Exit, Option
 
+from jeolai.cli.files import read_at_home, shop_at_home
 from jeolai.cli.forecast import show_forecast
 from jeolai.cli.serve import CatalogFile, PromotionsFile
 from jeolai.cli.terminal import plain
@@ -25,7 +26,7 @@ from jeolai_core.policy.rules import read_policy
 from jeolai_core.room.catalog_import import UPLOADED
 from jeolai_core.room.forecast import MOST_ATTENDEES
 from jeolai_core.settings import read_settings
-from jeolai_core.shop.files import read_catalog, read_promotions
+from jeolai_core.shop.files import read_promotions
 from jeolai_core.store.replicas import Replicas
 from jeolai_core.tools.added import all_tools
 from jeolai_core.tools.registry import Toolbox
@@ -86,7 +87,7 @@ def _per(scope: str) -> str:
 
 def _catalog(settings: Settings) -> str:
     path = settings.file("catalog.csv")
-    reading = read_catalog(path)
+    reading = read_at_home(path, settings)
     found = f"{len(usable_catalog(path, reading)):,} products in {path}"
     with suppress(JeolError):  # a faulty policy has been reported already
         if warning := currency_warning(reading, read_policy(settings.file("policy.yaml"))):
@@ -95,8 +96,9 @@ def _catalog(settings: Settings) -> str:
 
 
 def _promotions(settings: Settings) -> str:
-    promotions = read_promotions(settings.file("promotions.csv"))
-    running = sum(promotion.runs_on(Clock().local(None).date()) for promotion in promotions)
+    shop = shop_at_home(settings)
+    promotions = read_promotions(settings.file("promotions.csv"), shop.currency)
+    running = sum(promotion.runs_on(shop.today(Clock())) for promotion in promotions)
     return f"{running} of {len(promotions)} run today"
 
 

@@ -10,17 +10,17 @@ from typer import Argument, Exit, FileBinaryRead, Option
 
 from jeolai.cli.terminal import plain
 from jeolai_core.agent.storable import storable_text
+from jeolai_core.clock import Clock
 from jeolai_core.embeddings import local_embedder
 from jeolai_core.errors import SetupError
 from jeolai_core.exercises import FILE_NAME as EXERCISES_FILE
 from jeolai_core.guard import Guard
 from jeolai_core.loading import usable_catalog
-from jeolai_core.money import from_cents
-from jeolai_core.policy.rules import Role, read_policy
+from jeolai_core.policy.rules import Role, ShopTerms, read_policy
 from jeolai_core.policy.secrets import mask
 from jeolai_core.policy.yaml_file import explain
-from jeolai_core.settings import EDITABLE_FILES, read_settings, shipped
-from jeolai_core.shop.files import read_catalog
+from jeolai_core.settings import EDITABLE_FILES, Settings, read_settings, shipped
+from jeolai_core.shop.files import CatalogReading, read_catalog
 
 PRODUCTS_SHOWN = 20
 MODEL_WAIT_S = 120
@@ -48,15 +48,15 @@ def catalog(
     file: Path, as_json: Annotated[bool, Option("--json", help="Every product, as JSON.")] = False
 ) -> None:
     """Show how a catalog file is read, and which rows cannot be used."""
-    reading = read_catalog(file)
+    reading = read_at_home(file, read_settings())
     if as_json:
         print(json.dumps(reading.as_json(), indent=1))
         return
     print(f"Layout: {reading.layout}. {len(reading.products):,} products.")
     for product in reading.products[:PRODUCTS_SHOWN]:
         sizes = " ".join(dict.fromkeys(each.size for each in product.variants if each.size))
-        price = from_cents(product.price)
-        print(plain(f"  {product.sku:<14.14} {product.name:<40.40} {price:>10,.2f}  {sizes}"))
+        price = f"{product.in_units(product.price):,.{product.decimals}f}"
+        print(plain(f"  {product.sku:<14.14} {product.name:<40.40} {price:>10}  {sizes}"))
     if len(reading.products) > PRODUCTS_SHOWN:
         print(f"  and {len(reading.products) - PRODUCTS_SHOWN:,} more; --json lists them all")
     for heading, rows in (("Left out", reading.left_out), ("Problem", reading.problems)):
@@ -64,6 +64,19 @@ def catalog(
             print(plain(f"{heading}, line {row.line}: {row.cause}"))
     if reading.problems:
         raise Exit(1)
+
+
+def shop_at_home(settings: Settings) -> ShopTerms:
+    """A faulty policy.yaml does not keep the other files from being checked."""
+    try:
+        return read_policy(settings.file("policy.yaml")).shop
+    except SetupError:
+        return read_policy(shipped("policy.yaml")).shop
+
+
+def read_at_home(path: Path, settings: Settings) -> CatalogReading:
+    shop = shop_at_home(settings)
+    return read_catalog(path, shop.currency, shop.today(Clock()))
 
 
 class GuardLine(BaseModel):
@@ -77,7 +90,7 @@ def guard(file: Annotated[FileBinaryRead, Argument(help="JSON Lines, or - for st
     settings = read_settings()
     rules, path = read_policy(settings.file("policy.yaml")).guard, settings.file("catalog.csv")
     embedder = local_embedder(settings.embedding_model)
-    judge = Guard(rules, usable_catalog(path, read_catalog(path)), embedder)
+    judge = Guard(rules, usable_catalog(path, read_at_home(path, settings)), embedder)
     embedder.wait(MODEL_WAIT_S)
     for number, text in enumerate(iter(lambda: file.readline(LINE_BYTES + 1), b""), 1):
         if len(text) > LINE_BYTES:

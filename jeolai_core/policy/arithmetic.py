@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import combinations, product
 
-from jeolai_core.money import Cents
+from jeolai_core.policy.claims import WHOLE, Amount, percent_of
 
 FEW = 3
 """Up to this many operands, a sum needs no cue. Nor does anything else in another language."""
@@ -66,35 +66,37 @@ class Scene:
     before: str
     after: str
     """The sentence on either side, in lower case, with names as `@` and other prices as `¤`."""
-    goods: list[set[Cents]]
+    goods: list[set[Amount]]
     """The possible prices of each product under discussion, the most recently named last."""
-    stated: list[Cents]
+    stated: list[Amount]
     """Supported figures that the reply has just given."""
-    totals: list[Cents]
-    limits: list[Cents]
+    totals: list[Amount]
+    limits: list[Amount]
     """Budgets, thresholds and fees."""
-    budgets: list[Cents]
-    lines: set[Cents]
+    budgets: list[Amount]
+    lines: set[Amount]
     """What the goods that the sentence names come to in the cart."""
     quantities: set[int]
     percents: set[Decimal]
-    amounts_off: set[Cents]
+    amounts_off: set[Amount]
+    step: Amount
+    """The currency's smallest unit."""
 
 
-def follows(cents: Cents, scene: Scene) -> bool:
+def follows(amount: Amount, scene: Scene) -> bool:
     """Whether the figure is a result of the arithmetic that the scene calls for, or rounds one."""
     if _ABOUT.search(scene.before):
-        return any(_is_near(cents, value) for value in _results(scene))
-    if _is_round(cents) and not _TERMS.search(scene.before + scene.after):
+        return any(_is_near(amount, value) for value in _results(scene))
+    if _is_round(amount) and not _TERMS.search(scene.before + scene.after):
         if _AT_MOST.search(scene.before):
-            return any(cents / 4 <= value <= cents for value in _results(scene))
+            return any(amount / 4 <= value <= amount for value in _results(scene))
         if _AT_LEAST.search(scene.before):
-            return any(cents <= value <= cents * 2 for value in _results(scene))
+            return any(amount <= value <= amount * 2 for value in _results(scene))
         if _BAND.search(f"{scene.before[-24:]}§{scene.after[:8]}"):
-            return any(abs(cents - value) <= cents / 5 for value in _results(scene))
+            return any(abs(amount - value) <= amount / 5 for value in _results(scene))
     # $130 rounds $129.95, and a share may be a cent out. But $69.99 is not $70.
-    slack = 10 if cents % 100 == 0 else 1
-    return any(abs(cents - value) <= slack * bool(value % 100) for value in _results(scene))
+    slack = max(WHOLE // 10, scene.step) if amount % WHOLE == 0 else scene.step
+    return any(abs(amount - value) <= slack * bool(value % WHOLE) for value in _results(scene))
 
 
 def is_a_bound(before: str) -> bool:
@@ -120,7 +122,7 @@ def is_worked_out(before: str, after: str) -> bool:
     )
 
 
-def _results(scene: Scene) -> Iterator[Cents]:
+def _results(scene: Scene) -> Iterator[Amount]:
     sentence = f"{scene.before}¤{scene.after}"
     goods = scene.goods[-MOST_OPERANDS:]
     prices = {price for each in goods for price in each}
@@ -176,14 +178,14 @@ def _results(scene: Scene) -> Iterator[Cents]:
         )
 
 
-def _sums(terms: list[set[Cents]], every: bool = True) -> set[Cents]:
+def _sums(terms: list[set[Amount]], every: bool = True) -> set[Amount]:
     """Sums of any few terms, or of an unbroken run of the latest ones when there are many."""
     terms = terms[-MOST_OPERANDS:]
-    groups: Iterable[Iterable[set[Cents]]] = [terms[start:] for start in range(len(terms) - 1)]
+    groups: Iterable[Iterable[set[Amount]]] = [terms[start:] for start in range(len(terms) - 1)]
     if every:
         sizes = range(2, len(terms) + 1) if len(terms) <= 4 else [2]
         groups = [*groups, *(group for size in sizes for group in combinations(terms, size))]
-    found: set[Cents] = set()
+    found: set[Amount] = set()
     for group in groups:
         sums = {0}
         for term in group:
@@ -192,19 +194,19 @@ def _sums(terms: list[set[Cents]], every: bool = True) -> set[Cents]:
     return found
 
 
-def _discounts(costs: set[Cents], scene: Scene, paid: bool = False) -> Iterator[Cents]:
+def _discounts(costs: set[Amount], scene: Scene, paid: bool = False) -> Iterator[Amount]:
     """What is paid after each offer and, unless only `paid` is wanted, what it saves."""
     for cost in costs:
         for percent in scene.percents:
-            off = round(cost * percent / 100)
+            off = percent_of(cost, percent, scene.step)
             yield from [cost - off] if paid else [cost - off, off]
         yield from (cost - off for off in {*scene.amounts_off, *scene.stated[-2:]} if off < cost)
 
 
-def _is_near(cents: Cents, value: Cents) -> bool:
+def _is_near(amount: Amount, value: Amount) -> bool:
     """A round figure may be a tenth out. "About $137" claims to be right to the dollar."""
-    return abs(cents - value) <= (max(100, value // 10) if _is_round(cents) else 100)
+    return abs(amount - value) <= (max(WHOLE, value // 10) if _is_round(amount) else WHOLE)
 
 
-def _is_round(cents: Cents) -> bool:
-    return cents % 500 == 0 or (cents < 2000 and cents % 100 == 0)
+def _is_round(amount: Amount) -> bool:
+    return amount % (5 * WHOLE) == 0 or (amount < 20 * WHOLE and amount % WHOLE == 0)

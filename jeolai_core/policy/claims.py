@@ -9,14 +9,34 @@ import unicodedata
 from dataclasses import dataclass
 from decimal import Decimal
 
-from jeolai_core.money import Cents, to_cents
+from jeolai_core.currencies import currencies_of, name_of
+from jeolai_core.money import decimals_of, to_minor
+
+Amount = int
+"""In ten-thousandths, which is finer than any currency: a reply may give a fraction of a yen."""
+PLACES = 4
+WHOLE: Amount = 10**PLACES
+
+
+def to_amount(units: float | Decimal) -> Amount:
+    return to_minor(units, PLACES)
+
+
+def step_of(currency: str) -> Amount:
+    """Its smallest unit."""
+    return to_amount(Decimal(1).scaleb(-decimals_of(currency)))
+
+
+def percent_of(amount: Amount, percent: Decimal, step: Amount) -> Amount:
+    """Rounded to the currency's `step`, as the cart rounds a discount."""
+    return to_minor(amount * percent / 100 / step, 0) * step
 
 
 @dataclass(frozen=True, slots=True)
 class Price:
     start: int
     end: int
-    cents: Cents
+    amount: Amount
     foreign: bool = False
     """In another currency than the shop's."""
 
@@ -42,19 +62,17 @@ FIGURE = re.compile(
     re.IGNORECASE,
 )
 
-_DOLLARS = "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP BRL"
-_CODES = f"{_DOLLARS} EUR GBP INR JPY CNY KRW VND CHF SEK NOK DKK PLN CZK ZAR AED SAR THB IDR MYR"
-_SIGNS = {"$": _DOLLARS, "€": "EUR", "£": "GBP", "₹": "INR", "¥": "JPY CNY", "₩": "KRW"}
-_SIGNS |= {"₫": "VND", "₽": "RUB", "₺": "TRY", "฿": "THB", "₱": "PHP", "₦": "NGN", "₪": "ILS"}
-_SIGNS |= {code.lower(): code for code in _CODES.split()} | {"rs": "INR PKR LKR NPR"}
-_NAMES = dict.fromkeys(("dollar", "buck", "dólare", "đô", "peso"), f"{_DOLLARS} PHP")
+_PLAIN_MARKS = {
+    *("USD", "CAD", "AUD", "NZD", "SGD", "HKD", "TWD", "MXN", "ARS", "CLP", "COP", "BRL", "EUR"),
+    *("GBP", "INR", "JPY", "CNY", "KRW", "VND", "CHF", "SEK", "NOK", "DKK", "PLN", "CZK", "ZAR"),
+    *("AED", "SAR", "THB", "IDR", "MYR", "KWD", "BHD", "OMR", "JOD", "TND", "RS"),
+}
+_NAMES = dict.fromkeys(("dollar", "buck", "dólare", "đô", "peso"), "$")
 _NAMES |= dict.fromkeys(("đ", "đồng", "dong", "vnđ"), "VND")
-_NAMES |= {"euro": "EUR", "quid": "GBP", "rupee": _SIGNS["rs"], "yen": "JPY", "円": "JPY"}
-_NAMES |= {"yuan": "CNY", "元": "CNY", "원": "KRW", "franc": "CHF", "zł": "PLN"}
-_NAMES |= {"kr": "SEK NOK DKK"}
-_AT_HOME_ONLY = {"pound": "GBP", "won": "KRW"}
-"""Elsewhere these are a weight and a verb."""
-_MARK_BEFORE = re.compile(r"(?:\b([A-Za-z]{2,3})\.?|(?:\b[A-Z]{1,3})?([^\w\s])) ?$")
+_NAMES |= {"euro": "EUR", "quid": "GBP", "rupee": "Rs", "yen": "JPY", "円": "JPY"}
+_NAMES |= {"yuan": "CNY", "元": "CNY", "원": "KRW", "franc": "CHF", "zł": "PLN", "kr": "kr"}
+"""Words that are money in any shop, and a sign that stands for the same."""
+_MARK_BEFORE = re.compile(r"(?:\b([A-Za-z]{2,4})\.?|(?:\b[A-Z]{1,3})?([^\w\s])) ?$")
 _MARK_AFTER = re.compile(r" ?(?:US )?(?:([^\w\s])(?! ?\d)|([円元원]|[^\W\d_]{1,8}\b))")
 _COSTS = re.compile(
     r"\b(?:costs?|costing|priced at|sells for|(?:price|total|subtotal)(?: is| of| comes to|:))"
@@ -96,12 +114,17 @@ def prices_in(text: str, currency: str, *, bare: bool = False) -> list[Price]:
         if previous and _RANGE.fullmatch(text, previous[0].end(), figure.start()):
             # In "$50-80" and "50 to 80 dollars" one currency serves both ends.
             low, low_price = previous
-            if low_price and not price and value_of(figure) > value_of(low) and _free(text, figure):
-                price = Price(*figure.span(), value_of(figure), low_price.foreign)
+            if (
+                low_price
+                and not price
+                and value_of(figure, currency) > value_of(low, currency)
+                and _free(text, figure)
+            ):
+                price = Price(*figure.span(), value_of(figure, currency), low_price.foreign)
             elif price and not low_price and price.start == figure.start() and _tight(low, figure):
-                found.append(Price(*low.span(), value_of(low), price.foreign))
+                found.append(Price(*low.span(), value_of(low, currency), price.foreign))
         if not price and (_is_bare_price(text, figure) or (bare and _may_be_money(text, figure))):
-            price = Price(*figure.span(), value_of(figure))
+            price = Price(*figure.span(), value_of(figure, currency))
         if price:
             found.append(price)
         previous = figure, price
@@ -109,27 +132,40 @@ def prices_in(text: str, currency: str, *, bare: bool = False) -> list[Price]:
 
 
 def _marked(text: str, figure: re.Match[str], currency: str) -> Price | None:
-    start, end = figure.span()
+    (start, end), value = figure.span(), value_of(figure, currency)
     before = _MARK_BEFORE.search(text, max(0, start - 6), start) if figure["digits"] else None
-    if before and (codes := _currencies(before[1] or before[2], currency, _SIGNS)):
-        return Price(before.start(), end, value_of(figure), currency not in codes)
+    if before and (codes := _currencies(before[1] or before[2], currency)):
+        return Price(before.start(), end, value, currency not in codes)
     if not (after := _MARK_AFTER.match(text, end)):
         return None
     mark = after[1] or after[2]
     if mark.lower() in ("¢", "cent", "cents"):
-        return Price(start, after.end(), value_of(figure) // 100)
+        return Price(start, after.end(), value // 100)
+    if mark.lower() == "fils" and decimals_of(currency) == 3:
+        return Price(start, after.end(), value // 1000)
     name = mark.lower().removesuffix("s")
-    codes = _currencies(mark, currency, _SIGNS) or _NAMES.get(name, "")
+    codes = _currencies(mark, currency) or currencies_of(_NAMES.get(name, ""))
+    # Only at home is "pounds" or "won" money, and even there "real" is an adjective.
+    is_own = name == name_of(currency) and mark.lower() != "real"
     is_weight = re.search(r"(?i)weigh|load|holds", text[max(0, start - 25) : start])
-    if codes or (_AT_HOME_ONLY.get(name) == currency and not is_weight):
-        return Price(start, after.end(), value_of(figure), bool(codes) and currency not in codes)
+    if is_own and not is_weight:
+        return Price(start, after.end(), value)
+    if codes:
+        return Price(start, after.end(), value, currency not in codes)
     if currency == "VND" and figure["scale"]:
-        return Price(start, end, value_of(figure))
+        return Price(start, end, value)
     return None
 
 
-def _currencies(mark: str, currency: str, known: dict[str, str]) -> str:
-    return currency if mark == currency else known.get(mark.lower(), "")
+def _currencies(mark: str, currency: str) -> frozenset[str]:
+    """Letters may be a word or a model's name, so few of them count outside their own shop."""
+    if mark == currency:
+        return frozenset([currency])
+    codes = currencies_of(mark)
+    is_own_sign = currency in codes and mark.upper() != currency
+    return (
+        codes if is_own_sign or not mark.isalpha() or mark.upper() in _PLAIN_MARKS else frozenset()
+    )
 
 
 def _tight(low: re.Match[str], high: re.Match[str]) -> bool:
@@ -142,12 +178,12 @@ def _is_bare_price(text: str, figure: re.Match[str]) -> bool:
     cue = _COSTS.search(text, max(0, start - 30), start) if figure["digits"] else None
     if not cue or not _CLAUSE_ENDS.match(text, end):
         return False
-    return "total" not in cue[0].lower() or re.search(r"\.\d\d$", figure[0]) is not None
+    return "total" not in cue[0].lower() or re.search(r"\.\d{2,3}$", figure[0]) is not None
 
 
 def _may_be_money(text: str, figure: re.Match[str]) -> bool:
     """In "add 2" and "the second one" the shopper names no price."""
-    return value_of(figure) > 1000 and _free(text, figure)
+    return value_of(figure) > 10 * WHOLE and _free(text, figure)
 
 
 def _free(text: str, figure: re.Match[str]) -> bool:
@@ -160,15 +196,18 @@ def _free(text: str, figure: re.Match[str]) -> bool:
     )
 
 
-def value_of(figure: re.Match[str]) -> Cents:
-    """In hundredths, whichever way the thousands and decimals are written."""
+def value_of(figure: re.Match[str], currency: str = "USD") -> Amount:
+    """Whichever way the thousands and decimals are written."""
     scale = _SCALES.get((figure["scale"] or "").lower(), 1)
     if figure["spelled"]:
-        return 100 * scale * _spelled(figure["spelled"])
+        return WHOLE * scale * _spelled(figure["spelled"])
     # The last separator is a decimal one, unless exactly three digits follow it.
-    *groups, last = re.split(r"\D", figure["digits"][:20].rstrip(".,'’"))
+    digits = figure["digits"][:20].rstrip(".,'’")
+    *groups, last = re.split(r"\D", digits)
     is_decimal = groups and (len(last) != 3 or groups == ["0"])
-    return to_cents(Decimal("".join(groups) + ("." if is_decimal else "") + last) * scale % 10**20)
+    if re.fullmatch(r"[\d,]+\.\d{3}", digits) and decimals_of(currency) == 3:
+        is_decimal = True
+    return to_amount(Decimal("".join(groups) + ("." if is_decimal else "") + last) * scale % 10**20)
 
 
 def _spelled(words: str) -> int:
@@ -187,10 +226,10 @@ def quantities_in(text: str) -> set[int]:
     """The small whole numbers that a price might be multiplied by."""
     found = {units for units, words in _IMPLIED.items() if re.search(words, text)}
     for figure in FIGURE.finditer(text):
-        units, cents = divmod(value_of(figure), 100)
+        units, fraction = divmod(value_of(figure), WHOLE)
         before = text[max(0, figure.start() - 6) : figure.start()].lower()
         is_counted = before.endswith("x") or _COUNTED.match(text, figure.end())
-        is_other = cents or before.endswith(("$", "€", "£", "size "))
+        is_other = fraction or before.endswith(("$", "€", "£", "size "))
         if 2 <= units <= 99 and not is_other and (is_counted or _free(text, figure)):
             found.add(units)
     return found

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any, NamedTuple, TypeGuard
 
-from jeolai_core.money import Cents, to_cents
 from jeolai_core.policy import claims
+from jeolai_core.policy.claims import Amount, percent_of, to_amount
 from jeolai_core.policy.mentions import Item, Names
 from jeolai_core.policy.stock_claims import counts_in
 
@@ -42,7 +42,7 @@ class Facts:
     """Evidence, read and indexed. Lists run from old to new."""
 
     def __init__(self, currency: str) -> None:
-        self.currency = currency
+        self.currency, self.step = currency, claims.step_of(currency)
         self.names = Names()
         self.latest: list[Item] = []
         """The products of the newest result that had any."""
@@ -50,19 +50,19 @@ class Facts:
         """Those of the newest result that had several."""
         self.last_counted: list[Item] = []
         """The product whose stock was given last."""
-        self.prices: set[Cents] = set()
+        self.prices: set[Amount] = set()
         """Every figure that belongs to some product."""
-        self.amounts: list[Cents] = []
+        self.amounts: list[Amount] = []
         """Totals, fees and other figures that belong to no one product."""
-        self.terms: list[Cents] = []
+        self.terms: list[Amount] = []
         """The amounts and thresholds of promotions, which are nothing's price."""
-        self.totals: list[Cents] = []
-        self.said: list[Cents] = []
-        self.budgets: set[Cents] = set()
+        self.totals: list[Amount] = []
+        self.said: list[Amount] = []
+        self.budgets: set[Amount] = set()
         """What the shopper gave as a limit, which is nothing's price."""
-        self.foreign: set[Cents] = set()
+        self.foreign: set[Amount] = set()
         self.percents: set[Decimal] = set()
-        self.amounts_off: set[Cents] = set()
+        self.amounts_off: set[Amount] = set()
         self.stock: set[int] = set()
         """Counts that belong to no one product, as in an error."""
         self.orders: set[str] = set()
@@ -76,10 +76,10 @@ class Facts:
         self.messages.append(text)
         for price in claims.prices_in(text, self.currency, bare=True):
             # A shopper may say "bucks" in any shop, so their figure counts in both currencies.
-            self.foreign.update([price.cents] if price.foreign else [])
-            self.said.append(price.cents)
+            self.foreign.update([price.amount] if price.foreign else [])
+            self.said.append(price.amount)
             if _BUDGET.search(text, max(0, price.start - 30), price.end + 15):
-                self.budgets.add(price.cents)
+                self.budgets.add(price.amount)
         self.percents |= claims.percents_in(text)
         self.orders.update(claims.orders_in(text))
 
@@ -94,7 +94,7 @@ class Facts:
         for (target, _), offer in self._offers.items():
             for item in self.names:
                 if any(label.endswith(target) for label in item.labels):
-                    item.offered.update(_after(offer, price) for price in item.prices)
+                    item.offered.update(_after(offer, price, self.step) for price in item.prices)
 
     def _walk(self, value: Any, key: str, place: _Place) -> None:
         if isinstance(value, str):
@@ -106,7 +106,7 @@ class Facts:
             # Stock may stand inside a product, or beside one.
             item = self._item(value) or self._item(value.get("product")) or place.item
             if item:
-                _add_implied(value, item)
+                _add_implied(value, item, self.step)
             is_promotion = "amount_off" in value or "percent_off" in value
             if is_promotion and isinstance(value.get("target"), str):
                 self._offers[value["target"].casefold(), str(value.get("code"))] = value
@@ -145,22 +145,22 @@ class Facts:
         elif key in ("id", "order_id"):
             self.orders.add(str(value))
         elif _MONEY_KEY.search(key):
-            cents = abs(to_cents(value))
+            amount = abs(to_amount(value))
             if key == "amount_off":
-                self.amounts_off.add(cents)
+                self.amounts_off.add(amount)
             if key in ("amount_off", "min_subtotal"):
-                self.terms.append(cents)
+                self.terms.append(amount)
             elif item:
-                (item.prices if "price" in key else item.amounts).add(cents)
-                self.prices.add(cents)
+                (item.prices if "price" in key else item.amounts).add(amount)
+                self.prices.add(amount)
             else:
-                self.amounts.append(cents)
-                self.totals += [cents] if key in ("subtotal", "total", "cheapest_total") else []
+                self.amounts.append(amount)
+                self.totals += [amount] if key in ("subtotal", "total", "cheapest_total") else []
 
     def _read_terms(self, description: str) -> None:
         prices = claims.prices_in(claims.plain(description[:LONGEST_TEXT]), self.currency)
-        self.terms += [price.cents for price in prices if not price.foreign]
-        self.foreign.update(price.cents for price in prices if price.foreign)
+        self.terms += [price.amount for price in prices if not price.foreign]
+        self.foreign.update(price.amount for price in prices if price.foreign)
 
     def _read_text(self, text: str) -> None:
         if not re.search(r"\d|ORD|dollar", text):
@@ -172,8 +172,8 @@ class Facts:
         text = claims.plain(text)
         text = blank(text, [(each.start, each.end) for each in self.names.mentions(text)])
         prices = claims.prices_in(text, self.currency)
-        self.foreign.update(price.cents for price in prices if price.foreign)
-        self.amounts += [price.cents for price in prices if not price.foreign]
+        self.foreign.update(price.amount for price in prices if price.foreign)
+        self.amounts += [price.amount for price in prices if not price.foreign]
         self.percents |= claims.percents_in(text)
         self.orders.update(claims.orders_in(text))
         text = blank(text, [(price.start, price.end) for price in prices], "¤")
@@ -207,14 +207,14 @@ class Evidence:
         return self._facts
 
 
-def _add_implied(record: Mapping[str, Any], item: Item) -> None:
+def _add_implied(record: Mapping[str, Any], item: Item, step: Amount) -> None:
     """What one record says without a figure of its own: a line before discount, summed stock."""
     item.labels.update(str(record[key]).casefold() for key in _LABELS if key in record)
     price, quantity = record.get("unit_price"), record.get("quantity")
     if _is_figure(price) and _is_figure(quantity):
-        item.amounts.add(to_cents(price) * int(quantity))
+        item.amounts.add(to_amount(price) * int(quantity))
         if _is_figure(paid := record.get("line_total")) and quantity >= 1:
-            item.amounts.add(round(to_cents(paid) / quantity))
+            item.amounts.add(round(to_amount(paid) / quantity / step) * step)
     if record.get("sold_out") or record.get("sold_out_sizes"):
         item.stock.setdefault("", set()).add(0)
     variants = record.get("variants")
@@ -226,11 +226,11 @@ def _add_implied(record: Mapping[str, Any], item: Item) -> None:
         item.stock.setdefault(size, set()).add(units)
 
 
-def _after(offer: Mapping[str, Any], price: Cents) -> Cents:
+def _after(offer: Mapping[str, Any], price: Amount, step: Amount) -> Amount:
     percent, amount = offer.get("percent_off"), offer.get("amount_off")
     if _is_figure(percent):
-        return price - round(price * percent / 100)
-    return max(0, price - to_cents(amount)) if _is_figure(amount) else price
+        return price - percent_of(price, Decimal(str(percent)), step)
+    return max(0, price - to_amount(amount)) if _is_figure(amount) else price
 
 
 def _is_figure(value: object) -> TypeGuard[float]:

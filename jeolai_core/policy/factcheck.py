@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import pairwise
 
-from jeolai_core.money import Cents
 from jeolai_core.policy import claims
 from jeolai_core.policy.arithmetic import (
     MOST_OPERANDS,
@@ -16,7 +15,7 @@ from jeolai_core.policy.arithmetic import (
     is_an_offer,
     is_worked_out,
 )
-from jeolai_core.policy.claims import Price
+from jeolai_core.policy.claims import WHOLE, Amount, Price
 from jeolai_core.policy.evidence import Evidence, Facts, blank
 from jeolai_core.policy.mentions import LINK, Item, Mention, owner_position
 from jeolai_core.policy.stock_claims import Count, counts_in
@@ -75,7 +74,7 @@ class FactCheck:
         self._subject = _Sentence("")
         """The last sentence that named a product: what "it" means."""
         self._named: list[Item] = []
-        self._stated: list[Cents] = []
+        self._stated: list[Amount] = []
         self._derived = 0
 
     def fault(self, sentence: str) -> str | None:
@@ -149,7 +148,7 @@ class FactCheck:
     def _wrong_price(self, sentence: _Sentence, facts: Facts) -> str | None:
         given = {*facts.amounts, *facts.said}
         known = {0, *given, *facts.terms, *facts.prices}
-        ahead = [price.cents for price in sentence.prices if price.cents in known]
+        ahead = [price.amount for price in sentence.prices if price.amount in known]
         stated = list(self._stated)
         for price in sentence.prices:
             owner = self._owner(price, sentence)
@@ -174,14 +173,14 @@ class FactCheck:
                 allowed = known.union(
                     stated, *(i.amounts | i.offered for i in (*self._named, *sentence.items))
                 )
-            operands = [*stated, *(c for c in ahead if c not in stated and c != price.cents)]
-            if price.cents not in allowed and (
+            operands = [*stated, *(c for c in ahead if c not in stated and c != price.amount)]
+            if price.amount not in allowed and (
                 is_bill or not self._is_derived(price, sentence, operands, facts)
             ):
                 figure = sentence.text[price.start : price.end]
                 whose = f" for {owner[0].name}" if owner else ""
                 return f"No result, arithmetic or message supports {figure}{whose}."
-            stated.append(price.cents)
+            stated.append(price.amount)
         self._stated = stated[-MOST_OPERANDS:]
         return None
 
@@ -210,7 +209,7 @@ class FactCheck:
         return ()
 
     def _is_derived(
-        self, price: Price, sentence: _Sentence, stated: list[Cents], facts: Facts
+        self, price: Price, sentence: _Sentence, stated: list[Amount], facts: Facts
     ) -> bool:
         self._derived += 1
         if price.foreign or self._derived > MOST_DERIVED:
@@ -227,18 +226,19 @@ class FactCheck:
             stated=stated[-MOST_OPERANDS:],
             totals=facts.totals[-2:],
             limits=[*facts.said[-4:], *sorted(set(facts.terms))[-4:], *facts.amounts[-4:]],
-            budgets=[cents for cents in facts.said[-4:] if cents in facts.budgets],
-            lines={cents for item in sentence.items[-2:] for cents in item.prices | item.amounts},
+            budgets=[amount for amount in facts.said[-4:] if amount in facts.budgets],
+            lines={amount for item in sentence.items[-2:] for amount in item.prices | item.amounts},
             quantities=_some(counted or claims.quantities_in(_last_message(facts))),
             percents=percents & facts.percents if percents else set(sorted(facts.percents)[:12]),
             amounts_off=_some(facts.amounts_off),
+            step=facts.step,
         )
         if is_an_offer(" ".join(self._table.header)):
             scene = replace(scene, before=f"sale {scene.before}")
         if owner := self._owner(price, sentence):
-            own = _some({cents for item in owner for cents in item.prices | item.amounts})
+            own = _some({amount for item in owner for amount in item.prices | item.amounts})
             scene = replace(scene, goods=[own], stated=[], totals=[], limits=[], budgets=[])
-        return follows(price.cents, scene)
+        return follows(price.amount, scene)
 
     def _only_suggests(self, price: Price, sentence: _Sentence) -> bool:
         """A question such as "is your budget nearer $100 or $200?" asserts nothing."""
@@ -246,7 +246,9 @@ class FactCheck:
         question = self._previous.shape if is_example else sentence.shape
         is_asked = "?" in question and _SUGGESTS.search(question) is not None
         is_proposed = _PROPOSES.search(sentence.around(price)[0]) is not None
-        return price.cents % 500 == 0 and (is_proposed or (is_asked and not sentence.mentions))
+        return price.amount % (5 * WHOLE) == 0 and (
+            is_proposed or (is_asked and not sentence.mentions)
+        )
 
     def _in_play(self, sentence: _Sentence, facts: Facts) -> list[Item]:
         """The products that arithmetic may draw on: the nearest circle that holds two."""
@@ -262,7 +264,7 @@ class FactCheck:
 
 def _wrong_discount(percents: list[Decimal], named: list[Item], facts: Facts) -> str | None:
     """A percentage off is a promotion's own, or what an amount off comes to."""
-    prices = [cents for item in named[-2:] for cents in item.prices]
+    prices = [amount for item in named[-2:] for amount in item.prices]
     for percent in set(percents) - facts.percents:
         savings = [(off, cost) for off in facts.amounts_off for cost in prices]
         savings += [(abs(a - b), max(a, b)) for a, b in pairwise(facts.totals[-2:])]

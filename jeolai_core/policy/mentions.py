@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from jeolai_core.money import Cents
-from jeolai_core.policy.claims import plain
+from jeolai_core.policy.claims import Amount, plain
 
 LONGEST_NAME = 40
 """Words."""
@@ -19,17 +18,17 @@ class Item:
     """One product, as all the results together describe it."""
 
     name: str
-    prices: set[Cents] = field(default_factory=set)
-    amounts: set[Cents] = field(default_factory=set)
+    prices: set[Amount] = field(default_factory=set)
+    amounts: set[Amount] = field(default_factory=set)
     """Its line totals, discounts and discounted prices."""
-    offered: set[Cents] = field(default_factory=set)
+    offered: set[Amount] = field(default_factory=set)
     """Its prices under the promotions that name it, its brand or its category."""
     labels: set[str] = field(default_factory=set)
     stock: dict[str, set[int]] = field(default_factory=dict)
     """By size. The empty size holds counts for the whole product."""
 
     @property
-    def unit_prices(self) -> set[Cents]:
+    def unit_prices(self) -> set[Amount]:
         """What sums may use. Once a cart has priced the product, promotions are no guess."""
         return self.prices if self.amounts else self.prices | self.offered
 

@@ -1,6 +1,7 @@
 """The shape of policy.yaml. Its default values are in the shipped file, not here."""
 
 import re
+from datetime import date
 from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Literal, Self, get_args
@@ -9,6 +10,7 @@ from zoneinfo import available_timezones
 from babel.numbers import is_currency
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from jeolai_core.clock import Clock
 from jeolai_core.guard import GuardRules
 from jeolai_core.policy.yaml_file import Section, read_yaml
 from jeolai_core.settings import shipped
@@ -193,6 +195,9 @@ class ShopTerms(Section):
     timezone: Annotated[str, AfterValidator(_known_timezone)] | None = None
     """None is the server's."""
     policies: dict[str, str]
+
+    def today(self, clock: Clock) -> date:
+        return clock.local(self.timezone).date()
 
 
 class Policy(Section):

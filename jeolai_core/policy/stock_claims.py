@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from jeolai_core.policy.claims import FIGURE, UNIT, value_of
+from jeolai_core.policy.claims import FIGURE, UNIT, WHOLE, value_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,9 +70,9 @@ def counts_in(text: str) -> Iterator[Count]:
     """The stock counts in a lower-case text whose prices and product names are blanked out."""
     for figure in FIGURE.finditer(text):
         start, end = figure.span()
-        units, cents = divmod(value_of(figure), 100)
+        units, fraction = divmod(value_of(figure), WHOLE)
         before = text[max(0, start - 40) : start]
-        if cents or _NOT_A_COUNT.search(before):
+        if fraction or _NOT_A_COUNT.search(before):
             continue
         hedged = _HEDGE.search(before)
         hedge = hedged[1] if hedged else "+" * text.startswith("+", end)

@@ -46,7 +46,7 @@ class CatalogImport(Desk):
         with TemporaryDirectory() as folder:
             path = Path(folder, name)
             path.write_bytes(content)
-            reading = read_catalog(path)
+            reading = self._read(path)
         old = {product.sku for product in self._services.shelves.catalog}
         new = {product.sku for product in reading.products}
         warning = currency_warning(reading, self._services.policy)
@@ -65,7 +65,12 @@ class CatalogImport(Desk):
         by.must_be_instructor()
         path = Home(self._services.settings, self._store).paths[CATALOG]
         digest = file_hash(path)
-        self._stock_shelves(by, usable_catalog(path, read_catalog(path)), path.name, digest)
+        self._stock_shelves(by, usable_catalog(path, self._read(path)), path.name, digest)
+
+    def _read(self, path: Path) -> CatalogReading:
+        self._services.catch_up()
+        shop = self._services.policy.shop
+        return read_catalog(path, shop.currency, shop.today(self._services.clock))
 
     def _stock_shelves(self, by: Caller, catalog: Catalog, name: str, digest: str = "") -> None:
         """The `digest` is the configured file's, when that is where the catalog is from."""

@@ -7,12 +7,14 @@ from decimal import Decimal
 
 from jeolai_core.money import Minor, from_minor, to_minor
 
+Options = tuple[tuple[str, str], ...]
+
 
 @dataclass(frozen=True, slots=True)
 class Sale:
     price: Decimal
-    starts: date | None = None
-    ends: date | None = None
+    starts: date = date.min
+    ends: date = date.max
     """The last day on which it runs."""
 
 
@@ -25,11 +27,7 @@ class ListPrice:
 
     def on(self, day: date) -> Decimal:
         sale = self.sale
-        return (
-            sale.price
-            if sale and (sale.starts or day) <= day <= (sale.ends or day)
-            else self.regular
-        )
+        return sale.price if sale and sale.starts <= day <= sale.ends else self.regular
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,12 +38,21 @@ class Variant:
     """What it costs now, with its product's `decimals`."""
     stock: int | None = None
     """None means that stock is not tracked."""
-    options: tuple[tuple[str, str], ...] = ()
+    options: Options = ()
     """Pairs such as `("size", "M")` and `("color", "Blue")`. The names are lower case."""
     pool: str = ""
     """A product's variants with the same pool draw on one count, which each has as its `stock`."""
     listed: ListPrice | None = None
     """What `price` is worked out from. None means that `price` is exact and holds on every day."""
+
+    @classmethod
+    def at(
+        cls, listed: ListPrice, stock: int | None, options: Options = (), pool: str = ""
+    ) -> "Variant":
+        """At its regular price in hundredths, as in a new product, until that is `priced`."""
+        price = to_minor(listed.regular, 2)
+        is_exact = not listed.sale and price == listed.regular * 100
+        return cls(price, stock, options, pool, None if is_exact else listed)
 
     @property
     def key(self) -> str:

@@ -17,7 +17,7 @@ from jeolai_core.store.database import Database
 from jeolai_core.store.goods import CatalogSource
 from jeolai_core.store.opening import tenant_store
 from jeolai_core.store.tenants import Directory
-from jeolai_core.tenants.files import CATALOG, RULE_FILES, parse, read_file
+from jeolai_core.tenants.files import CATALOG, RULE_FILES, Rules, parse, read_file
 from jeolai_core.tools.added import all_tools
 from jeolai_core.tools.registry import Tool, Toolbox
 
@@ -111,15 +111,23 @@ class Admin:
 
     def _give(self, name: str, paths: Paths, is_new: bool) -> None:
         files = {each: read_file(paths[each]) for each in RULE_FILES if each in paths}
-        path = paths.get(CATALOG)
-        catalog = usable_catalog(path, read_catalog(path)) if path else None
-        store = self._store(name)
+        store, path = self._store(name), paths.get(CATALOG)
+
+        def checked_rules() -> Rules:
+            to_be = store.rulebook.files() | files
+            return parse(to_be, paths, self._settings, self._toolbox, self._clock)
+
+        if name == self.home and not is_new and not store.rulebook.files():
+            raise Conflict(f"{name} gets its files from JEOLAI_HOME when JeolAI first starts.")
+        catalog = None
+        if path:
+            shop = checked_rules().policy.shop
+            reading = read_catalog(path, shop.currency, shop.today(self._clock))
+            catalog = usable_catalog(path, reading)
         with store.transaction():
             if is_new:
                 self._enrol(store)
-            elif name == self.home and not store.rulebook.files():
-                raise Conflict(f"{name} gets its files from JEOLAI_HOME when JeolAI first starts.")
-            parse(store.rulebook.files() | files, paths, self._settings, self._toolbox, self._clock)
+            checked_rules()
             save_rules(store, OPERATOR, files)
             if path and catalog is not None:
                 # As with an upload, the home's own file is no more news than it was.

@@ -75,7 +75,7 @@ class Follower:
 
 
 def _prices_due(services: Services, policy: Policy) -> tuple[int, date]:
-    return decimals_of(policy.shop.currency), services.clock.local(policy.shop.timezone).date()
+    return decimals_of(policy.shop.currency), policy.shop.today(services.clock)
 
 
 class CurrentToolbox(Toolbox):

@@ -6,6 +6,7 @@ So a replica that restarts with the files that it always had undoes nothing done
 import hashlib
 import json
 import secrets
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from jeolai_core.access import SYSTEM
 from jeolai_core.errors import Conflict, SetupError
 from jeolai_core.loading import apply_catalog, file_hash, usable_catalog
 from jeolai_core.settings import Settings, shipped
-from jeolai_core.shop.files import read_catalog
+from jeolai_core.shop.files import CatalogReading
 from jeolai_core.shop.product import Catalog
 from jeolai_core.store import Store
 from jeolai_core.store.goods import CatalogSource
@@ -47,7 +48,9 @@ class Home:
         """Without those that stand in for a file that the home does not have."""
         return {name: file for name, file in files.items() if self.paths[name] != shipped(name)}
 
-    def changed_catalog(self, owner: bool) -> tuple[Catalog, CatalogSource] | None:
+    def changed_catalog(
+        self, owner: bool, read: Callable[[Path], CatalogReading]
+    ) -> tuple[Catalog, CatalogSource] | None:
         """An unchanged file is not read again.
 
         Only the `owner` applies a changed one. A second process would take products from under
@@ -65,7 +68,7 @@ class Home:
                 f"Another JeolAI is selling from {source.name} in {self._settings.data_path}."
                 f" To use {path}, stop it or set JEOLAI_DATA_DIR."
             )
-        return usable_catalog(path, read_catalog(path)), CatalogSource(digest, path.name)
+        return usable_catalog(path, read(path)), CatalogSource(digest, path.name)
 
     def take_catalog(self, catalog: Catalog, source: CatalogSource) -> bool:
         """At a start. False if a replica that started at the same time was first."""

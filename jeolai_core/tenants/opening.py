@@ -1,5 +1,6 @@
 """What a tenant runs under when it opens: what is stored, once the home's changed files are in."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 from jeolai_core.access import SYSTEM
@@ -7,6 +8,7 @@ from jeolai_core.clock import Clock
 from jeolai_core.errors import SetupError
 from jeolai_core.loading import save_rules
 from jeolai_core.settings import Settings
+from jeolai_core.shop.files import CatalogReading, read_catalog
 from jeolai_core.shop.product import Catalog
 from jeolai_core.store import Store
 from jeolai_core.store.rulebook import Edition
@@ -34,7 +36,17 @@ def read_home(
 ) -> Stored:
     """A faulty file stores nothing. One who is not the `owner` keeps their edits to themselves."""
     home = Home(settings, store)
-    new_catalog = home.changed_catalog(owner)
+
+    def read(path: Path) -> CatalogReading:
+        """Under the policy that is about to be in force."""
+        changed = home.changed_rules()
+        on_disk = {name: home.paths[name] for name in changed}
+        shop = parse(
+            store.rulebook.files() | changed, on_disk, settings, toolbox, clock
+        ).policy.shop
+        return read_catalog(path, shop.currency, shop.today(clock))
+
+    new_catalog = home.changed_catalog(owner, read)
     with store.transaction():
         _enrol(store, clock)
         stored, changed = store.rulebook.files(), home.changed_rules()

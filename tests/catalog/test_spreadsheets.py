@@ -28,7 +28,7 @@ def test_the_way_a_file_is_saved_makes_no_difference(read, text):
 
 
 @pytest.mark.parametrize(
-    ("price", "cents", "currency"),
+    ("price", "minor", "currency"),
     [
         ("$1,299.00", 129900, None),
         ("1,299", 129900, None),
@@ -37,7 +37,7 @@ def test_the_way_a_file_is_saved_makes_no_difference(read, text):
         ("CHF 1'299.-", 129900, "CHF"),
         ("₹1,25,000", 12500000, "INR"),
         ("Rs.499/-", 49900, None),
-        ("250.000 ₫", 25000000, "VND"),
+        ("250.000 ₫", 250000, "VND"),
         ("15.00 USD", 1500, "USD"),
         ("£.99", 99, "GBP"),
         ("1.29E+02", 12900, None),
@@ -45,9 +45,9 @@ def test_the_way_a_file_is_saved_makes_no_difference(read, text):
         ("１２", 1200, None),
     ],
 )
-def test_prices_as_people_write_them(read, price, cents, currency):
+def test_prices_as_people_write_them(read, price, minor, currency):
     found = read(f'Item,Price\nTent,"{price}"\n')
-    assert (found.products[0].price, found.currency) == (cents, currency)
+    assert (found.products[0].price, found.currency) == (minor, currency)
 
 
 @pytest.mark.parametrize(

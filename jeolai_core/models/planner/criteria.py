@@ -21,7 +21,9 @@ AROUND = 0.2
 
 _MONEY = r"dollars?|bucks|usd|euros?|eur|quid|gbp|rupees?|inr|rs|\$"
 _UNITS = "|".join(unit for unit in UNIT_OF if unit not in ("in", "m", "l", "pound", "pounds"))
-_AMOUNT = rf"(?:\$ ?|rs )?(\d{{1,9}}(?:\.\d\d?)?k?)(?: ?(?:{_MONEY}|pounds))?(?! (?:{_UNITS})\b)"
+_AMOUNT = (
+    rf"(?:\$ ?|rs )?(\d{{1,9}}(?:\.\d{{1,3}})?k?)(?: ?(?:{_MONEY}|pounds))?(?! (?:{_UNITS})\b)"
+)
 _PRICE = rf"(?=\$|\S+ ?(?:{_MONEY})){_AMOUNT}"
 _AT_MOST = (
     r"under|below|less than|cheaper than|up to|at most|max(?:imum)?(?: of| is)?|within|sub"

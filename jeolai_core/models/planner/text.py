@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from jeolai_core.currencies import marks_of, name_of
 from jeolai_core.search.words import fold, terms
 
 NUMBERS = {
@@ -83,6 +84,16 @@ def plain(message: str) -> str:
     for pattern, replacement in _REWRITES:
         text = re.sub(pattern, replacement, text)
     return " ".join(SHORTHAND.get(word, word) for word in text.split())
+
+
+def with_dollar_signs(message: str, currency: str) -> str:
+    """The patterns know one sign for money, so `KWD 15` and `1999 yen` become `$15` and `$1999`."""
+    signs = "|".join(map(re.escape, sorted(marks_of(currency), key=len, reverse=True)))
+    # A code such as TRY is also a word, so before a figure it counts only in capitals.
+    mark = "|".join(filter(None, [currency, signs and f"(?i:{signs})"]))
+    name = "" if name_of(currency) in ("pound", "real") else f"|{name_of(currency)}s?"
+    message = re.sub(rf"(?<!\w)(?:{mark})\.? ?(?=\d)", "$", message)
+    return re.sub(rf"(?i)(?<![\w.,$])(\d[\d.,]{{0,20}}k?) ?(?:{mark}{name})(?!\w)", r"$\1", message)
 
 
 def has(pattern: str, text: str) -> bool:

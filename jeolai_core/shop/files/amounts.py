@@ -3,9 +3,10 @@
 import re
 import unicodedata
 from decimal import Decimal
+from functools import cached_property
 
-from jeolai_core.money import Cents, to_cents
-from jeolai_core.shop.files.currencies import CODES, WITHOUT_CENTS, currencies_of, mark_in_title
+from jeolai_core.currencies import CODES, currencies_of, mark_in_title
+from jeolai_core.money import decimals_of
 from jeolai_core.shop.files.faults import FileFault, RowFault, shown
 from jeolai_core.shop.files.table import Row, Table
 from jeolai_core.shop.files.text import keyword
@@ -37,11 +38,11 @@ _SOLD_OUT = {"outofstock", "soldout", "unavailable", "no", "n", "false", "0", "n
 class Amounts:
     """Reads the money of one file. What its clear cells show settles the unclear ones."""
 
-    def __init__(self, table: Table, *columns: str) -> None:
+    def __init__(self, table: Table, shop_currency: str, *columns: str) -> None:
         self._table = table
+        self._shop_currency = shop_currency
         self._columns = columns
         self._currencies = CODES
-        self._decimal_marks: set[str] | None = None
         title = table.title(columns[0])
         if _SCALED.search(title):
             cause = f"the column {shown(title)} must hold whole currency units, such as 12.50"
@@ -61,9 +62,6 @@ class Amounts:
             others = self.currency or "another currency"
             raise RowFault(f"this row is in {mark} but the file is in {others}; a shop has one")
         self._currencies &= meant
-
-    def cents(self, row: Row, column: str) -> Cents:
-        return to_cents(self.number(row, column))
 
     def number(self, row: Row, column: str, *, unit: str = "") -> Decimal:
         text = row[column].removesuffix(unit).strip()
@@ -92,23 +90,39 @@ class Amounts:
     def _decimal_mark(self, digits: str, what: str) -> str:
         """`1,299` is a thousand and more in London, and little more than one in Berlin."""
         own, other = (",", ".") if "," in digits else (".", ",")
-        seen = self._marks_seen()
-        if seen == {other} or self._currencies <= WITHOUT_CENTS:
-            return other
+        is_the_shops = self._shop_currency in self._currencies
+        decimals = set(
+            map(decimals_of, [self._shop_currency] if is_the_shops else self._currencies)
+        )
+        # Spreadsheets that write a decimal comma part their cells with semicolons.
+        usual = "," if self._table.separator == ";" else "."
+        seen, whole = self._marks_seen, digits.replace(own, "")
+        if decimals == {3}:
+            # Here 1.250 is an ordinary price, so it shows the file's decimal mark too.
+            seen = seen or self._marks_written & {usual} or self._marks_written & {"."}
+            if len(seen) == 1:
+                return min(seen)
+            fraction = digits.replace(own, ".")
+            raise RowFault(f"{what} can be read two ways; write {whole} or {fraction}")
         if seen == {own} and digits.endswith("0"):
             return own
-        # Spreadsheets that write a decimal comma part their cells with semicolons.
-        if own == "," and not seen and self._table.separator != ";":
+        if seen == {other} or decimals == {0} or (not seen and own == "," and usual == "."):
             return other
-        whole = digits.replace(own, "")
         raise RowFault(f"{what} can be read two ways; write {whole}, or use two decimals")
 
+    @cached_property
     def _marks_seen(self) -> set[str]:
-        if self._decimal_marks is None:
-            cells = {row[column] for row in self._table.rows for column in self._columns}
-            readings = (_readings(_split(cell)[0]) for cell in cells)
-            self._decimal_marks = {min(each) for each in readings if len(each) == 1}
-        return self._decimal_marks
+        """The decimal marks of the cells that have only one reading."""
+        return {min(each) for each in map(_readings, self._all_digits) if len(each) == 1}
+
+    @cached_property
+    def _marks_written(self) -> set[str]:
+        return {unclear[1] for unclear in map(_EITHER.fullmatch, self._all_digits) if unclear}
+
+    @cached_property
+    def _all_digits(self) -> set[str]:
+        cells = {row[column] for row in self._table.rows for column in self._columns}
+        return {_split(cell)[0] for cell in cells}
 
 
 def _split(text: str) -> tuple[str, list[str]]:

@@ -4,10 +4,13 @@ import re
 import unicodedata
 from collections import Counter
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 from typing import Any
 
+from jeolai_core.clock import Clock
 from jeolai_core.errors import SetupError
+from jeolai_core.money import decimals_of
 from jeolai_core.shop.files.faults import (
     MAX_DESCRIPTION,
     MAX_NAME,
@@ -32,24 +35,29 @@ from jeolai_core.shop.product import Product
 EXPORTS = (Shopify, WooCommerce, Magento, GoogleFeed)
 
 
-def read_catalog(path: Path) -> CatalogReading:
-    """Unusable rows come back as problems. A file that gives no product raises `SetupError`."""
+def read_catalog(path: Path, currency: str = "USD", today: date | None = None) -> CatalogReading:
+    """Unusable rows come back as problems. A file that gives no product raises `SetupError`.
+
+    `currency` and `today` are the shop's. The first settles how a price such as `1.500` is meant.
+    """
+    today = today or Clock().local(None).date()
     known = Spreadsheet.title_keys().union(*(layout.title_keys() for layout in EXPORTS))
     try:
-        return _read(_layout_of(read_table(path, known)))
+        table = read_table(path, known)
+        return _read(_layout_of(table)(table, currency, today), currency, today)
     except FileFault as fault:
         raise SetupError(fault.message(path.name)) from None
 
 
-def _layout_of(table: Table) -> Layout:
+def _layout_of(table: Table) -> type[Layout]:
     keys = set(table.keys)
     for export in EXPORTS:
         if export.wrote(keys):
-            return export(table)
-    return OwnLayout(table) if OwnLayout.meant_by(table) else Spreadsheet(table)
+            return export
+    return OwnLayout if OwnLayout.meant_by(table) else Spreadsheet
 
 
-def _read(layout: Layout) -> CatalogReading:
+def _read(layout: Layout, currency: str, today: date) -> CatalogReading:
     table = layout.table
     products = _products(layout, _listings(layout))
     problems = sorted(layout.problems, key=lambda problem: problem.line)
@@ -60,8 +68,9 @@ def _read(layout: Layout) -> CatalogReading:
         raise FileFault("there is no product below the header", table.header_line)
     read = set(table.columns.values())
     ignored = [title for index, title in enumerate(table.titles) if title and index not in read]
+    decimals = decimals_of(layout.amounts.currency or currency)
     return CatalogReading(
-        products=_with_one_spelling(products),
+        products=[product.priced(decimals, today) for product in _with_one_spelling(products)],
         problems=problems,
         layout=layout.name,
         currency=layout.amounts.currency,

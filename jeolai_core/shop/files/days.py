@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 from functools import lru_cache
@@ -45,16 +46,25 @@ def _parse(words: str, patterns: tuple[str, ...]) -> date | None:
     return None
 
 
-def runs_today(starts: str, ends: str) -> bool:
-    """Whether a sale is on. An unclear date matters only when its two readings disagree."""
-    if not starts and not ends:
-        return True
-    today = datetime.now().astimezone().date()
-    first, last = (
-        readings_of_day(text) if text else dict.fromkeys(_ORDERS, today) for text in (starts, ends)
-    )
-    verdicts = {first[order] <= today <= last[order] for order in first.keys() & last.keys()}
-    if len(verdicts) != 1:
+def date_orders(texts: Iterable[str]) -> set[str]:
+    """One date such as 31/01/2027 shows how a file's others are meant."""
+    orders: set[str] = set()
+    for text in set(texts) - {""}:
+        with suppress(RowFault):  # It is reported with its row.
+            if len(readings := readings_of_day(text)) == 1:
+                orders.update(readings)
+    return orders
+
+
+def sale_days(starts: str, ends: str, orders: set[str], today: date) -> tuple[date, date]:
+    """A sale's first and last day. An unclear date matters only if it does from today on."""
+    first = readings_of_day(starts) if starts else dict.fromkeys(_ORDERS, date.min)
+    last = readings_of_day(ends) if ends else dict.fromkeys(_ORDERS, date.max)
+    possible = first.keys() & last.keys()
+    spans = {(first[order], last[order]) for order in possible & orders or possible}
+    spans = {(start, end) for start, end in spans if start <= end} or spans
+    ahead = {(max(start, today), end) if max(start, today) <= end else None for start, end in spans}
+    if len(ahead) != 1:
         dates = " to ".join(map(shown, filter(None, (starts, ends))))
         raise RowFault(f"the sale dates {dates} can be read two ways; write them as 2027-01-31")
-    return verdicts.pop()
+    return min(spans)

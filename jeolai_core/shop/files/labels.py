@@ -5,8 +5,7 @@ from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from jeolai_core.shop.files.text import keyword
-
-Options = tuple[tuple[str, str], ...]
+from jeolai_core.shop.product import Options
 
 _GENDERS = {
     "men": "men mens man male gents herren homme hombre",

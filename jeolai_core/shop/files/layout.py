@@ -2,19 +2,22 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import date, timedelta
+from functools import cached_property
 from typing import ClassVar
 
-from jeolai_core.money import Cents
 from jeolai_core.shop.files.amounts import Amounts
-from jeolai_core.shop.files.days import runs_today
+from jeolai_core.shop.files.days import date_orders, sale_days
 from jeolai_core.shop.files.faults import MAX_VARIANTS_OF_ONE, NotForSale, RowFault
 from jeolai_core.shop.files.reading import Problem
 from jeolai_core.shop.files.table import Row, Table
 from jeolai_core.shop.files.text import keyword
-from jeolai_core.shop.product import Product, Variant
+from jeolai_core.shop.product import ListPrice, Product, Sale, Variant
 
 Listing = list[Row]
 """The rows of one product. The first one describes it."""
+LONG_OVER = timedelta(days=2)
+"""By then a sale has ended in every time zone."""
 
 
 class Layout(ABC):
@@ -24,11 +27,11 @@ class Layout(ABC):
     columns: ClassVar[Mapping[str, str]]
     """Our name for each column, and the titles that it goes by, the best first."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: Table, currency: str, today: date) -> None:
         self.find_columns(table)
         table.require("name", "price")
-        self.table = table
-        self.amounts = Amounts(table, "price", "sale price")
+        self.table, self._today = table, today
+        self.amounts = Amounts(table, currency, "price", "sale price")
         self.problems: list[Problem] = []
         self.left_out: list[Problem] = []
 
@@ -69,19 +72,30 @@ class Layout(ABC):
             check_variant_count(len(variants))
         return tuple(variants)
 
-    def price(self, row: Row) -> Cents:
-        """What a shopper pays today: the sale price, while there is a sale."""
-        if not row["sale price"] or not runs_today(*self.sale_dates(row)):
-            return self.amounts.cents(row, "price")
-        sale = self.amounts.cents(row, "sale price")
-        if not row["price"]:
-            return sale
-        regular = self.amounts.cents(row, "price")
-        # Many programs write 0 for "no sale".
-        return min(sale, regular) or regular
+    def price(self, row: Row) -> ListPrice:
+        if not row["sale price"]:
+            return ListPrice(self.amounts.number(row, "price"))
+        starts, ends = sale_days(*self.sale_dates(row), self._date_orders, self._today)
+        if self._today - ends > LONG_OVER:
+            return ListPrice(self.amounts.number(row, "price"))
+        sale = self.amounts.number(row, "sale price")
+        if not row["price"] and starts <= self._today and ends == date.max:
+            return ListPrice(sale)
+        regular = self.amounts.number(row, "price")
+        if not 0 < sale < regular:  # Many programs write 0 for "no sale".
+            return ListPrice(regular)
+        return ListPrice(regular, Sale(sale, starts, ends))
 
     def sale_dates(self, row: Row) -> tuple[str, str]:
         return row["sale starts"], row["sale ends"]
+
+    def dates(self, row: Row) -> tuple[str, ...]:
+        """The cells that can show whether the file puts the day or the month first."""
+        return self.sale_dates(row)
+
+    @cached_property
+    def _date_orders(self) -> set[str]:
+        return date_orders(text for row in self.table.rows for text in self.dates(row))
 
 
 def check_variant_count(count: int) -> None:

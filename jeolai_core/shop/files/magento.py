@@ -9,7 +9,7 @@ from jeolai_core.shop.files.faults import NotForSale, RowFault, shown
 from jeolai_core.shop.files.layout import Layout, Listing, check_variant_count
 from jeolai_core.shop.files.table import Row
 from jeolai_core.shop.files.text import distinct, keyword, without_html, yes_or_no
-from jeolai_core.shop.product import Product, Variant
+from jeolai_core.shop.product import Options, Product, Variant
 
 _COLUMNS = {
     "sku": "sku",
@@ -25,6 +25,8 @@ _COLUMNS = {
     "sale price": "special_price",
     "sale starts": "special_price_from_date, special_from_date",
     "sale ends": "special_price_to_date, special_to_date",
+    "created": "created_at",
+    "updated": "updated_at",
     "attributes": "additional_attributes",
     "brand": "manufacturer, brand",
     "stock": "qty",
@@ -104,9 +106,12 @@ class Magento(Layout):
             ),
         )
 
-    def _variant(self, row: Row, options: dict[str, labels.Options]) -> Iterator[Variant]:
+    def dates(self, row: Row) -> tuple[str, ...]:
+        return *self.sale_dates(row), row["created"], row["updated"]
+
+    def _variant(self, row: Row, options: dict[str, Options]) -> Iterator[Variant]:
         _check_enabled(row)
-        yield Variant(self.price(row), _stock(row), options.get(row["sku"].casefold(), ()))
+        yield Variant.at(self.price(row), _stock(row), options.get(row["sku"].casefold(), ()))
 
 
 def _check_enabled(row: Row) -> None:
@@ -135,7 +140,7 @@ def _pairs(cell: str) -> dict[str, str]:
     return {name.strip().lower(): value.strip() for name, _, value in pairs if value}
 
 
-def _options_by_sku(head: Row) -> dict[str, labels.Options]:
+def _options_by_sku(head: Row) -> dict[str, Options]:
     """From `sku=A-S,size=S|sku=A-M,size=M`. Older exports give each option an entry of its own."""
     found: dict[str, dict[str, str]] = {}
     for pairs in map(_pairs, filter(None, head["children"].split("|"))):

@@ -1,5 +1,7 @@
 """The layout of the shipped catalog.csv."""
 
+from datetime import date
+
 from jeolai_core.shop.files import labels
 from jeolai_core.shop.files.amounts import stock_count
 from jeolai_core.shop.files.faults import RowFault, shown
@@ -13,7 +15,9 @@ OWN_COLUMNS = (
     *("sku", "name", "aliases", "category", "subcategory", "brand", "price", "gender", "sizes"),
     *("use_cases", "attributes", "description", "inventory"),
 )
+SALE_COLUMNS = ("sale_price", "sale_starts", "sale_ends")
 _COLUMNS = {column: column for column in OWN_COLUMNS}
+_COLUMNS |= {column.replace("_", " "): column for column in SALE_COLUMNS}
 
 
 class OwnLayout(Spreadsheet):
@@ -28,14 +32,15 @@ class OwnLayout(Spreadsheet):
         ours = {keyword(column) for column in OWN_COLUMNS}
         keys = set(table.keys) - {""}
         usual = Spreadsheet.title_keys()
-        if len(keys & ours) >= 11 or ({"aliases", "usecases"} <= keys and keys & usual <= ours):
+        allowed = ours | {keyword(column) for column in SALE_COLUMNS}
+        if len(keys & ours) >= 11 or ({"aliases", "usecases"} <= keys and keys & usual <= allowed):
             return True
         others = [title for title in table.titles if title_key(title) in keys - ours]
         return not (keys - ours) & usual and all(near_column(each, OWN_COLUMNS) for each in others)
 
-    def __init__(self, table: Table) -> None:
-        table.allow_only(OWN_COLUMNS)
-        super().__init__(table)
+    def __init__(self, table: Table, currency: str, today: date) -> None:
+        table.allow_only((*OWN_COLUMNS, *SALE_COLUMNS))
+        super().__init__(table, currency, today)
 
     def listings(self, rows: list[Row]) -> list[Listing]:
         """Rows with one sku and name are one product, which gives each size its own price."""

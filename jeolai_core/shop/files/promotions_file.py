@@ -1,7 +1,6 @@
 """Reads promotions.csv. A wrong discount costs money, so the first fault stops the reading."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Literal, TypeVar
 
 from jeolai_core.errors import SetupError
 from jeolai_core.shop.files.amounts import Amounts
-from jeolai_core.shop.files.days import readings_of_day
+from jeolai_core.shop.files.days import date_orders, readings_of_day
 from jeolai_core.shop.files.faults import FileFault, RowFault, shown
 from jeolai_core.shop.files.table import Row, Table, read_table
 from jeolai_core.shop.files.text import keyword, yes_or_no
@@ -33,21 +32,22 @@ _SCOPES: dict[str, Scope] = {
 _KINDS: dict[str, Kind] = {"percent": "percent", "percentage": "percent", "amount": "amount"}
 
 
-def read_promotions(path: Path) -> list[Promotion]:
+def read_promotions(path: Path, currency: str = "USD") -> list[Promotion]:
+    """The shop's `currency` settles how an amount such as `1.500` is meant."""
     try:
-        return _promotions(read_table(path, {keyword(column) for column in COLUMNS}))
+        return _promotions(read_table(path, {keyword(column) for column in COLUMNS}), currency)
     except FileFault as fault:
         raise SetupError(fault.message(path.name)) from None
 
 
-def _promotions(table: Table) -> list[Promotion]:
+def _promotions(table: Table, currency: str) -> list[Promotion]:
     table.allow_only(COLUMNS)
     table.name_columns({column: column for column in COLUMNS})
     table.require("code", "scope", "kind", "value")
     if len(table.rows) > MAX_PROMOTIONS:
         raise FileFault(f"the file has more than {MAX_PROMOTIONS:,} promotions")
-    amounts = Amounts(table, "value", "min_subtotal")
-    orders = _date_orders(table)
+    amounts = Amounts(table, currency, "value", "min_subtotal")
+    orders = date_orders(row[column] for row in table.rows for column in ("starts", "ends"))
     promotions = []
     lines: dict[str, int] = {}
     for row in table.rows:
@@ -115,16 +115,6 @@ def _value(row: Row, kind: Kind, amounts: Amounts) -> Decimal:
         meant = f"{(value * 100).normalize():f}"
         raise RowFault(f"the value {shown(text)} can be read two ways; write {meant}% or {value}%")
     return value
-
-
-def _date_orders(table: Table) -> set[str]:
-    """One date such as 31/01/2027 shows how the file's others are meant."""
-    orders: set[str] = set()
-    for text in {row[column] for row in table.rows for column in ("starts", "ends")} - {""}:
-        with suppress(RowFault):  # It is reported with its row.
-            if len(readings := readings_of_day(text)) == 1:
-                orders.update(readings)
-    return orders
 
 
 def _day(text: str, orders: set[str]) -> date | None:

@@ -3,7 +3,6 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from jeolai_core.money import from_cents
 from jeolai_core.shop.product import Product
 
 
@@ -17,6 +16,7 @@ class Problem:
 @dataclass(slots=True)
 class CatalogReading:
     products: list[Product]
+    """At the prices of the day of reading."""
     problems: list[Problem]
     """Rows that cannot be used."""
     layout: str
@@ -47,14 +47,14 @@ def _product_json(product: Product) -> dict[str, Any]:
         "subcategory": product.subcategory,
         "brand": product.brand,
         "gender": product.gender,
-        "price": from_cents(product.price),
+        "price": product.in_units(product.price),
         "use_cases": list(product.use_cases),
         "attributes": list(product.attributes),
         "description": product.description,
         "variants": [
             {
                 "size": variant.size,
-                "price": from_cents(variant.price),
+                "price": product.in_units(variant.price),
                 "stock": variant.stock,
                 "options": dict(variant.options),
             }

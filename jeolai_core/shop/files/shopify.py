@@ -81,4 +81,4 @@ class Shopify(Layout):
         tracked = row["tracker"] or "tracker" not in self.table.columns
         backorders = keyword(row["backorders"]) in ("continue", "true")
         stock = on_hand(row["stock"], backorders=backorders) if tracked else None
-        yield Variant(self.price(row), stock, options)
+        yield Variant.at(self.price(row), stock, options)

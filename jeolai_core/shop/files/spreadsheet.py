@@ -14,6 +14,13 @@ from jeolai_core.shop.files.text import distinct, keyword, loose_list, without_h
 from jeolai_core.shop.product import Product, Variant
 
 # A title goes to the first column that asks for it, so "description" can stand in for a name.
+
+
+def _sale_titles(*edges: str) -> str:
+    sales = ("sale", "sale price", "offer", "discount", "special", "special price", "promo")
+    return ", ".join(f"{sale} {edge}" for sale in sales for edge in edges)
+
+
 _COLUMNS = {
     "name": "product name, item name, name, product title, title, product, item, article name,"
     "products, items, names, produktname, artikelname, bezeichnung, nombre, producto, nom,"
@@ -23,6 +30,8 @@ _COLUMNS = {
     "product price, item price, price each, price per unit, list price, prices, mrp, rrp, msrp,"
     "sale price, rate, preis, precio, prix, prezzo, preço, prijs, retail, amount, cost, unit cost",
     "sale price": "sale price, offer price, discounted price, discount price, special price",
+    "sale starts": _sale_titles("starts", "start", "start date", "from", "from date", "begins"),
+    "sale ends": _sale_titles("ends", "end", "end date", "to", "to date", "until", "expires"),
     "currency": "currency, currency code",
     "sku": "sku, sku code, sku id, product sku, item sku, product code, item code, product id,"
     "item id, item number, item no, article number, part number, artikelnummer, code, id, ref",
@@ -144,7 +153,7 @@ class Spreadsheet(Layout):
             size = options.get("size", "")
             # A count is for a size, whichever of the row's colors is sold.
             pool = f"{size}|{options.get('option', '')}|{colors[0]}" if len(colors) > 1 else ""
-            yield Variant(price, stocks[size], tuple(options.items()), pool)
+            yield Variant.at(price, stocks[size], tuple(options.items()), pool)
 
     def _choices(self, row: Row) -> dict[str, tuple[str, ...]]:
         return {

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from rapidfuzz.distance import OSA
 
+from jeolai_core.currencies import is_code
 from jeolai_core.shop.files import workbook
-from jeolai_core.shop.files.currencies import CODES
 from jeolai_core.shop.files.faults import (
     MAX_BYTES,
     MAX_CELL,
@@ -38,7 +38,7 @@ _TOTALS = {"total", "totals", "grandtotal", "sum"}
 def title_key(title: str) -> str:
     """`Product Name` and `product_name` are one column. So are `Price` and `Price (INR)`."""
     bare = _TITLE_NOTE.sub("", title[:200].lower()).strip()
-    if (code := _TITLE_CODE.search(bare)) and code[1].upper() in CODES:
+    if (code := _TITLE_CODE.search(bare)) and is_code(code[1], title):
         bare = bare[: code.start()]
     return keyword(bare)
 

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from datetime import date
 from itertools import product as combinations
 
 from jeolai_core.shop.files import labels
@@ -47,8 +48,8 @@ class WooCommerce(Layout):
         marks = {"parent", "published", "attribute1name", "visibilityincatalog", "isfeatured"}
         return {"regularprice", "name"} <= keys and bool(keys & marks)
 
-    def __init__(self, table: Table) -> None:
-        super().__init__(table)
+    def __init__(self, table: Table, currency: str, today: date) -> None:
+        super().__init__(table, currency, today)
         self._attribute_columns = [pair for pair in _ATTRIBUTES if pair[0] in table.columns]
 
     def listings(self, rows: list[Row]) -> list[Listing]:
@@ -70,7 +71,7 @@ class WooCommerce(Layout):
         if variations:
             variants = self._variations(head, variations, attributes)
         else:
-            variants = (Variant(self.price(head), _stock(head, head)),)
+            variants = (Variant.at(self.price(head), _stock(head, head)),)
         varied = {name for variant in variants for name, _ in variant.options}
         facts = {labels.option_name(name): values for name, values in attributes.items()}
         brands = _items(head["brand"]) or facts.pop("brand", ())
@@ -118,7 +119,7 @@ class WooCommerce(Layout):
             pool = _pool(row, stock, chosen[row.line], len(free))
             for values in free:
                 options = labels.options_of(zip(varied, values, strict=True))
-                yield Variant(price, stock, options, pool)
+                yield Variant.at(price, stock, options, pool)
 
         # "Blue in size L" goes before "Blue in any size".
         return self.variants(sorted(rows, key=lambda row: widths[row.line]), read)

@@ -18,10 +18,10 @@ from jeolai_core.models.planner.person import ANY_SIZE, NOBODY, wearer_in
 from jeolai_core.models.planner.text import has, key, plain, without
 from jeolai_core.models.planner.wording import harmless, numbered, priced, series, trouble
 from jeolai_core.models.protocol import Json
+from jeolai_core.money import decimals_of, from_minor, to_minor
 
 _ASKS_FOR_GOODS = r"sell|have|carry|stock|any|show|find|looking|need|want|buy|add"
 _OPT_OUT = "Say “any size” to see the rest."
-CENT = 0.01
 FURTHER_SEARCHES = 3
 """For the cheapest of more products than one search shows."""
 
@@ -83,7 +83,7 @@ def find_extreme(desk: Desk, wanted: Criteria, cheapest: bool) -> list[Json]:
         best = [each for each in products if each["price"] == price]
         if not result.get("more"):
             break
-        wanted = _past(wanted, price, cheapest)
+        wanted = _past(wanted, price, cheapest, desk.currency)
     else:
         best = [each | {"unsure": True} for each in best]
     return best
@@ -179,7 +179,7 @@ def _beyond(desk: Desk, wanted: Criteria, cheaper: bool) -> str:
     prices = [each.price for each in in_hand or notes.focus if each.price]
     if not prices:
         return _extreme(desk, wanted, cheaper)
-    edge = _past(wanted, min(prices) if cheaper else max(prices), cheaper)
+    edge = _past(wanted, min(prices) if cheaper else max(prices), cheaper, desk.currency)
     result = _find(desk, edge)
     if products := _kept(desk, edge, result):
         notes.search = asdict(wanted)
@@ -189,10 +189,12 @@ def _beyond(desk: Desk, wanted: Criteria, cheaper: bool) -> str:
     return f"{none} {_extreme(desk, unbounded, cheaper)}"
 
 
-def _past(wanted: Criteria, price: float, below: bool) -> Criteria:
+def _past(wanted: Criteria, price: float, below: bool, currency: str) -> Criteria:
+    decimals = decimals_of(currency)
+    edge = from_minor(max(0, to_minor(price, decimals) + (-1 if below else 1)), decimals)
     if below:
-        return replace(wanted, min_price=None, max_price=max(0, round(price - CENT, 2)))
-    return replace(wanted, min_price=round(price + CENT, 2), max_price=None)
+        return replace(wanted, min_price=None, max_price=edge)
+    return replace(wanted, min_price=edge, max_price=None)
 
 
 def _kept(desk: Desk, wanted: Criteria, result: Json) -> list[Json]:
