@@ -16,6 +16,7 @@ ENV PATH=/opt/jeolai/bin:$PATH \
     PORT=8501 \
     JEOLAI_HOME=/shop \
     JEOLAI_DATA_DIR=/data \
+    JEOLAI_LOG_SECRETS=false \
     JEOLAI_EMBEDDING_MODEL=$EMBEDDING_MODEL \
     FASTEMBED_CACHE_PATH=/models
 

@@ -41,6 +41,8 @@ spec:
               value: 169.254.0.0/16
             - name: JEOLAI_DATABASE_URL
               value: postgresql://jeolai@/jeolai?host=/cloudsql/YOUR_PROJECT:YOUR_REGION:YOUR_INSTANCE
+            - name: JEOLAI_LOG_SECRETS
+              value: "false"
             - name: JEOLAI_PROVIDER
               value: vertex
             - name: GOOGLE_CLOUD_PROJECT
@@ -56,10 +58,6 @@ spec:
             - name: JEOLAI_INSTRUCTOR_TOKEN
               valueFrom:
                 secretKeyRef: {name: jeolai-instructor-token, key: "1"}
-            # Without one, anyone who finds the address can spend the room's budget.
-            - name: JEOLAI_ROOM_CODE
-              valueFrom:
-                secretKeyRef: {name: jeolai-room-code, key: "1"}
           startupProbe:
             httpGet: {path: /health/ready}
             periodSeconds: 3

@@ -15,12 +15,13 @@ from jeolai_core.policy.secrets import find_secrets
 from jeolai_core.services import Services
 from jeolai_core.store import Store
 from jeolai_core.store.people import People, Person
+from jeolai_core.store.replicas import Replicas
 
 T = TypeVar("T")
 LINK_MINUTES = 30
 GUESSES_PER_MINUTE = 10
 NICKNAME_CHARACTERS = 40
-REJOIN_CHARACTERS = 8
+CODE_CHARACTERS = 8
 
 _MOODS = "Amber Bold Brisk Calm Clever Cosy Eager Gentle Jolly Keen Lucky Merry Nimble Quiet Sunny"
 _ANIMALS = "Badger Bison Crane Falcon Fox Hare Heron Ibex Lynx Marten Moose Otter Owl Puffin Wren"
@@ -38,7 +39,7 @@ def admit(store: Store, simulated: bool = False) -> Person:
     with store.transaction():
         actor = f"attendee-{secrets.token_hex(8)}"
         nickname = _new_nickname(store.people, " (simulated)" * simulated)
-        code = None if simulated else new_code(REJOIN_CHARACTERS)
+        code = None if simulated else new_code(CODE_CHARACTERS)
         person = store.people.add(actor, nickname, code, simulated)
         after = {"nickname": nickname, "simulated": simulated}
         store.audit.record(f"attendee:{actor}", "person.join", None, after, actor=actor)
@@ -86,6 +87,16 @@ class Door:
     def __init__(self, services: Services, keys: Keys) -> None:
         self._services, self._store = services, services.store
         self.keys = keys
+        chosen = services.settings.room_code
+        self.room_code = chosen if chosen and chosen.strip().lower() != "off" else None
+        """What someone new must give. None if the room is open."""
+
+    def require_room_code(self) -> None:
+        """Unless the settings choose a code, or none. It is made once, for every replica."""
+        if not self._services.settings.room_code:
+            name = f"room_code/{self._store.tenant}"
+            with self._store.transaction():
+                self.room_code = Replicas(self._store.db).agree_on(name, new_code(CODE_CHARACTERS))
 
     def bearer(self, token: str) -> Caller:
         """For the two tokens of the settings. `app.tenants.sign_in` takes any token."""
@@ -108,7 +119,7 @@ class Door:
 
     def join(self, address: str, room_code: str = "") -> Person:
         """Someone new, from this network address."""
-        if wanted := self._services.settings.room_code:
+        if wanted := self.room_code:
             if not room_code:
                 raise NotSignedIn("Enter the room code.", code="room_code")
             self._guess(address, "room_code", lambda: _same(_plain(room_code), _plain(wanted)))

@@ -75,6 +75,9 @@ class Settings(BaseSettings):
     instructor_token: SecretStr | None = None
     public_url: str | None = None
     room_code: str | None = None
+    """`off` opens the room. Without one, pages that other machines can reach get one made."""
+    log_secrets: bool = True
+    """Off, the room code and the instructor's link stay out of the output and of request logs."""
     embedding_model: str = DEFAULT_MODEL
     """A model's name on Hugging Face, a folder that holds one, or `off`."""
     memory_embedding_model: str | None = None

@@ -28,7 +28,10 @@ def serve(
     catalog: CatalogFile = None,
     promotions: PromotionsFile = None,
     public_url: Annotated[str | None, Option(help="The address of a tunnel or proxy.")] = None,
-    room_code: Annotated[str | None, Option(help="Attendees must type this to join.")] = None,
+    room_code: Annotated[
+        str | None,
+        Option(help="Needed to join, or `off`. Made for you unless only this machine can join."),
+    ] = None,
     api_only: Annotated[bool, Option("--api-only", help="Leave the pages out.")] = False,
 ) -> None:
     """Serve the pages and the HTTP API."""

@@ -1,7 +1,7 @@
 """Where the server can be reached. No outside service is asked."""
 
 import socket
-from ipaddress import IPv4Address
+from ipaddress import IPv4Address, ip_address
 
 import psutil
 
@@ -20,6 +20,13 @@ def lan_addresses() -> list[str]:
         if not (address := IPv4Address(entry.address)).is_loopback and not address.is_link_local
     ]
     return [address for *_, address in sorted(found)]
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
 
 
 def local_url(host: str, port: int) -> str:

@@ -33,15 +33,27 @@ def provider_line(app: JeolAI) -> str:
 
 
 def started(site: Site, link: str) -> None:
+    shop = _shop_rows(site.app, site.attendee_url)
+    if not site.app.services.settings.log_secrets:
+        _show(_ways_in_without_secrets(site) | shop)
+        return
     ways_in = {
-        "Attendees": site.attendee_url,
-        "Room code": site.app.services.settings.room_code,
+        "Attendees": site.join_url(),
+        "Room code": site.app.door.room_code,
         "Instructor": link,
         "": f"(works once, for {LINK_MINUTES} minutes; `jeolai link` makes another)",
     }
-    _show(ways_in | _shop_rows(site.app, site.attendee_url))
+    _show(ways_in | shop)
     if sys.stdout.isatty():
-        segno.make_qr(site.attendee_url).terminal(compact=True, border=2)
+        segno.make_qr(site.join_url()).terminal(compact=True, border=2)
+
+
+def _ways_in_without_secrets(site: Site) -> dict[str, str | None]:
+    return {
+        "Attendees": site.attendee_url,
+        "Room code": site.app.door.room_code and "on the room page, under Join",
+        "Instructor": "`jeolai link` prints a link",
+    }
 
 
 def api_started(app: JeolAI, url: str) -> None:

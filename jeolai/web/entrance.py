@@ -1,5 +1,6 @@
 """The plain HTML routes that set the cookie: the instructor's link, the room code, rejoining."""
 
+from contextlib import suppress
 from html import escape
 
 from starlette.concurrency import run_in_threadpool
@@ -10,6 +11,7 @@ from jeolai.api.failures import status_of
 from jeolai.web.cookies import read_caller, set_caller
 from jeolai.web.site import current
 from jeolai_core import Caller, JeolError
+from jeolai_core.errors import NotSignedIn
 
 FORM_BYTES = 4096
 _PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Join JeolAI</title>
@@ -22,12 +24,20 @@ button {{ margin-top: .5rem; background: #0f766e; color: white; border: 0; borde
 _FORM = """<form method="post" action="/join"><label>{label}
 <input name="{name}" required autocomplete="off" autocapitalize="characters"></label>
 <button>{action}</button></form>"""
+_SEND_CODE_IN_FRAGMENT = """<script>
+const code = new URLSearchParams(location.hash.slice(1)).get("room");
+if (code) {
+  history.replaceState(null, "", location.pathname);
+  document.forms[0].room.value = code;
+  document.forms[0].submit();
+}</script>"""
 
 
 def door_page(error: JeolError | None = None) -> Response:
     forms = _FORM.format(label="Rejoin code from your other device", name="rejoin", action="Rejoin")
-    if current().app.services.settings.room_code:
-        forms = _FORM.format(label="Room code", name="room", action="Join") + forms
+    if current().app.door.room_code:
+        room = _FORM.format(label="Room code", name="room", action="Join")
+        forms = room + forms + _SEND_CODE_IN_FRAGMENT
     else:
         forms += '<a href="/">Go to the shop</a>'
     page = _PAGE.format(message=escape(error.message if error else ""), forms=forms)
@@ -36,13 +46,14 @@ def door_page(error: JeolError | None = None) -> Response:
 
 def enter(request: Request) -> Response:
     """The redirect takes the spent code out of the address bar."""
-    app = current().app
-    caller = read_caller(app, request.cookies)
+    app, code = current().app, request.query_params.get("code", "")
     try:
-        known = caller if caller and app.door.knows(caller) else None
+        known = known_caller(request)
         if known and known.role == "instructor":
+            with suppress(NotSignedIn):  # a proxy may have logged it, so it is spent all the same
+                app.door.use_link(code)
             return RedirectResponse("/", 303)
-        app.door.use_link(request.query_params.get("code", ""))
+        app.door.use_link(code)
         keeps_chat = known and not app.door.person(known).removed
         actor_id = known.actor_id if known and keeps_chat else app.door.admit().actor
     except JeolError as error:
@@ -51,16 +62,35 @@ def enter(request: Request) -> Response:
 
 
 async def join(request: Request) -> Response:
-    if request.method != "POST":
+    """The room code comes from the form, or from the URL that attendees are given."""
+    if request.method == "POST":
+        form = await request.form(max_files=0, max_fields=2)
+        codes = {name: str(value) for name, value in form.items()}
+    elif request.method == "GET" and "room" in request.query_params:
+        codes = {"room": request.query_params["room"]}
+    else:
         return door_page()
-    door = current().app.door
-    form = await request.form(max_files=0, max_fields=2)
-    way_in, code = (door.rejoin, "rejoin") if "rejoin" in form else (door.join, "room")
     try:
-        person = await run_in_threadpool(way_in, address_of(request), str(form.get(code, "")))
+        return await run_in_threadpool(_let_in, request, codes)
     except JeolError as error:
         return door_page(error)
+
+
+def _let_in(request: Request, codes: dict[str, str]) -> Response:
+    door, address = current().app.door, address_of(request)
+    if "rejoin" in codes:
+        person = door.rejoin(address, codes["rejoin"])
+    elif known_caller(request):  # scanning again must not make a second person
+        return RedirectResponse("/", 303)
+    else:
+        person = door.join(address, codes.get("room", ""))
     return _welcome(request, Caller("attendee", person.actor))
+
+
+def known_caller(request: Request) -> Caller | None:
+    app = current().app
+    caller = read_caller(app, request.cookies)
+    return caller if caller and app.door.knows(caller) else None
 
 
 def address_of(request: Request) -> str:

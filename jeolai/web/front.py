@@ -10,8 +10,8 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from jeolai.web.cookies import read_caller, set_caller
-from jeolai.web.entrance import address_of, door_page
+from jeolai.web.cookies import set_caller
+from jeolai.web.entrance import address_of, door_page, known_caller
 from jeolai.web.site import current
 from jeolai_core import Caller, JeolError
 
@@ -55,7 +55,7 @@ class Front:
     async def _page(self, request: Request, receive: Receive, send: Send) -> None:
         app, extra = current().app, Response(headers=PAGE_HEADERS)
         try:
-            if not await run_in_threadpool(_is_known, request):
+            if not await run_in_threadpool(known_caller, request):
                 person = await run_in_threadpool(app.door.join, address_of(request))
                 set_caller(app, request, extra, Caller("attendee", person.actor))
         except JeolError as error:
@@ -68,12 +68,6 @@ class Front:
             await send(message)
 
         return await self._pages(request.scope, receive, send_with_headers)
-
-
-def _is_known(request: Request) -> bool:
-    app = current().app
-    caller = read_caller(app, request.cookies)
-    return caller is not None and app.door.knows(caller)
 
 
 def _from_own_page(connection: HTTPConnection) -> bool:

@@ -38,6 +38,8 @@ def hosting(settings: Settings | None = None, open_browser: bool = True) -> dict
         try:
             app = open_app(settings or read_settings(), folder="own")
             public = app.services.settings.public_url
+            if public or not addresses.is_loopback(host):
+                app.door.require_room_code()
             link = banner.instructor_link(app, public or addresses.local_url(host, port))
         except JeolError as error:
             banner.cannot_start(error)

@@ -1,6 +1,7 @@
 """The application that this process serves. Page scripts have no other way to be handed it."""
 
 from dataclasses import dataclass
+from urllib.parse import urlencode
 
 from jeolai_core import JeolAI
 
@@ -9,6 +10,15 @@ from jeolai_core import JeolAI
 class Site:
     app: JeolAI
     attendee_url: str
+
+    def join_url(self, address: str | None = None) -> str:
+        """Opening it is all that an attendee has to do."""
+        address, code = address or self.attendee_url, self.app.door.room_code
+        if not code:
+            return address
+        # A browser does not send what follows a #, so no proxy can log it.
+        sign = "?" if self.app.services.settings.log_secrets else "#"
+        return f"{address}/join{sign}{urlencode({'room': code})}"
 
 
 _serving: list[Site] = []

@@ -55,6 +55,12 @@ def test_replicas_get_what_they_must_share(where, provider, monkeypatch):
     assert settings.chosen_provider == provider
 
 
+@pytest.mark.parametrize("where", ENVIRONMENTS)
+def test_secrets_stay_out_of_the_logs(where, monkeypatch):
+    monkeypatch.setenv("JEOLAI_LOG_SECRETS", ENVIRONMENTS[where]["JEOLAI_LOG_SECRETS"])
+    assert not read_settings().log_secrets
+
+
 def test_no_secret_has_a_default_or_is_written_down():
     for service in SERVICES.values():
         for name, value in service.get("environment", {}).items():

@@ -66,9 +66,11 @@ def the_instructor_arrives(visit, server, url):
 
 def the_address_bar_is_copied(visit, room):
     assert room.url.endswith("/room")
-    pages = visit(room.url), visit(room.url, viewport=PHONE)
+    # The second address is the kind that a service's QR code has.
+    scanned = room.url.removesuffix("/room") + f"/join#room={CODE}"
+    pages = visit(room.url), visit(scanned, viewport=PHONE)
+    enter(pages[0], "Room code", CODE.lower())
     for page in pages:
-        enter(page, "Room code", CODE.lower())
         expect_tier(page, "normal")
     open_section(room, "People")
     expect(room.locator(".tile")).to_have_count(4)

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 import segno
 import streamlit as st
 
-from jeolai.web.addresses import room_urls
+from jeolai.web.addresses import is_loopback, room_urls
 from jeolai.web.site import Site, current
 
 
@@ -14,16 +14,17 @@ def show_join() -> None:
     site = current()
     others = _other_urls(site)
     url = st.session_state.get("room_url") or site.attendee_url
-    image = segno.make_qr(url).png_data_uri(scale=16, border=3)
-    code = site.app.services.settings.room_code
+    link = site.join_url(url)
+    image = segno.make_qr(link).png_data_uri(scale=16, border=3)
+    code = site.app.door.room_code
     st.html(
-        f'<div class="join"><img src="{image}" alt="QR code for {escape(url)}"><div>'
+        f'<div class="join"><img src="{image}" alt="QR code for {escape(link)}"><div>'
         "<p>Scan the code, or open</p>"
         f'<b style="--letters: {len(url)}">{escape(url)}</b>'
         + (f'<p>Room code</p><b style="--letters: {len(code)}">{escape(code)}</b>' if code else "")
         + "<p><small>The instructor can see your chat and may project it.</small></p></div></div>"
     )
-    if urlsplit(url).hostname in ("127.0.0.1", "::1", "localhost"):
+    if is_loopback(urlsplit(url).hostname or ""):
         st.html(
             '<div class="refusal">Only this computer can open that address. For a room, join a'
             " network and start without <b>--host</b>, or give <b>--public-url</b>.</div>"
