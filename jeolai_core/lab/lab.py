@@ -75,7 +75,10 @@ class Lab:
         return look_inside(steps, recordings.requests(session.id, turn))
 
     def files(self, by: Caller, changes: Changes) -> dict[str, str]:
-        """policy.yaml with the changes in it, and pricing.yaml if they touch it."""
+        """policy.yaml with the changes in it, and pricing.yaml if they touch it.
+
+        A replay tries a changed rate on every recorded day. Here it is today's price alone.
+        """
         by.must_not_be_reviewer()
         self._services.catch_up()
         settings, current = self._services.settings, self._store.rulebook.files()
@@ -88,7 +91,7 @@ class Lab:
         left_out = () if by.role == "instructor" else ("mcp",)
         with on_disk(current, origins, settings) as copy:
             stored = current.keys() - origins.keys()
-            return files.edited(copy, self._overrides(changes), left_out, stored)
+            return files.edited(copy, self._overrides(changes, one_day=True), left_out, stored)
 
     def apply(self, by: Caller, changes: Changes) -> list[str]:
         """Put those files in force on every replica, so that they outlive a restart.
@@ -111,7 +114,7 @@ class Lab:
         by.must_be_instructor()
         return self._store.sessions.in_room()
 
-    def _overrides(self, changes: Changes) -> Overrides:
+    def _overrides(self, changes: Changes, one_day: bool = False) -> Overrides:
         services = self._services
         today = Rules(services.policy, services.pricing)
-        return Overrides.read(changes, today, utc_day(services.clock.now()))
+        return Overrides.read(changes, today, utc_day(services.clock.now()), one_day)

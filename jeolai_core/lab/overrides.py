@@ -58,9 +58,11 @@ class Overrides:
     prices: Json
     sliders: Literal["dollars", "share"]
     """Under another cap, a slider move keeps its dollars, or its share of the cap."""
+    price_day: date | None = None
+    """A changed rate is that of the price in force on this day. With None, that of every price."""
 
     @classmethod
-    def read(cls, given: Mapping[str, Any], today: Rules, day: date) -> Self:
+    def read(cls, given: Mapping[str, Any], today: Rules, day: date, one_day: bool = False) -> Self:
         """Any key of policy.yaml, and `budget_cap`, `prices` and `sliders`."""
         known = today.policy.model_dump(mode="json") | {"budget_cap": None}
         changes = _respelled(dict(given), known)
@@ -71,7 +73,7 @@ class Overrides:
             raise _invalid("prices: give each model's name with its price")
         if sliders not in (None, "dollars", "share"):
             raise _invalid("sliders: give dollars or share")
-        overrides = cls(changes, prices or {}, sliders or "dollars")
+        overrides = cls(changes, prices or {}, sliders or "dollars", day if one_day else None)
         rules = overrides.over(today)
         for model in (rules.policy.models.economy, rules.policy.models.capable):
             rules.price(model, day)
@@ -82,9 +84,8 @@ class Overrides:
         pricing = rules.pricing.model_dump(mode="json")
         prices = pricing["models"]
         for model, change in self.prices.items():
-            # One rate changes that rate on every date. A list replaces the dates too.
-            dated = isinstance(change, dict) and model in prices
-            prices[model] = [merged(each, change) for each in prices[model]] if dated else change
+            dated = isinstance(change, dict) and model in prices  # a list replaces the dates too
+            prices[model] = self._repriced(prices[model], change) if dated else change
         return Rules(
             _checked(Policy, merged(policy, self.policy), policy | {"budget_cap": None}),
             _checked(Pricing, pricing, None),
@@ -94,6 +95,14 @@ class Overrides:
         changed = differences(today.policy.model_dump(), self.over(today).policy.model_dump())
         names = (".".join(key) for key, _ in changed)
         return [name for name in names if not name.startswith(REPLAYED)]
+
+    def _repriced(self, prices: list[Json], rates: Json) -> list[Json]:
+        """`prices` are one model's, the earliest first."""
+        if not self.price_day:
+            return [merged(each, rates) for each in prices]
+        begun = [each for each in prices if date.fromisoformat(each["starts"]) <= self.price_day]
+        current = merged(begun[-1], rates) if begun else rates
+        return [*begun[:-1], current, *prices[len(begun) :]]
 
 
 def recorded_rules(text: str, today: Rules) -> Rules:

@@ -5,6 +5,7 @@ import pytest
 from jeolai_core import INSTRUCTOR, Caller
 from jeolai_core.errors import SetupError
 from jeolai_core.settings import shipped
+from tests.support.scripted import FakeClock
 
 CHANGES = {
     "budget_cap": 0.00005,
@@ -17,7 +18,7 @@ CHANGES = {
 
 @pytest.mark.parametrize("own", [None, "", "# Ours.\nbudgets: {room: $5}\n"])
 def test_the_download_loads_again(make_app, own):
-    first = make_app(files={} if own is None else {"policy.yaml": own})
+    first = make_app(files={} if own is None else {"policy.yaml": own}, clock=FakeClock())
     texts = first.lab.files(INSTRUCTOR, CHANGES)
     first.close()
     app = make_app(files=texts)
@@ -26,7 +27,8 @@ def test_the_download_loads_again(make_app, own):
     assert (policy.tiers.gated.from_percent, policy.models.economy) == (80.5, "local: 8b")
     assert (policy.guard.strictness, policy.guard.always_pass) == ("off", ("no", "on sale"))
     assert policy.guard.reject["on"] == ("yes",)
-    assert [(float(p.input), p.output) for p in prices["gemini-3.8-flash"]] == [(0.75, 9), (1.5, 9)]
+    flash = prices["gemini-3.8-flash"]
+    assert [(float(p.input), p.output) for p in flash] == [(0.75, 9), (1.5, 7.5)]
 
 
 def test_comments_survive(app):
