@@ -1,14 +1,14 @@
 """A call that may change something and gets no answer may have run. One that never left failed."""
 
 import json
-import threading
 
 import anyio
+import httpx2
 import pytest
 from starlette.responses import PlainTextResponse
 
 from jeolai_core import CLIENT, INSTRUCTOR, Arguments, ToolContext, tool
-from jeolai_core.outside import client
+from jeolai_core.outside.delivery import Delivery
 from tests.outside.test_widgets import draw, room, shown
 from tests.support.mcp_peer import Peer
 
@@ -110,23 +110,18 @@ def test_a_time_limit_before_the_call_left_is_a_failure(open_shop, either):
     assert error["code"] == "outside_timeout" and "may_have_run" not in error
 
 
-def test_a_call_that_was_reported_as_failed_never_leaves_later(open_shop, peer, monkeypatch):
-    shop = open_shop(peer, HASTY)
-    reported, ended, call = threading.Event(), threading.Event(), client.Client.call_tool
+def test_a_call_that_was_given_up_unsent_never_leaves_later(peer):
+    delivery = Delivery()
+    request = httpx2.Request("POST", peer.url, json={"method": "tools/call"})
+    delivery.watch(request)
+    assert not delivery.give_up()
 
-    async def held_up(*arguments):
-        reported.wait()
-        with anyio.CancelScope(shield=True):
-            try:
-                return await call(*arguments)
-            finally:
-                ended.set()
+    async def send():
+        async with httpx2.AsyncClient(trust_env=False) as http:
+            await http.send(request)
 
-    monkeypatch.setattr(client.Client, "call_tool", held_up)
-    error = approve(shop, "redirect", code="P7", city="Bath").result["error"]
-    reported.set()
-    ended.wait(30)
-    assert "may_have_run" not in error and not peer.calls
+    with pytest.raises(TimeoutError):
+        anyio.run(send)
 
 
 def test_a_tool_that_reports_an_error_failed(open_shop, peer):

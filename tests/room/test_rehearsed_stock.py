@@ -69,6 +69,24 @@ def test_an_order_placed_as_its_attendee_is_removed_is_returned(app, monkeypatch
     assert (bought, stock(app)) == ([{None: 49}], {None: 50})
 
 
+def test_after_an_upgrade_only_a_rehearsal_that_was_not_cleared_is_returned(
+    open_room, join, engine
+):
+    app = open_room()
+    simulated(app).buy()
+    app.room.rehearsal.clear(INSTRUCTOR)
+    simulated(app).buy(), join(app).buy()
+    db = app.services.store.db
+    db.write("ALTER TABLE orders DROP COLUMN returned")
+    db.write("DROP TABLE archived_sessions")
+    applied = "migrations" if engine == "postgres" else "_sqlite_migrations"
+    db.write(f"DELETE FROM {applied} WHERE name LIKE ?", "%archives_and_returns")
+    app.close()
+    app = open_room()
+    app.room.rehearsal.clear(INSTRUCTOR)
+    assert stock(app) == {None: 49}
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_in_any_sequence(open_room, join, seed):
     app, dice = open_room(policy={"limits": {"joins_per_minute": 1000}}), random.Random(seed)
