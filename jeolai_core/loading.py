@@ -14,6 +14,7 @@ from jeolai_core.settings import Settings
 from jeolai_core.shop.files import CatalogReading
 from jeolai_core.shop.product import Catalog
 from jeolai_core.shop.shelves import Shelves
+from jeolai_core.sliders import rescale_sliders
 from jeolai_core.store import Store
 from jeolai_core.store.goods import CatalogSource
 from jeolai_core.store.rulebook import RuleFile
@@ -98,6 +99,8 @@ def save_rules(store: Store, who: str, files: Mapping[str, RuleFile]) -> None:
             before = {name: stored[name].digest for name in changed if name in stored}
             after = {name: file.digest for name, file in changed.items()}
             store.audit.record(who, "rules.apply", before, after)
+            if "policy.yaml" in before:
+                rescale_sliders(store, who, stored["policy.yaml"], changed["policy.yaml"])
 
 
 def file_hash(path: Path) -> str:

@@ -20,7 +20,7 @@ from jeolai_core.policy.tiers import (
 )
 from jeolai_core.records import BudgetStatus, Step
 from jeolai_core.services import Services
-from jeolai_core.store.ledger import Balance, Reservation
+from jeolai_core.store.ledger import Balance, Reservation, session_key
 from jeolai_core.store.recordings import CallAsked, ChargeAsked, Reading, Sent
 from jeolai_core.store.sessions import Session
 
@@ -32,7 +32,7 @@ def room_key(workshop: int) -> str:
 def budget_keys(session: Session, day: date) -> dict[Scope, str]:
     """Simulated attendees have a room budget of their own, so a rehearsal spends no real one."""
     keys: dict[Scope, str] = {
-        "session": f"session/{session.id}",
+        "session": session_key(session.id),
         "attendee": f"attendee/{session.workshop}/{session.actor}",
         "room": room_key(session.workshop) + "/rehearsal" * bool(session.simulated),
     }

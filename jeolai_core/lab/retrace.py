@@ -98,7 +98,7 @@ class Retrace:
     def _move_slider(self, reading: Reading, keeps_share: bool) -> None:
         was, key, target = reading.standing.session, self._keys["session"], reading.slider
         if target is None and was.pretended != self._recorded.accounts[key].pretended:
-            target = was.spent  # moved before recordings were kept
+            target = was.spent  # rescaled to another cap, or moved before recordings were kept
         if target is not None:
             now = self._what_if.budget("session", self._keys)
             moved = -(-target * now.cap // was.cap) if keeps_share else target

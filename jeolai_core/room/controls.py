@@ -1,6 +1,5 @@
 """What the instructor can do to the room. Each change is audited in its own transaction."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
@@ -10,13 +9,11 @@ from jeolai_core.agent.agent import Agent
 from jeolai_core.errors import BadRequest
 from jeolai_core.live import ROOM
 from jeolai_core.loading import save_rules
-from jeolai_core.policy.tiers import Standing
 from jeolai_core.room.approvals import deny_pending
 from jeolai_core.room.archive import archive
 from jeolai_core.room.desk import Desk
 from jeolai_core.room.rehearsal import Rehearsal
 from jeolai_core.shop import checkout
-from jeolai_core.store.sessions import Session
 from jeolai_core.tenants.files import Files, parse
 from jeolai_core.tenants.home import Home
 
@@ -96,8 +93,7 @@ class Controls(Desk):
                 self._agent.toolbox,
                 services.clock,
             )
-            sessions, old = self._sessions(), self._rules()
-            standings = self._meter.standings(sessions)
+            old = self._rules()
             save_rules(store, by.who, new_files)
             for name, file in on_disk.items():
                 home.know(name, file.digest)
@@ -113,7 +109,6 @@ class Controls(Desk):
             changed = [name for name in new if new[name] != old[name]]
             before, after = ({name: rules[name] for name in changed} for rules in (old, new))
             store.audit.record(by.who, "room.reload", before, after)
-            self._keep_sliders(by, sessions, standings)
             checkout.review_all(services)
             services.announce(ROOM)
 
@@ -123,19 +118,6 @@ class Controls(Desk):
             "pricing": services.pricing.model_dump(mode="json"),
             "promotions": services.shelves.promotions,
         }
-
-    def _keep_sliders(
-        self, by: Caller, sessions: Sequence[Session], earlier: Sequence[Standing]
-    ) -> None:
-        """A slider is a share of the cap, so it moves with the cap. It is rounded up."""
-        for session, was, now in zip(
-            sessions, earlier, self._meter.standings(sessions), strict=True
-        ):
-            old, cap = was.session, now.session.cap
-            if cap != old.cap and (session.floor or old.pretended):
-                spend = -(-old.spent * cap // old.cap) if old.pretended else 0
-                floor = -(-session.floor * cap // old.cap)
-                self._meter.pretend(session, by.who, spend, floor, session.supervised)
 
     def _mark(self, by: Caller, actor: str, flag: Literal["muted", "removed"], on: bool) -> None:
         by.must_be_instructor()

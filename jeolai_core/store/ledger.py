@@ -14,6 +14,10 @@ from jeolai_core.store.sessions import Session
 _KEYS_PER_QUERY = 900
 
 
+def session_key(session_id: str) -> str:
+    return f"session/{session_id}"
+
+
 @dataclass(frozen=True, slots=True)
 class Balance:
     real: Nanos = 0

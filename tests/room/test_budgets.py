@@ -5,6 +5,7 @@ import pytest
 from jeolai_core import INSTRUCTOR
 from jeolai_core.errors import BadRequest, Forbidden, NotFound
 from jeolai_core.money import to_nanos
+from jeolai_core.tenants.admin import Admin
 
 
 def test_the_rooms_slider_is_a_floor_for_new_sessions_and_late_joiners(app, join):
@@ -42,17 +43,73 @@ def test_a_wrong_choice_of_people_moves_nobody(app, join):
     assert ann.budget.tier == "normal"
 
 
-@pytest.mark.parametrize("cap", [0.2, 0.333333, 2])
-def test_a_reload_that_changes_the_cap_keeps_the_slider(app, join, tmp_path, cap):
-    ann, real = join(app), join(app)
-    real.say()
+@pytest.fixture(params=["reload", "restart", "lab", "tenant command"])
+def change_cap(request, open_room, tmp_path):
+    """Gives the app that serves the room afterwards."""
+
+    def change(app, cap):
+        text = f"budgets: {{session: {cap}}}"
+        if request.param == "lab":
+            app.lab.apply(INSTRUCTOR, {"budget_cap": cap})
+        elif request.param == "tenant command":
+            (path := tmp_path / "other.yaml").write_text(text)
+            admin = Admin(app.services.settings, app.services.store.db, app.services.clock)
+            admin.update(admin.home, {"policy.yaml": path})
+        else:
+            (tmp_path / "policy.yaml").write_text(text)
+            if request.param == "restart":
+                app.close()
+                return open_room()
+            app.room.reload(INSTRUCTOR)
+        return app
+
+    return change
+
+
+def test_sliders_keep_their_percentage_under_another_cap(app, join, change_cap):
+    ann, own, real = join(app), join(app), join(app)
+    cost = real.say().usage.cost
+    own.say()
     app.room.set_spend(INSTRUCTOR, 95, [ann.actor])
-    (tmp_path / "policy.yaml").write_text(f"budgets: {{session: {cap}}}")
-    app.room.reload(INSTRUCTOR)
-    assert (ann.budget.budget_cap, ann.budget.tier) == (to_nanos(cap), "gated")
+    app.set_spend(own.by, own.session, 0.175)
+    for cap in (2, 0.2, 0.333333):
+        ann.app = own.app = real.app = app = change_cap(app, cap)
+        assert (ann.budget.budget_cap, ann.budget.tier) == (to_nanos(cap), "gated")
+        assert [int(each.budget.percent_used) for each in (ann, own)] == [95, 70]
+        assert own.budget.real_spent == real.budget.spent == cost
+    assert app.set_spend(own.by, own.session, 0).spent == cost
     assert app.set_spend(ann.by, ann.session, 0).tier == "gated"
     assert ann.buy().approval.for_instructor
-    assert real.budget.spent == real.budget.real_spent
+
+
+def test_a_replay_follows_a_rescaled_slider(app, join, change_cap):
+    ann = join(app)
+    app.room.set_spend(INSTRUCTOR, 80)
+    ann.app = change_cap(app, 2)
+    spent = ann.say().budget.spent
+    replay = ann.app.lab.replay(INSTRUCTOR, ann.session)
+    assert (replay.turns[-1].tier, replay.turns[-1].spent) == ("downgraded", spent)
+    assert not replay.changes
+
+
+def test_a_smaller_cap_forgives_no_real_spend(app, join, change_cap):
+    ann = join(app)
+    cost = ann.say().usage.cost
+    app.room.set_spend(INSTRUCTOR, 10)
+    ann.app = change_cap(app, 0.001)
+    assert ann.budget.spent == cost
+    ann.app = change_cap(ann.app, 1)
+    assert ann.budget.percent_used == 10
+
+
+@pytest.mark.engine("postgres")
+def test_two_replicas_rescale_a_slider_once(open_room, join):
+    ann = join(open_room())
+    ann.app.room.set_spend(INSTRUCTOR, 80)
+    other = open_room()
+    other.lab.apply(INSTRUCTOR, {"budget_cap": 1})
+    for app in (ann.app, other, open_room()):
+        assert app.budget(INSTRUCTOR, ann.session).spent == to_nanos(0.8)
 
 
 def test_a_pause_stops_paid_calls_until_it_ends(app, join, audited):
