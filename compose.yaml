@@ -17,6 +17,7 @@ x-replica: &replica
     JEOLAI_PUBLIC_URL: &address ${JEOLAI_PUBLIC_URL:-http://localhost}
     JEOLAI_ROOM_CODE: ${JEOLAI_ROOM_CODE:-}
     JEOLAI_LOG_SECRETS: "false"
+    TZ: ${TZ:-UTC}  # The shop's time zone, unless policy.yaml has shop.timezone.
     JEOLAI_APPROVAL_WEBHOOK_URL:
     JEOLAI_APPROVAL_WEBHOOK_SECRET:
     JEOLAI_APPROVAL_REMINDER_MINUTES:

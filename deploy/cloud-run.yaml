@@ -36,6 +36,9 @@ spec:
           env:
             - name: JEOLAI_PUBLIC_URL
               value: https://YOUR_HOST
+            # Such as Asia/Tokyo. It is the shop's, unless policy.yaml has shop.timezone.
+            - name: TZ
+              value: YOUR_TIME_ZONE
             # Cloud Run's own proxy. "*" would believe an address that the visitor made up.
             - name: FORWARDED_ALLOW_IPS
               value: 169.254.0.0/16

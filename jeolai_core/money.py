@@ -43,7 +43,7 @@ def price_text(amount: float, currency: str) -> str:
     No digit of the amount is dropped, even one that the currency does not have.
     """
     text = format_currency(round(amount, 4), currency, locale="en", decimal_quantization=False)
-    text = re.sub(r"(?<=[A-Za-z.])(?<!\d\.)(?=\d)", " ", text)  # Babel writes "KWD8.500"
+    text = re.sub(r"(?<=[A-Z])(?=\d)", " ", text)  # Babel writes "KWD8.500"
     return " ".join(text.split())
 
 

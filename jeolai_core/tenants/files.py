@@ -47,7 +47,8 @@ def parse(
     """A fault names the file's origin, or says that it is in the stored one."""
     with on_disk(files, origins, settings) as copy:
         policy, pricing = load_rules(copy, toolbox, clock, stored=files.keys() - origins.keys())
-        return Rules(policy, pricing, tuple(read_promotions(copy.file(PROMOTIONS))))
+        promotions = read_promotions(copy.file(PROMOTIONS), policy.shop.currency)
+        return Rules(policy, pricing, tuple(promotions))
 
 
 @contextmanager

@@ -13,8 +13,9 @@ from jeolai_core.shop.product import Catalog
 from jeolai_core.store import Store
 from jeolai_core.store.rulebook import Edition
 from jeolai_core.store.tenants import Directory
-from jeolai_core.tenants.files import Rules, parse
+from jeolai_core.tenants.files import CATALOG, Rules, parse
 from jeolai_core.tenants.home import Home
+from jeolai_core.tenants.sale_dates import restore_sale_dates
 from jeolai_core.tools.registry import Toolbox
 
 
@@ -47,6 +48,8 @@ def read_home(
         return read_catalog(path, shop.currency, shop.today(clock))
 
     new_catalog = home.changed_catalog(owner, read)
+    if owner and not new_catalog:
+        restore_sale_dates(store, home.paths[CATALOG])
     with store.transaction():
         _enrol(store, clock)
         stored, changed = store.rulebook.files(), home.changed_rules()

@@ -30,7 +30,9 @@ ENVIRONMENTS = {
     "compose": REPLICAS["replica-1"]["environment"],
     "cloud-run": {each["name"]: each.get("value", "secret") for each in CONTAINER["env"]},
 }
-READ_BY_OTHERS = r"PATH|PORT|PYTHON\w+|PGPASSWORD|FORWARDED_ALLOW_IPS|FASTEMBED_CACHE_PATH|OTEL_\w+"
+READ_BY_OTHERS = (
+    r"PATH|PORT|TZ|PYTHON\w+|PGPASSWORD|FORWARDED_ALLOW_IPS|FASTEMBED_CACHE_PATH|OTEL_\w+"
+)
 SECRET = r".*(PASSWORD|TOKEN|KEY|SECRET)"
 
 
@@ -59,6 +61,11 @@ def test_replicas_get_what_they_must_share(where, provider, monkeypatch):
 def test_secrets_stay_out_of_the_logs(where, monkeypatch):
     monkeypatch.setenv("JEOLAI_LOG_SECRETS", ENVIRONMENTS[where]["JEOLAI_LOG_SECRETS"])
     assert not read_settings().log_secrets
+
+
+@pytest.mark.parametrize("where", ["compose", "cloud-run"])
+def test_the_time_zone_is_the_operators_to_fill_in(where):
+    assert re.match(r"\$\{TZ\b|YOUR_", ENVIRONMENTS[where]["TZ"])
 
 
 def test_no_secret_has_a_default_or_is_written_down():

@@ -20,8 +20,8 @@ _PARTS = re.compile(r"'?(\D*?)([.,]?\d(?:[\d.,'’ ]*\d)?(?:[eE][+-]?\d\d?)?)(?:
 _EITHER = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 _WITH_DECIMAL = {
     mark: re.compile(
-        rf"(\d*|[1-9]\d{{0,2}}(?:[{group}'’ ]\d{{2,3}})*[{group}'’ ]\d{{3}})"
-        rf"(?:[{mark}](\d+))?([eE][+-]?\d+)?"
+        rf"(?P<whole>\d*|[1-9]\d{{0,2}}(?P<gap>[{group}'’ ])(?:\d{{2,3}}(?P=gap))*\d{{3}})"
+        rf"(?:[{mark}](?P<fraction>\d+))?(?P<exponent>[eE][+-]?\d+)?"
     )
     for mark, group in (".,", ",.")
 }
@@ -141,8 +141,9 @@ def _readings(digits: str) -> dict[str, Decimal]:
     readings = {}
     for mark, pattern in _WITH_DECIMAL.items():
         if digits and (parts := pattern.fullmatch(digits)):
-            whole = "".join(filter(str.isdigit, parts[1]))
-            readings[mark] = Decimal(f"{whole or 0}.{parts[2] or 0}{parts[3] or ''}")
+            whole = "".join(filter(str.isdigit, parts["whole"]))
+            fraction, exponent = parts["fraction"] or 0, parts["exponent"] or ""
+            readings[mark] = Decimal(f"{whole or 0}.{fraction}{exponent}")
     return readings
 
 

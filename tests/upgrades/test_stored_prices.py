@@ -1,0 +1,78 @@
+"""0.1.0 stored hundredths in every currency, and one day's prices. Here its dump is made such."""
+
+import hashlib
+import json
+import re
+import shutil
+
+import pytest
+
+from jeolai_core import CLIENT, INSTRUCTOR
+from tests.support.scripted import FakeClock
+from tests.upgrades.release import HERE, SESSION
+from tests.upgrades.test_released_formats import restore
+
+pytestmark = [pytest.mark.unmigrated, pytest.mark.engine("sqlite", "postgres")]
+
+
+@pytest.fixture
+def dump(tmp_path, engine):
+    shutil.copytree(HERE / "0.1.0", tmp_path, dirs_exist_ok=True)
+    return (tmp_path / f"{engine}.sql").read_text(encoding="utf-8")
+
+
+def sha256(text):
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+@pytest.mark.parametrize(
+    ("currency", "ordered", "now", "held"),
+    [
+        ("JPY", "¥22.5", "¥105", "¥105.24"),
+        ("KWD", "KWD 22.500", "KWD 105.236", "KWD 105.240"),
+        ("USD", "$22.50", "$105.24", "$105.24"),
+    ],
+)
+def test_hundredths_keep_their_value(
+    dump, tmp_path, database_url, make_app, currency, ordered, now, held
+):
+    line = {"sku": "BOOT-1", "name": "Ridge Boot", "size": "10", "option": None, "quantity": 1}
+    line |= {"unit_price": 120.0, "discount": 14.76, "promotion": "BOOTS", "line_total": 105.24}
+    cart = {"items": [line], "subtotal": 120.0, "discount": 14.76, "total": 105.24}
+    fingerprint = sha256(json.dumps(cart | {"currency": currency}, separators=(",", ":")))
+    dump = re.sub(r'(?<="fingerprint":")\w{64}', fingerprint, dump).replace(
+        '"discount":0,"promotion":null,"line_total":12000}],"subtotal":12000,"discount":0,'
+        '"total":12000',
+        '"discount":1476,"promotion":"BOOTS","line_total":10524}],"subtotal":12000,"discount":1476,'
+        '"total":10524',
+    )
+    restore(dump.replace('"currency":"USD"', f'"currency":"{currency}"'), tmp_path, database_url)
+    app = make_app(
+        clock=FakeClock("2026-12-01T12:05"),
+        policy={"shop": {"currency": currency}},
+        files={"promotions.csv": "code,scope,kind,value\nBOOTS,all,percent,12.3030\n"},
+    )
+
+    assert app.products("Ridge Boot")[0].as_json()["price"] == 120
+    records = [app.orders(CLIENT, SESSION)[0], app.cart(CLIENT, SESSION)]
+    records.append(app.approve(INSTRUCTOR, SESSION, True).order)
+    assert [each.price_text(each.total) for each in records] == [ordered, now, held]
+
+
+def test_a_sale_that_was_stored_as_the_price_ends(dump, tmp_path, database_url, make_app):
+    catalog = (
+        "sku,name,category,price,sale price,sale ends,sizes,inventory\n"
+        "BOOT-1,Ridge Boot,Boots,150,120,2026-12-05,9|10,5\n"
+        "MUG-1,Camp Mug,Mugs,20,15,2026-12-05,,20\n"
+    )
+    earlier = sha256((tmp_path / "catalog.csv").read_text(encoding="utf-8"))
+    restore(dump.replace(earlier, sha256(catalog)), tmp_path, database_url)
+    (tmp_path / "catalog.csv").write_bytes(catalog.encode())
+    clock = FakeClock("2026-12-01T12:05")
+    app = make_app(clock=clock)
+
+    assert app.approve(INSTRUCTOR, SESSION, True).order.total == 12_000
+    clock.set("2026-12-07T12:00")
+    boot, mug = app.products()
+    assert (boot.price, [each.stock for each in boot.variants]) == (15_000, [5, 4])
+    assert mug.price == 1250, "neither of the file's prices, so it is not from that file"
