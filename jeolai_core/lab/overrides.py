@@ -110,6 +110,7 @@ def recorded_rules(text: str, today: Rules) -> Rules:
     then, now = from_json(text), today.policy.model_dump(mode="json")
     known = {name: value for name, value in then["policy"].items() if name in now}
     now["budgets"] = {}  # one that the recording does not name was off
+    known.get("shop", {}).pop("currency", None)  # it changes no replay, and may be no known code
     pricing = Pricing.model_validate(then["pricing"])
     return Rules(
         Policy.model_validate(merged(now, known)),

@@ -152,10 +152,13 @@ def test_the_currency_settles_three_digits_after_a_mark(tmp_path, currency, text
     assert ([each["price"] for each in reading["products"]], reading["problems"]) == (prices, [])
 
 
-def test_a_lone_comma_in_a_three_decimal_currency_is_not_guessed(tmp_path):
-    (tmp_path / "shop.csv").write_text('name,price\nA,3\nB,"1,250"', encoding="utf-8")
-    (problem,) = read_catalog(tmp_path / "shop.csv", "KWD").problems
-    assert problem.cause.endswith("write 1250 or 1.250")
+@pytest.mark.parametrize(
+    ("currency", "rows"), [("KWD", 'A,3\nB,"1,250"'), ("JPY", "A,0.505\nB,6.815")]
+)
+def test_three_digits_that_nothing_settles_are_not_guessed(tmp_path, currency, rows):
+    (tmp_path / "shop.csv").write_text(f"name,price\n{rows}", encoding="utf-8")
+    (problem,) = read_catalog(tmp_path / "shop.csv", currency).problems
+    assert "can be read two ways" in problem.cause
 
 
 def withheld(reply, currency, price):

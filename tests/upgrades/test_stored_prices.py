@@ -59,6 +59,15 @@ def test_hundredths_keep_their_value(
     assert [each.price_text(each.total) for each in records] == [ordered, now, held]
 
 
+def test_a_turn_in_a_currency_that_is_now_unknown_replays(dump, tmp_path, database_url, make_app):
+    restore(dump.replace('"currency":"USD"', '"currency":"RMB"'), tmp_path, database_url)
+    app = make_app(clock=FakeClock("2026-12-01T12:05"))
+
+    assert app.lab.replay(INSTRUCTOR, SESSION).cost == app.budget(CLIENT, SESSION).real_spent
+    (order,) = app.orders(CLIENT, SESSION)
+    assert order.price_text(order.total) == "RMB 22.50"
+
+
 def test_a_sale_that_was_stored_as_the_price_ends(dump, tmp_path, database_url, make_app):
     catalog = (
         "sku,name,category,price,sale price,sale ends,sizes,inventory\n"

@@ -106,7 +106,7 @@ class Amounts:
             raise RowFault(f"{what} can be read two ways; write {whole} or {fraction}")
         if seen == {own} and digits.endswith("0"):
             return own
-        if seen == {other} or decimals == {0} or (not seen and own == "," and usual == "."):
+        if seen == {other} or (not seen and (decimals == {0} or (own, usual) == (",", "."))):
             return other
         raise RowFault(f"{what} can be read two ways; write {whole}, or use two decimals")
 
