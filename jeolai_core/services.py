@@ -13,6 +13,8 @@ from jeolai_core.policy.rules import Policy
 from jeolai_core.presence import Presence
 from jeolai_core.records import Step
 from jeolai_core.settings import Settings
+from jeolai_core.shop import demo
+from jeolai_core.shop.product import Catalog
 from jeolai_core.shop.promotions import Promotion
 from jeolai_core.shop.shelves import Shelves
 from jeolai_core.store import Store
@@ -66,4 +68,15 @@ class Services:
     @property
     def running_promotions(self) -> list[Promotion]:
         today = self.shop_time().date()
-        return [promotion for promotion in self.shelves.promotions if promotion.runs_on(today)]
+        return [promotion for promotion in self.shelves.offered if promotion.runs_on(today)]
+
+    @property
+    def shop_terms(self) -> dict[str, str]:
+        """Returns, shipping and the like. The demo's go only with the demo's catalog."""
+        terms = self.policy.shop.policies
+        return terms if self.shelves.is_demo else demo.own_terms(terms)
+
+    def demo_notice(self, catalog: Catalog | None = None) -> str | None:
+        """What of the demo is left out with this catalog, or with the one on sale."""
+        catalog = self.shelves.catalog if catalog is None else catalog
+        return demo.left_out_notice(catalog, self.shelves.promotions, self.policy.shop.policies)

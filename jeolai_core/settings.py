@@ -147,11 +147,13 @@ class Settings(BaseSettings):
     def data_path(self) -> Path:
         return self.data_dir or self.home / ".jeolai"
 
+    def named_file(self, name: str) -> Path | None:
+        return {"catalog.csv": self.catalog, "promotions.csv": self.promotions}.get(name)
+
     def file(self, name: str) -> Path:
         """One of the editable files: the one named by a flag, the home's, or the shipped one."""
-        named = {"catalog.csv": self.catalog, "promotions.csv": self.promotions}.get(name)
         own = self.home / name
-        return named or (own if own.exists() else shipped(name))
+        return self.named_file(name) or (own if own.exists() else shipped(name))
 
 
 def read_settings(**overrides: object) -> Settings:

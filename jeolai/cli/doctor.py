@@ -26,8 +26,12 @@ from jeolai_core.policy.rules import read_policy
 from jeolai_core.room.catalog_import import UPLOADED
 from jeolai_core.room.forecast import MOST_ATTENDEES
 from jeolai_core.settings import read_settings
+from jeolai_core.shop import demo
 from jeolai_core.shop.files import read_promotions
+from jeolai_core.shop.product import Catalog
 from jeolai_core.store.replicas import Replicas
+from jeolai_core.tenants.files import parse
+from jeolai_core.tenants.home import Home, stored_notice
 from jeolai_core.tools.added import all_tools
 from jeolai_core.tools.registry import Toolbox
 
@@ -56,6 +60,8 @@ def doctor(
     ):
         if warning := promotions_warning(app.services.shelves):
             print(plain(f"WARN  Promotions: {warning}"))
+        if notice := app.services.demo_notice():
+            print(plain(f"note  Demo: {notice}"))
         app.services.embedder.wait(MODEL_WAIT_S)
         print(f"note  Embeddings: {app.services.embedder.status}")
         answers = _check("Model", partial(_model, app))
@@ -98,6 +104,10 @@ def _catalog(settings: Settings) -> str:
 def _promotions(settings: Settings) -> str:
     shop = shop_at_home(settings)
     promotions = read_promotions(settings.file("promotions.csv"), shop.currency)
+    if len(own := demo.own_promotions(promotions)) < len(promotions):
+        with suppress(JeolError):  # a faulty catalog has been reported already
+            products = read_at_home(settings.file("catalog.csv"), settings).products
+            promotions = promotions if demo.is_demo_catalog(Catalog(products)) else list(own)
     running = sum(promotion.runs_on(shop.today(Clock())) for promotion in promotions)
     return f"{running} of {len(promotions)} run today"
 
@@ -107,12 +117,17 @@ def _database(settings: Settings) -> str:
         store = open_store(settings, Clock(), resources)
         store.db.verify()
         load_keys(settings, Replicas(store.db))
+        stored = stored_notice(settings, store)
         source, workshop = store.goods.source(), store.workshops.current()
         key, day = room_key(workshop.number), utc_day(Clock().now())
         shared = {p: k for p, k in period_keys("", day).items() if p.startswith("tenant")}
         balances = store.ledger.balances([key, *shared.values()])
-    room, caps = balances[key], read_policy(settings.file("policy.yaml")).budgets
+        files = store.rulebook.files() | Home(settings, store).changed_rules()
+    toolbox = Toolbox(all_tools(settings))
+    room, caps = balances[key], parse(files, {}, settings, toolbox, Clock()).policy.budgets
     lines = ["sound, " + ("on PostgreSQL" if settings.postgres_url else f"in {settings.data_path}")]
+    if stored:
+        lines.append(f"note  {stored} The lines above are about the files here.")
     if source and source.name.endswith(UPLOADED):
         lines.append(f"note  The shop sells from {source.name} until the catalog file changes.")
     if room.real and caps.room:

@@ -38,9 +38,10 @@ def create_tenant(
     paths = _paths(home, catalog, promotions, policy, pricing)
     with _admin() as admin:
         made = admin.create(name, paths)
+        notice = _demo_notice(admin, name)
     files = ", ".join(map(str, paths.values())) or "the shipped files"
     hint = f'jeolai token create --tenant {name} --role client --holder "NAME"'
-    _say(as_json, made.as_json(), f"Created {name} from {files}.\nGive it a token: {hint}")
+    _say(as_json, made.as_json(), f"Created {name} from {files}.{notice}\nGive it a token: {hint}")
 
 
 @tenant.command("update")
@@ -57,7 +58,8 @@ def update_tenant(
     paths = _paths(home, catalog, promotions, policy, pricing)
     with _admin() as admin:
         shown = admin.update(name, paths).as_json() | {"updated": list(paths)}
-    _say(as_json, shown, f"In force for {name}: {', '.join(map(str, paths.values()))}.")
+        notice = _demo_notice(admin, name)
+    _say(as_json, shown, f"In force for {name}: {', '.join(map(str, paths.values()))}.{notice}")
 
 
 @tenant.command("list")
@@ -116,6 +118,11 @@ def _admin() -> Iterator[Admin]:
     settings = read_settings()
     with ExitStack() as resources:
         yield Admin(settings, open_database(settings, resources), Clock())
+
+
+def _demo_notice(admin: Admin, name: str) -> str:
+    notice = admin.demo_notice(name)
+    return f"\n{notice}" if notice else ""
 
 
 def _paths(home: Path | None, *given: Path | None) -> dict[str, Path]:

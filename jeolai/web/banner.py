@@ -11,6 +11,7 @@ from jeolai_core.keys import FILE_NAME
 from jeolai_core.loading import promotions_warning
 from jeolai_core.services import Services
 from jeolai_core.store.opening import using
+from jeolai_core.tenants.home import stored_notice
 
 ADDRESS_FILE = "address.txt"
 
@@ -67,6 +68,8 @@ def _shop_rows(app: JeolAI, url: str) -> dict[str, str | None]:
         "Provider": provider_line(app),
         "Catalog": f"{len(services.shelves.catalog):,} products from {services.shelves.source}",
         "Promotions": _promotions_line(services),
+        "Demo": services.demo_notice(),
+        "Stored": stored_notice(services.settings, services.store),
         "Warning": promotions_warning(services.shelves),
         "Embeddings": services.embedder.status,
         "Database": "PostgreSQL" if services.settings.postgres_url else None,
@@ -84,10 +87,11 @@ def stopping() -> None:
 
 
 def _promotions_line(services: Services) -> str:
-    """Named at every start, since the shipped ones also apply to a catalog of one's own."""
+    """Those on everything are named at every start, since they cost the most."""
     codes = [repr(each.code) for each in services.running_promotions if each.scope == "all"]
     whole_shop = f"; {', '.join(codes[:5])} on everything" * bool(codes)
-    return f"from {services.settings.file('promotions.csv')}{whole_shop}"
+    source = services.store.rulebook.files()["promotions.csv"].source
+    return f"from {source}{whole_shop}" if services.shelves.offered else "none"
 
 
 def cannot_start(error: JeolError) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from jeolai_core.access import Caller
-from jeolai_core.errors import BadRequest
+from jeolai_core.errors import BadRequest, Conflict
 from jeolai_core.guard import Guard
 from jeolai_core.indexing import open_finder
 from jeolai_core.live import ROOM
@@ -36,6 +36,7 @@ class Preview:
     added: int
     retired: int
     warning: str | None
+    demo_notice: str | None
 
 
 class CatalogImport(Desk):
@@ -50,7 +51,8 @@ class CatalogImport(Desk):
         old = {product.sku for product in self._services.shelves.catalog}
         new = {product.sku for product in reading.products}
         warning = currency_warning(reading, self._services.policy)
-        return Preview(name, reading, len(new - old), len(old - new), warning)
+        notice = self._services.demo_notice(Catalog(reading.products))
+        return Preview(name, reading, len(new - old), len(old - new), warning, notice)
 
     def import_catalog(self, by: Caller, preview: Preview, skip_problems: bool = False) -> None:
         """It lasts, also over a restart, until the configured catalog file changes."""
@@ -63,7 +65,10 @@ class CatalogImport(Desk):
     def restore_catalog(self, by: Caller) -> None:
         """Go back to the configured file, as it is now."""
         by.must_be_instructor()
-        path = Home(self._services.settings, self._store).paths[CATALOG]
+        home = Home(self._services.settings, self._store)
+        if CATALOG in home.kept():
+            raise Conflict("The shop's own catalog file is not on this server. Upload it instead.")
+        path = home.paths[CATALOG]
         digest = file_hash(path)
         self._stock_shelves(by, usable_catalog(path, self._read(path)), path.name, digest)
 

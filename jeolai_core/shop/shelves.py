@@ -5,6 +5,7 @@ from datetime import date
 from functools import cached_property
 
 from jeolai_core.search import Finder
+from jeolai_core.shop import demo
 from jeolai_core.shop.product import Catalog
 from jeolai_core.shop.promotions import Promotion, covering_nothing
 
@@ -14,6 +15,7 @@ class Shelves:
     catalog: Catalog
     finder: Finder
     promotions: tuple[Promotion, ...]
+    """As their file has them. Price by `offered`."""
     source: str
     """The name of the file that the catalog came from."""
     indexed: bool = True
@@ -27,6 +29,15 @@ class Shelves:
         return replace(self, catalog=catalog, finder=finder, priced_for=(decimals, day))
 
     @cached_property
+    def is_demo(self) -> bool:
+        return demo.is_demo_catalog(self.catalog)
+
+    @cached_property
+    def offered(self) -> tuple[Promotion, ...]:
+        """The demo's promotions go only with the demo's catalog."""
+        return self.promotions if self.is_demo else demo.own_promotions(self.promotions)
+
+    @cached_property
     def idle_promotions(self) -> frozenset[Promotion]:
         """They cover nothing in this catalog, so shoppers are not told of them."""
-        return frozenset(covering_nothing(self.promotions, self.catalog))
+        return frozenset(covering_nothing(self.offered, self.catalog))

@@ -11,6 +11,7 @@ from jeolai_core.errors import BadRequest, Conflict, NotFound, SetupError
 from jeolai_core.loading import apply_catalog, file_hash, save_rules, usable_catalog
 from jeolai_core.records import Tenant, Token, TokenRole
 from jeolai_core.settings import EDITABLE_FILES, TENANT_NAME, Settings, shipped
+from jeolai_core.shop.demo import left_out_notice
 from jeolai_core.shop.files import read_catalog
 from jeolai_core.store import Store
 from jeolai_core.store.database import Database
@@ -66,6 +67,12 @@ class Admin:
             raise BadRequest("Name a folder or a file to put in force.")
         self._give(name, paths, is_new=False)
         return tenant
+
+    def demo_notice(self, name: str) -> str | None:
+        """What of the demo is left out of this tenant's shop."""
+        store = self._store(name)
+        rules = parse(store.rulebook.files(), {}, self._settings, self._toolbox, self._clock)
+        return left_out_notice(store.goods.catalog(), rules.promotions, rules.policy.shop.policies)
 
     def revoke(self, name: str) -> Tenant:
         """Its tokens stop working, for good. Its records stay."""

@@ -134,10 +134,14 @@ def test_doctor_warns_of_a_room_that_is_paused_or_nearly_spent(jeolai, make_app)
 def test_doctor_warns_of_promotions_that_cover_nothing(jeolai, tmp_path):
     assert "WARN" not in jeolai("doctor")[1]
     (tmp_path / "catalog.csv").write_text("name,category,price\nScarf,apparel,3\n")
+    (tmp_path / "promotions.csv").write_text(
+        "code,scope,target,kind,value,active\nWARM,category,Apparel,percent,5,\n"
+        "DRY,category,Tents,percent,5,\nALL,all,,percent,5,\nOVER,brand,Moor,percent,5,false\n"
+    )
     status, output = jeolai("doctor")
     (warning,) = (line for line in output.splitlines() if line.startswith("WARN  Promotions"))
-    assert status == 0 and "PITCH30 (Tents)" in warning
-    assert not any(code in warning for code in ("LAYERUP20", "BIGTRIP10", "NORRVIK50"))
+    assert status == 0 and "DRY (Tents)" in warning
+    assert not any(code in warning for code in ("WARM", "ALL", "OVER"))
 
 
 def test_doctor_names_an_unreachable_database_without_its_password(jeolai, monkeypatch):
@@ -174,3 +178,10 @@ def test_guard_gives_up_on_a_silent_model_hub_and_says_so(tmp_path):
         )
     assert json.loads(done.stdout)["allowed"]
     assert "is not available" in done.stderr and "Timeout" in done.stderr
+
+
+def test_doctor_and_tenant_say_what_of_the_demo_is_left_out(jeolai, tmp_path):
+    (tmp_path / "catalog.csv").write_text(CATALOG)
+    checked, created = jeolai("doctor")[1], jeolai("tenant", "create", "hut", "--home", ".")[1]
+    assert "Promotions: 0 of 0 run today" in checked
+    assert all("go only with the demo's catalog" in each for each in (checked, created))

@@ -56,6 +56,10 @@ def test_a_promotion_runs_from_its_first_day_through_its_last():
 
 
 def test_a_promotion_for_another_shops_goods_is_not_advertised(make_app):
-    shop = Shop(make_app, files={"catalog.csv": CATALOG})
+    promotions = (
+        "code,scope,target,kind,value\n"
+        "CAMP,category,Tents,percent,5\nSAIL,category,Boats,percent,5\nALL,all,,percent,5\n"
+    )
+    shop = Shop(make_app, files={"catalog.csv": CATALOG, "promotions.csv": promotions})
     codes = [each["code"] for each in shop.use("get_promotions")["promotions"]]
-    assert codes == ["LAYERUP20", "PITCH30", "BIGTRIP10"]
+    assert codes == ["CAMP", "ALL"]

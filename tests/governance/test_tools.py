@@ -113,7 +113,8 @@ def test_the_tools_that_only_look(shop):
     assert [each["price"] for each in compared] == [150, 10]
     assert shop.use("get_promotions")["promotions"][0]["percent_off"] == 20
     assert shop.use("get_promotions", product="MUG") == {"promotions": []}
-    assert "30 days" in shop.use("store_policies")["policies"]["returns"]
+    shop.restart({"shop": {"policies": {"returns": "Within a week."}}})
+    assert shop.use("store_policies")["policies"]["returns"] == "Within a week."
     assert shop.use("search_products", query="jacket", size="L")["products"] == []
     found = shop.use("search_products", brand="Moor", min_price=20, max_price=100)
     assert [each["sku"] for each in found["products"]] == ["STOVE"]

@@ -64,7 +64,7 @@ def test_doctor_sets_a_rooms_needs_beside_the_caps(tmp_path):
     result = CliRunner().invoke(commands(), ["doctor", "--attendees", "60"], env=variables)
     assert result.exit_code == 0
     assert "360 requests a minute" in result.output
-    currency, _, cap = (line for line in result.output.splitlines() if line.startswith("WARN"))
+    currency, cap = (line for line in result.output.splitlines() if line.startswith("WARN"))
     assert "INR" in currency
     assert "its cap is $1.00" in cap
 

@@ -9,6 +9,7 @@ import psycopg
 import pytest
 
 from jeolai_core import CLIENT, INSTRUCTOR
+from jeolai_core.settings import EDITABLE_FILES
 from tests.support.scripted import FakeClock
 from tests.upgrades.release import HERE, SESSION, shown
 
@@ -36,8 +37,12 @@ def without_new_fields(now, then):
 @pytest.mark.unmigrated
 @pytest.mark.engine("sqlite", "postgres")
 @pytest.mark.parametrize("release", RELEASES)
-def test_a_released_workshop_opens_and_goes_on(release, engine, database_url, tmp_path, make_app):
-    shutil.copytree(HERE / release, tmp_path, dirs_exist_ok=True)
+@pytest.mark.parametrize("lost", [(), EDITABLE_FILES], ids=["with its files", "without them"])
+def test_a_released_workshop_opens_and_goes_on(
+    release, lost, engine, database_url, tmp_path, make_app
+):
+    ignore = shutil.ignore_patterns(*lost)
+    shutil.copytree(HERE / release, tmp_path, ignore=ignore, dirs_exist_ok=True)
     restore((tmp_path / f"{engine}.sql").read_text(encoding="utf-8"), tmp_path, database_url)
     kept = json.loads((tmp_path / f"{engine}.json").read_text(encoding="utf-8"))
     app = make_app(clock=FakeClock("2026-12-01T12:05"))

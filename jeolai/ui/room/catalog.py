@@ -48,6 +48,8 @@ def _show_preview(lectern: Lectern, preview: Preview) -> None:
     reading = preview.reading
     if preview.warning:
         st.warning(literal(preview.warning))
+    if preview.demo_notice:
+        st.info(literal(preview.demo_notice))
     row = st.container(horizontal=True, vertical_alignment="center")
     row.html(
         f"<b>{len(reading.products):,} products</b> (layout: {escape(reading.layout)})."

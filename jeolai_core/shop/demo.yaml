@@ -1,0 +1,147 @@
+# What JeolAI has shipped as its demo. In a clone the files themselves are edited in place, so
+# they cannot say. When one of them changes, add to this record and remove nothing.
+
+# SHA-256, with LF line ends
+files:
+  - 38f38e66008aaf040b97d9fd5a3d46a0fb31918bdbcd02cd5d2b9a2b54697beb  # policy.yaml of 0.1.0
+  - c1e9a4a096f4ff4f4a9b431312be268b9d792affb7e2751ada9e2c6e6704ec46  # pricing.yaml of 0.1.0
+  - 3f80fc7a4c02a608d8ecf42d42597c176561c968155a2b96f6218204bb72e8cc  # catalog.csv of 0.1.0
+  - d6b7208e0767e4efe4c76ed45c5cd3114ef76fcb426565eddbb24816bf85cd3d  # promotions.csv of 0.1.0
+  - 2a729c7781adecba4210f0ca1a74ebb7d54b08757b2b3a85eebc40e6d7004ec2  # policy.yaml
+
+terms:
+  - Unused items can be returned within 30 days of delivery for a full refund.
+  - Standard shipping is free and takes 3 to 5 working days.
+  - Every product is covered against faults in materials and workmanship for two years.
+
+promotions:
+  - {code: LAYERUP20, description: 20% off apparel, scope: category, target: Apparel, kind: percent, value: '20'}
+  - {code: PITCH30, description: $30 off a tent in orders of $200 or more, scope: category, target: Tents, kind: amount, value: '30', min_subtotal: '200'}
+  - {code: SWIFT15, description: 15% off everything by Swiftmoor, scope: brand, target: Swiftmoor, kind: percent, value: '15', starts: '2025-01-01'}
+  - {code: GLOW5, description: $5 off the Glowworm 600 Headlamp, scope: product, target: LGT-002, kind: amount, value: '5'}
+  - {code: BIGTRIP10, description: 10% off orders of $500 or more, scope: all, target: '', kind: percent, value: '10', min_subtotal: '500'}
+  - {code: WINTER25, description: 25% off jackets in the winter sale, scope: category, target: Jackets, kind: percent, value: '25', starts: '2025-01-06', ends: '2025-02-28'}
+  - {code: FLASH40, description: 40% off everything in the flash sale, scope: all, target: '', kind: percent, value: '40', active: false}
+  - {code: NORRVIK50, description: $50 off Norrvik in orders of $300 or more, scope: brand, target: Norrvik, kind: amount, value: '50', min_subtotal: '300', active: false}
+
+# SKU and name
+products:
+  - [JKT-001, Stormline Rain Shell]
+  - [JKT-002, Stormline Pro Rain Shell]
+  - [JKT-003, Drizzlewood Rain Jacket]
+  - [JKT-004, Cloudbreak Alpine Shell]
+  - [JKT-005, Squall Packable Poncho]
+  - [JKT-006, Mistrunner Ultralight Shell]
+  - [JKT-007, Puddlejump Rain Jacket]
+  - [JKT-008, Emberloft Down Jacket]
+  - [JKT-009, Emberloft Down Parka]
+  - [JKT-010, Frostfern Down Hoody]
+  - [JKT-011, Kindling Synthetic Jacket]
+  - [JKT-012, Snowcub Insulated Jacket]
+  - [JKT-013, Powderbowl Ski Jacket]
+  - [JKT-014, Hearthside Fleece Jacket]
+  - [JKT-015, Mossbank Fleece Jacket]
+  - [JKT-016, Scree Softshell Jacket]
+  - [JKT-017, Zephyr Wind Jacket]
+  - [APP-001, Woolcroft 200 Merino Crew]
+  - [APP-002, Woolcroft 260 Merino Half-Zip]
+  - [APP-003, Nightwatch Thermal Leggings]
+  - [APP-004, Tempo Trail Tee]
+  - [APP-005, Meadowlark Trail Tee]
+  - [APP-006, Highnoon Sun Hoodie]
+  - [APP-007, Woodpile Flannel Shirt]
+  - [APP-008, Switchback Hiking Pants]
+  - [APP-009, Switchback Convertible Pants]
+  - [APP-010, Larkspur Hiking Pants]
+  - [APP-011, Downpour Rain Pants]
+  - [APP-012, Fleetfoot Running Shorts]
+  - [APP-013, Cinder Down Vest]
+  - [APP-014, Acorn Fleece Pullover]
+  - [FTW-001, Ridgewalker Mid Hiking Boots]
+  - [FTW-002, Ridgewalker Low Hiking Shoes]
+  - [FTW-003, Heatherpath Mid Hiking Boots]
+  - [FTW-004, Heatherpath Low Hiking Shoes]
+  - [FTW-005, Broadstone Wide Hiking Boots]
+  - [FTW-006, Granite Peak Mountaineering Boots]
+  - [FTW-007, Firstmile Hiking Boots]
+  - [FTW-008, Skyrace 3 Trail Running Shoes]
+  - [FTW-009, Skyrace 3 Storm Trail Running Shoes]
+  - [FTW-010, Featherstep Trail Running Shoes]
+  - [FTW-011, Snowdrift Winter Boots]
+  - [FTW-012, Riverford Sandals]
+  - [FTW-013, Tentside Camp Slippers]
+  - [FTW-014, Scamper Hiking Shoes]
+  - [TNT-001, Hollowpine 1 Tent]
+  - [TNT-002, Hollowpine 2 Tent]
+  - [TNT-003, Hollowpine 2 UL Tent]
+  - [TNT-004, Hollowpine 3 Tent]
+  - [TNT-005, Weekender Dome Tent]
+  - [TNT-006, Homestead 4 Family Tent]
+  - [TNT-007, Homestead 6 Family Tent]
+  - [TNT-008, Whiteout Expedition Tent]
+  - [TNT-009, Lean-To Tarp]
+  - [TNT-010, Idlewild Hammock]
+  - [SLP-001, Nightjar 30 Down Sleeping Bag]
+  - [SLP-002, Nightjar 15 Down Sleeping Bag]
+  - [SLP-003, Polar Night Sleeping Bag]
+  - [SLP-004, Dozer Synthetic Sleeping Bag]
+  - [SLP-005, Dozer Double Sleeping Bag]
+  - [SLP-006, Owlet Sleeping Bag]
+  - [SLP-007, Driftaway Down Quilt]
+  - [SLP-008, Slumberlite Air Sleeping Pad]
+  - [SLP-009, Slumberlite Insulated Sleeping Pad]
+  - [SLP-010, Accordion Foam Sleeping Pad]
+  - [SLP-011, Nod Camp Pillow]
+  - [PCK-001, Dayrambler 22 Daypack]
+  - [PCK-002, Dayrambler 32 Daypack]
+  - [PCK-003, Longhaul 50 Backpack]
+  - [PCK-004, Longhaul 65 Backpack]
+  - [PCK-005, Juniper 55 Backpack]
+  - [PCK-006, Wisp 40 Ultralight Backpack]
+  - [PCK-007, Pacer 8 Running Vest]
+  - [PCK-008, Portage 70 Duffel]
+  - [PCK-009, Tagalong 12 Daypack]
+  - [CKG-001, Sparrow Canister Stove]
+  - [CKG-002, Sparrow Flash Stove System]
+  - [CKG-003, Chuckwagon Two-Burner Stove]
+  - [CKG-004, Isobutane Fuel Canister]
+  - [CKG-005, Solo Titanium Pot]
+  - [CKG-006, Messmate Cookset]
+  - [CKG-007, Daybreak Coffee Press]
+  - [CKG-008, Fireside Enamel Mug]
+  - [CKG-009, Longreach Titanium Spork]
+  - [CKG-010, Icehouse 35 Cooler]
+  - [LGT-001, Glowworm 300 Headlamp]
+  - [LGT-002, Glowworm 600 Headlamp]
+  - [LGT-003, Moonjar Camp Lantern]
+  - [LGT-004, Moonjar Solar Lantern]
+  - [LGT-005, Farbeam Flashlight]
+  - [LGT-006, Firefly String Lights]
+  - [NAV-001, Truenorth GPS Watch]
+  - [NAV-002, Truenorth Solar GPS Watch]
+  - [NAV-003, Waymark Handheld GPS]
+  - [NAV-004, Lifeline Satellite Messenger]
+  - [NAV-005, Bearing Baseplate Compass]
+  - [NAV-006, Reserve 10K Power Bank]
+  - [NAV-007, Reserve 20K Power Bank]
+  - [NAV-008, Sunleaf Solar Charger]
+  - [NAV-009, Stoop 4K Action Camera]
+  - [NAV-010, Farsight 8x32 Binoculars]
+  - [HYD-001, Clearbeck Trail Bottle]
+  - [HYD-002, Clearbeck Insulated Bottle]
+  - [HYD-003, Wellspring Hydration Reservoir]
+  - [HYD-004, Purestream Squeeze Water Filter]
+  - [HYD-005, Purestream Gravity Water Filter]
+  - [ACC-001, Woolcroft Hiking Socks]
+  - [ACC-002, Breezeway Running Socks]
+  - [ACC-003, Tarn Merino Beanie]
+  - [ACC-004, Shadebrim Sun Hat]
+  - [ACC-005, Icefall Insulated Gloves]
+  - [ACC-006, Nimble Liner Gloves]
+  - [ACC-007, Steadfast Trekking Poles]
+  - [ACC-008, Steadfast Carbon Trekking Poles]
+  - [ACC-009, Glacier Polarized Sunglasses]
+  - [ACC-010, Patchwork First Aid Kit]
+  - [ACC-011, Tinker Multi-Tool]
+  - [ACC-012, Perch Camp Chair]
+  - [ACC-013, Otter Dry Bag]
