@@ -34,6 +34,12 @@ class Database(Protocol):
     def together(self) -> AbstractContextManager[None]:
         """This thread's transaction, or else a new one. It spares an inner one's round trips."""
 
+    def syncing(self, on: bool) -> AbstractContextManager[None]:
+        """Whether this thread's commits must wait for the disk, as they do by default.
+
+        One that does not can be lost to a power cut, until the next one that does.
+        """
+
     def after_commit(self, action: Callable[[], None]) -> None:
         """Run `action` once this thread's transaction has committed, or now if there is none."""
 

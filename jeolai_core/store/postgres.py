@@ -98,6 +98,9 @@ class Postgres:
     def together(self) -> AbstractContextManager[None]:
         return nullcontext() if self._nesting.inside else self.transaction()
 
+    def syncing(self, on: bool) -> AbstractContextManager[None]:
+        return nullcontext()  # other replicas act on a commit at once, so each one waits
+
     def after_commit(self, action: Callable[[], None]) -> None:
         self._nesting.after_commit(action)
 

@@ -19,6 +19,10 @@ BRIEF_WAIT_S = 0.02
 """Once that has run out, and until the lock is free. Writers queue, so their waits add up."""
 
 
+class _Syncing(threading.local):
+    on = True
+
+
 class Sqlite:
     """One writer behind a lock, and a pool of readers that WAL mode never makes wait."""
 
@@ -26,7 +30,7 @@ class Sqlite:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._nesting = Nesting()
+        self._nesting, self._syncing = Nesting(), _Syncing()
         self._lock = threading.Lock()
         self._locked_out = False
         self._readers: queue.SimpleQueue[sqlite3.Connection] = queue.SimpleQueue()
@@ -66,6 +70,14 @@ class Sqlite:
     def together(self) -> AbstractContextManager[None]:
         return nullcontext() if self._nesting.inside else self.transaction()
 
+    @contextmanager
+    def syncing(self, on: bool) -> Iterator[None]:
+        before, self._syncing.on = self._syncing.on, on
+        try:
+            yield
+        finally:
+            self._syncing.on = before
+
     def after_commit(self, action: Callable[[], None]) -> None:
         self._nesting.after_commit(action)
 
@@ -93,6 +105,9 @@ class Sqlite:
                 self._writer.rollback()
 
     def _begin(self) -> None:
+        # FULL syncs the whole write-ahead log, and so every earlier commit too.
+        level = "FULL" if self._syncing.on else "NORMAL"
+        self._writer.conn.execute(f"PRAGMA synchronous = {level}")
         try:
             # IMMEDIATE takes the file's write lock now, so that what is read here stays true.
             self._writer.conn.execute("BEGIN IMMEDIATE")
@@ -116,8 +131,7 @@ class Sqlite:
         connection = sqlite3.connect(
             self._path, timeout=LOCK_WAIT_S, isolation_level=None, check_same_thread=False
         )
-        # With WAL, a commit survives a killed process. Only a power cut can undo the last few.
-        connection.execute("PRAGMA synchronous = NORMAL")
+        connection.execute("PRAGMA fullfsync = ON")  # macOS's fsync stops at the drive's cache
         connection.execute("PRAGMA secure_delete = ON")  # a forgotten fact leaves no bytes behind
         return connection
 
