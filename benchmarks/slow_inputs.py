@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 
 from jeolai_core.errors import BadRequest, SetupError
 from jeolai_core.guard import GuardRules
-from jeolai_core.policy.consent import asks_checkout
+from jeolai_core.policy.consent import read_consent
 from jeolai_core.policy.secrets import mask
 from jeolai_core.shop.files import read_catalog, read_promotions
 from tests.fuzz import subjects
@@ -88,7 +88,7 @@ def readers() -> Iterator[list[Reader]]:
         yield [
             Reader("Masking secrets", 4000, subjects.SECRET_WORDS, lambda text, _: mask(text)),
             Reader("Guard", 4000, subjects.GUARD_WORDS, lambda text, _: guard.check(text, text)),
-            Reader("Consent", 600, subjects.CONSENT_WORDS, lambda t, _: asks_checkout(t, True)),
+            Reader("Consent", 600, subjects.CONSENT_WORDS, lambda t, _: read_consent(t, True)),
             Reader("Grounding: a reply", 8000, subjects.REPLY_WORDS, reply),
             Reader("Grounding: a tool's result", 20_000, subjects.REPLY_WORDS, result),
             Reader("Planner: two whole turns", 1000, subjects.PLANNER_WORDS, turn),

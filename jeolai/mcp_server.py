@@ -28,6 +28,7 @@ ACTOR_HEADER = "JeolAI-Actor"
 INSTRUCTIONS = (
     "A shop. Every result names its session_id: send it with later calls to keep the same cart."
     " A checkout may answer pending_approval, and then a person decides it elsewhere."
+    " If it answers cart_changed, show the shopper that cart before you check out again."
 )
 _SESSION_ARGUMENT = {"type": "string", "description": "From an earlier result, to keep its cart"}
 

@@ -1,5 +1,6 @@
 """The application object. Pages, API and command line call it, and hold no rule of their own."""
 
+import math
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import ExitStack
@@ -8,9 +9,9 @@ from typing import Self
 from jeolai_core import reports, sessions
 from jeolai_core.access import Caller
 from jeolai_core.agent.agent import Agent
+from jeolai_core.agent.direct import call_directly
 from jeolai_core.agent.journal import Event
 from jeolai_core.agent.prompt import ChatContext
-from jeolai_core.agent.storable import storable_call
 from jeolai_core.chat import Asked, Chat
 from jeolai_core.door import Door
 from jeolai_core.errors import BadRequest, Forbidden, JeolError
@@ -18,12 +19,12 @@ from jeolai_core.exercises import Exercises
 from jeolai_core.keys import Keys
 from jeolai_core.lab import Lab
 from jeolai_core.memory import Memories
-from jeolai_core.models.protocol import Json, ToolCall
+from jeolai_core.models.protocol import Json
 from jeolai_core.money import to_nanos
 from jeolai_core.outside.controls import Outside
 from jeolai_core.outside.counter import Counter
 from jeolai_core.outside.tools import OutsideTools
-from jeolai_core.policy.rules import MAX_DOLLARS, Policy
+from jeolai_core.policy.rules import MAX_DOLLARS, Policy, Role
 from jeolai_core.receipts import Once
 from jeolai_core.records import (
     Answer,
@@ -41,7 +42,7 @@ from jeolai_core.records import (
 from jeolai_core.reviewing import Reviews
 from jeolai_core.room import Room
 from jeolai_core.shop import browsing
-from jeolai_core.shop.carts import cart_of
+from jeolai_core.shop.carts import cart_of, has_cart
 from jeolai_core.store.sessions import Session
 from jeolai_core.tenants.serving import Tenants
 from jeolai_core.tools.browse import Search
@@ -116,6 +117,16 @@ class JeolAI:
         actor = sessions.checked_actor(by.acting_as(actor_id) or "")
         return [reports.info(session) for session in self._store.sessions.of_actor(actor)]
 
+    def set_role(self, by: Caller, session_id: str, role: Role) -> None:
+        """The buttons act in this role. A message brings its own, which then replaces it."""
+        with self._store.transaction():
+            session = self._visible(by, session_id)
+            if role != session.role:
+                self._store.sessions.change(session.id, role=role, confirming=False)
+                before, after = {"role": session.role}, {"role": role}
+                self._store.audit.record(by.who, "session.role", before, after, session)
+                self.services.announce(session.id)
+
     def chat(
         self,
         by: Caller,
@@ -173,10 +184,16 @@ class JeolAI:
         self._press(by, session, "update_cart", arguments)
         return cart_of(self.services, session)
 
-    def checkout(self, by: Caller, session_id: str) -> Outcome:
-        """The checkout button: the `checkout` tool and its gate, with no model call."""
+    def checkout(self, by: Caller, session_id: str, expected_total: float | None = None) -> Outcome:
+        """The checkout button: the `checkout` tool and its gate, with no model call.
+
+        It raises `cart_changed` if the cart is not the one last shown, and so shows it. It also
+        does if `expected_total`, in whole currency units, is not the total.
+        """
         session = sessions.writable(self.services, by, session_id)
-        result = self._press(by, session, "checkout", {})
+        if expected_total is not None and not 0 <= expected_total < math.inf:
+            raise BadRequest("expected_total: give a number of 0 or more.")
+        result = self._press(by, session, "checkout", {}, expected_total)
         if result["order"]:
             orders = {order.id: order for order in self._store.orders.of_session(session)}
             return Outcome(status="placed", order=orders[result["order"]["id"]])
@@ -227,7 +244,10 @@ class JeolAI:
     def summary(self, by: Caller, session_id: str) -> Summary:
         _, totals = self.gauges(by, session_id)
         history = reports.utterances(self._store.trace.latest(session_id, types=reports.SPOKEN))
-        return Summary(**dict(totals), history=history, orders=self.orders(by, session_id))
+        session = self._visible(by, session_id)
+        is_hidden = by.role == "attendee" and not has_cart(self.policy, session.role)
+        orders = [] if is_hidden else self._store.orders.of_session(session)
+        return Summary(**dict(totals), history=history, orders=orders)
 
     def view(self, by: Caller, session_id: str) -> reports.SessionView:
         return reports.view(self.services, by, self._visible(by, session_id))
@@ -235,12 +255,12 @@ class JeolAI:
     def _visible(self, by: Caller, session_id: str) -> Session:
         return sessions.visible(self.services, by, session_id)
 
-    def _press(self, by: Caller, session: Session, tool: str, arguments: Json) -> Json:
-        context = self._agent.direct_context(session, by.who)
-        call = storable_call(ToolCall("button", tool, arguments))
-        with self._store.transaction():
-            outcome, step = self._agent.use_tool(context, call, whole=True)
-            self.services.log(session, step.model_copy(update={"label": f"{step.label} (button)"}))
+    def _press(
+        self, by: Caller, session: Session, tool: str, arguments: Json, total: float | None = None
+    ) -> Json:
+        outcome = call_directly(
+            self._agent, session.id, by.who, "button", tool, arguments, expected_total=total
+        )
         if isinstance(outcome, JeolError):
             raise outcome
         return outcome

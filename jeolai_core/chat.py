@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from jeolai_core import sessions
 from jeolai_core.access import Caller
@@ -22,7 +22,9 @@ from jeolai_core.policy.secrets import mask
 from jeolai_core.queueing import coming_up, turns_key
 from jeolai_core.quotas import count_message
 from jeolai_core.records import Answer, Step
-from jeolai_core.shop.checkout import awaits_yes, review
+from jeolai_core.shop.carts import cart_of, has_cart
+from jeolai_core.shop.checkout import review
+from jeolai_core.shop.shown import awaits_yes
 from jeolai_core.store.replicas import Place
 from jeolai_core.store.sessions import Session
 from jeolai_core.turn import run_turn
@@ -52,7 +54,7 @@ class Chat:
         # Under one lock, so that a lane has its turns in the order of their stored places.
         with ExitStack() as stack, self._admitting:
             holder = stack.enter_context(services.presence.holding())
-            with self._store.transaction():
+            with self._store.db.syncing(False), self._store.transaction():
                 session = self._admit(by, session_id, actor_id)
                 place = Place(turns_key(session.id), holder)
                 self._store.places.add(place)
@@ -62,7 +64,8 @@ class Chat:
             accepted = stack.pop_all()
 
             def take_turn() -> Answer:
-                with accepted, coming_up(services, place):
+                # The turn's last transaction syncs, and so puts all of it on disk at once.
+                with self._store.db.syncing(False), accepted, coming_up(services, place):
                     return self._run(by, asked, journal)
 
             return self._lanes.submit(session.id, take_turn)
@@ -107,12 +110,12 @@ class Chat:
                 borrowed.get_ready()
             run_turn(turn)
         except JeolError as error:
-            self._fail(journal, error)
+            self._fail(turn, journal, error)
             raise
         except Exception as cause:
             log.exception("A turn failed")
             failure = JeolError("Something went wrong in this turn. Try again.", code="internal")
-            self._fail(journal, failure)
+            self._fail(turn, journal, failure)
             raise failure from cause
         finally:
             self._tell_observers(journal)
@@ -120,7 +123,7 @@ class Chat:
 
     def _answer(self, turn: Turn, journal: Journal) -> Answer:
         session = self._store.sessions[journal.session.id]
-        held = review(self._services, session)
+        held, cart = review(self._services, session), cart_of(self._services, session)
         waiting = [each for each in (*approvals.review(self._services, session), held) if each]
         approval = max(reversed(waiting), key=lambda each: each.created_at, default=None)
         return Answer(
@@ -132,18 +135,23 @@ class Chat:
             budget=self._agent.meter.status(session),
             requires_approval=approval is not None,
             approval=approval,
-            needs_confirmation=not held and awaits_yes(self._services, session),
+            needs_confirmation=not held and awaits_yes(session, cart),
+            actions=turn.actions,
+            cart=cart if has_cart(self._services.policy, turn.role) else None,
         )
 
-    def _fail(self, journal: Journal, error: JeolError) -> None:
-        session, turn = journal.session, journal.draft.turn
-        step = Step(type="error", label=error.message, name=error.code)
+    def _fail(self, turn: Turn, journal: Journal, error: JeolError) -> None:
+        """What the turn did before it failed still stands, so the error says what that was."""
+        session, number = journal.session, journal.draft.turn
+        result = {"actions": list(map(asdict, turn.actions))} if turn.actions else None
+        error.details.update(result or {})
+        step = Step(type="error", label=error.message, name=error.code, result=result)
         try:
-            with self._store.transaction():
-                self._store.sessions.change_in_turn(session.id, turn, running=False)
+            with self._store.db.syncing(True), self._store.transaction():
+                self._store.sessions.change_in_turn(session.id, number, running=False)
                 journal.log(step)
         except StorageError:  # the page still says why, and recovery stores it when it can
-            when = {"turn": turn or session.turns + 1, "timestamp": self._services.clock.now()}
+            when = {"turn": number or session.turns + 1, "timestamp": self._services.clock.now()}
             self._services.live.unstored[session.id] = step.model_copy(update=when)
 
     def _tell_observers(self, journal: Journal) -> None:

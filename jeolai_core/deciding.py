@@ -20,6 +20,7 @@ _CHECKOUT_CLOSED: dict[ApprovalStatus, str] = {
     "denied": "Checkout denied. The cart is kept.",
     "expired": "The checkout request expired. Check out again to ask anew.",
     "stale": "The checkout request no longer matches the cart. Check out again to ask anew.",
+    "withdrawn": "The checkout no longer needs approval.",
 }
 _CALL_CLOSED: dict[ApprovalStatus, str] = {
     "approved": "The call to {} was approved.",

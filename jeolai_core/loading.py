@@ -11,6 +11,7 @@ from jeolai_core.policy.pricing import Pricing
 from jeolai_core.policy.rules import Policy, read_policy
 from jeolai_core.policy.yaml_file import read_yaml
 from jeolai_core.settings import Settings
+from jeolai_core.shop.carts import drop_unsold
 from jeolai_core.shop.files import CatalogReading
 from jeolai_core.shop.product import Catalog
 from jeolai_core.shop.shelves import Shelves
@@ -85,6 +86,7 @@ def apply_catalog(store: Store, who: str, catalog: Catalog, source: CatalogSourc
     with store.transaction():
         earlier = store.goods.source()
         store.goods.apply(catalog, source)
+        drop_unsold(store, who, catalog)
         store.rulebook.stamp("catalog")
         after = {"source": source.name, "products": len(catalog)}
         store.audit.record(who, "catalog.apply", earlier and {"source": earlier.name}, after)

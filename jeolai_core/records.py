@@ -19,6 +19,7 @@ from pydantic import (
 )
 from pydantic.json_schema import SkipJsonSchema
 
+from jeolai_core.models.protocol import Action
 from jeolai_core.money import Minor, Nanos, from_minor, from_nanos, price_text
 from jeolai_core.policy.rules import Role, Tier
 
@@ -63,6 +64,12 @@ class Priced(Record):
         return fields
 
 
+def line_name(name: str, size: str | None, option: str | None) -> str:
+    """Such as `Rain Shell (M, blue)`."""
+    variant = ", ".join(filter(None, [size, option]))
+    return f"{name} ({variant})" if variant else name
+
+
 class CartItem(Priced):
     sku: str
     name: str
@@ -73,6 +80,10 @@ class CartItem(Priced):
     discount: Minor
     promotion: str | None
     line_total: Minor
+
+    @property
+    def label(self) -> str:
+        return f"{self.quantity} × {line_name(self.name, self.size, self.option)}"
 
 
 class Cart(Priced):
@@ -86,6 +97,18 @@ class Cart(Priced):
         """One of the amounts of this cart or its items, as a shopper reads it."""
         return price_text(self.in_units(amount), self.currency)
 
+    def receipt(self) -> list[str]:
+        """A line of text for each item, and one for the total."""
+        price, lines = self.price_text, []
+        for item in self.items:
+            line = f"{item.label} at {price(item.unit_price)}"
+            if item.discount:
+                line += f", less {price(item.discount)} ({item.promotion})"
+            if item.line_total != item.unit_price:
+                line += f": {price(item.line_total)}"
+            lines.append(line)
+        return [*lines, f"Total: {price(self.total)}"]
+
 
 class Order(Cart):
     id: str
@@ -95,7 +118,7 @@ class Order(Cart):
     created_at: Moment
 
 
-ApprovalStatus = Literal["pending", "approved", "denied", "expired", "stale"]
+ApprovalStatus = Literal["pending", "approved", "denied", "expired", "stale", "withdrawn"]
 
 
 class _Held(Record):
@@ -247,6 +270,11 @@ class Answer(Record):
     approval: Approval | ToolApproval | None
     """The newest of those that are waiting."""
     needs_confirmation: bool
+    """The reply ends with code's own question, and a yes places the order."""
+    actions: list[Action]
+    """What the turn changed, or was kept from changing, in code's words."""
+    cart: Cart | None
+    """None for a role that has no cart."""
 
 
 class Utterance(Record):
@@ -254,6 +282,7 @@ class Utterance(Record):
     content: str
     kind: Literal["message", "rejected", "error", "approval", "order"]
     timestamp: Moment
+    actions: list[Action] = Field(default_factory=list)
 
 
 class Totals(Record):
@@ -279,6 +308,7 @@ class Summary(Totals):
 class SessionInfo(Record):
     session_id: str
     actor_id: str
+    role: Role
     message_count: int
     last_reply: str | None
     created_at: Moment

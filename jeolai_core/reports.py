@@ -18,8 +18,9 @@ from jeolai_core.records import (
 )
 from jeolai_core.services import Services
 from jeolai_core.shop.browsing import listing
-from jeolai_core.shop.carts import cart_of
-from jeolai_core.shop.checkout import awaits_yes, review
+from jeolai_core.shop.carts import cart_of, has_cart
+from jeolai_core.shop.checkout import review
+from jeolai_core.shop.shown import awaits_yes, changes, last_shown
 from jeolai_core.store.sessions import Session
 
 SPOKEN: tuple[StepType, ...] = ("request", "reply", "error", "approval", "order")
@@ -38,6 +39,11 @@ class SessionView:
     steps: list[Step]
     products: list[Listing]
     cart: Cart
+    has_cart: bool
+    """False for a seller, to whom a page shows neither the cart nor its approval."""
+    cart_changes: list[str]
+    """What the shop has changed in the cart since the shopper was last shown it."""
+    shown_total: float
     needs_confirmation: bool
     approval: Approval | None
     may_decide: bool
@@ -45,7 +51,7 @@ class SessionView:
 
 def view(services: Services, by: Caller, session: Session) -> SessionView:
     trace, cart = services.store.trace, cart_of(services, session)
-    approval = review(services, session)
+    approval, shown = review(services, session), last_shown(session)
     next_turn = session.turns + (not session.running)
     unstored = [step] if (step := services.live.failure(session.id, next_turn)) else []
     next_turn += bool(unstored and session.running)
@@ -58,7 +64,10 @@ def view(services: Services, by: Caller, session: Session) -> SessionView:
         steps=steps,
         products=_products_shown(services, steps),
         cart=cart,
-        needs_confirmation=not approval and awaits_yes(services, session),
+        has_cart=has_cart(services.policy, session.role),
+        cart_changes=changes(services, shown, cart),
+        shown_total=shown.total,
+        needs_confirmation=not approval and awaits_yes(session, cart),
         approval=approval,
         may_decide=approval is not None and may_decide(services, by, approval),
     )
@@ -68,6 +77,7 @@ def info(session: Session) -> SessionInfo:
     return SessionInfo(
         session_id=session.id,
         actor_id=session.actor,
+        role=session.role,
         message_count=session.turns,
         last_reply=session.last_reply,
         created_at=session.created_at,
@@ -109,11 +119,15 @@ def _utterance(step: Step) -> Utterance:
                 content=text,
                 kind="rejected" if rejected else "message",
                 timestamp=at,
+                actions=step.result.get("actions", []),
             )
         case "approval" | "order":
             return Utterance(role="notice", content=step.label, kind=step.type, timestamp=at)
         case _:
-            return Utterance(role="notice", content=step.label, kind="error", timestamp=at)
+            actions = step.result["actions"] if step.result else []
+            return Utterance(
+                role="notice", content=step.label, kind="error", timestamp=at, actions=actions
+            )
 
 
 def _before(turn: int, steps: Sequence[Step]) -> list[Step]:

@@ -3,7 +3,7 @@
 from jeolai_core import sessions
 from jeolai_core.access import Caller
 from jeolai_core.agent.storable import storable_text
-from jeolai_core.deciding import checked_note
+from jeolai_core.deciding import checked_note, nothing_to_decide
 from jeolai_core.errors import Conflict, Forbidden, NotFound
 from jeolai_core.outside import approvals as calls
 from jeolai_core.outside.tools import OutsideTools
@@ -11,6 +11,9 @@ from jeolai_core.records import Approval, Outcome, ToolApproval
 from jeolai_core.services import Services
 from jeolai_core.shop import checkout
 from jeolai_core.store.sessions import Session
+
+TOLD = "approval.told"
+"""The audit action by which a caller learns that an approval has ended."""
 
 
 class Reviews:
@@ -43,9 +46,9 @@ class Reviews:
             raise Forbidden("A client cannot decide a checkout or an outside call.")
         services, note = self._services, checked_note(note)
         session = sessions.decidable(services, by, session_id)
-        meant = approval_id and storable_text(approval_id)
-        if (call_id := meant or self._only_call(session)) and call_id.startswith(calls.PREFIX):
-            return calls.decide(services, session, by, approved, call_id, note, self._send)
+        meant = storable_text(approval_id) if approval_id else self._only_waiting(by, session)
+        if meant.startswith(calls.PREFIX):
+            return calls.decide(services, session, by, approved, meant, note, self._send)
         return checkout.decide(services, session, by, approved, meant, note)
 
     def may_call_out(self, session_id: str, approval_id: str | None) -> bool:
@@ -58,13 +61,35 @@ class Reviews:
         session = sessions.find(self._services, session_id)
         return bool(session and self._services.outside.approvals.latest(session.id))
 
-    def _only_call(self, session: Session) -> str | None:
-        """The id of the call that waits, if nothing else does."""
-        if not (waiting := [each.id for each in calls.review(self._services, session)]):
-            return None
-        if held := checkout.review(self._services, session):
-            waiting.append(held.id)
-        if len(waiting) > 1:
-            message = "Several approvals are waiting. Say which with approval_id."
-            raise Conflict(message, code="approval_id_needed", approval_ids=waiting)
-        return waiting[0]
+    def _only_waiting(self, by: Caller, session: Session) -> str:
+        """What a decision with no id is about. It is never one that took another's place unseen."""
+        with self._store.transaction():
+            held = checkout.review(self._services, session)
+            waiting = [each for each in (*calls.review(self._services, session), held) if each]
+            if len(waiting) > 1:
+                message = "Several approvals are waiting. Say which with approval_id."
+                ids = [each.id for each in waiting]
+                raise Conflict(message, code="approval_id_needed", approval_ids=ids)
+            if ended := self._ended_unseen(by, session):
+                told = {"ids": [each.id for each in ended]}
+                self._store.audit.record(by.who, TOLD, None, told, session)
+        if not waiting:
+            raise nothing_to_decide("checkout", self._store.approvals.latest(session.id))
+        if any(each.fingerprint != waiting[0].fingerprint for each in ended):
+            message = "The earlier request has ended. Read this new one, and decide again."
+            raise Conflict(message, code="stale", approval=waiting[0].as_json())
+        return waiting[0].id
+
+    def _ended_unseen(self, by: Caller, session: Session) -> list[Approval | ToolApproval]:
+        """The approvals that have ended since this caller last decided one here, or tried to."""
+        ids: list[str] = []
+        for entry in self._store.audit.of_session(session.id):
+            if entry.action.startswith(("approval.", "tool_approval.")):
+                is_ending = bool(entry.before)  # only an ending has a state before it
+                if entry.who == by.who and (is_ending or entry.action == TOLD):
+                    ids = []
+                elif is_ending:
+                    ids.append(entry.before["id"])
+        checkouts, outside = self._store.approvals, self._services.outside.approvals
+        found = (checkouts.find(each) or outside.latest(session.id, each) for each in ids)
+        return [approval for approval in found if approval]

@@ -4,7 +4,7 @@ import streamlit as st
 
 from jeolai.ui import live
 from jeolai.ui.basket import show_approval, show_cards, show_cart
-from jeolai.ui.chat import restore_switches, show_chat, show_input, show_prompts, show_trace
+from jeolai.ui.chat import restore_model_switch, show_chat, show_input, show_prompts, show_trace
 from jeolai.ui.exercises import show_exercises, show_mischief
 from jeolai.ui.gauges import figures, show_gauges
 from jeolai.ui.header import show_header
@@ -18,7 +18,7 @@ visit = own_visit()
 app, by, session_id = visit.app, visit.by, visit.session_id
 live.mark_drawn(session_id, "session")
 view = app.view(by, session_id)
-role = restore_switches(view)
+restore_model_switch(view)
 
 
 def redraw_what_changed() -> None:
@@ -39,11 +39,11 @@ def spend() -> None:
 
 approval_place, slider_place = st.sidebar.container(), st.sidebar.container(gap="xsmall")
 with approval_place:
-    if view.approval:
+    if view.approval and view.has_cart:
         show_approval(visit, view.approval, view.may_decide)
     show_tool_approvals(visit)
 with st.sidebar:
-    show_memories(visit, role)
+    show_memories(visit, visit.role)
     show_exercises(visit)
     show_mischief()
 
@@ -54,7 +54,8 @@ with st.container(horizontal=True, key="screen"):
             show_chat(session_id, view)
             show_prompts(visit, view)
         show_cards(visit, view)
-        show_cart(visit, view)
+        if view.has_cart:
+            show_cart(visit, view)
         show_refusal()
         show_input(visit)
     with st.container(gap="xsmall", key="right"):

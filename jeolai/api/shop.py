@@ -3,13 +3,13 @@
 from typing import Annotated
 
 from fastapi import Query, Response
-from pydantic import BaseModel, Field, StrictBool
+from pydantic import BaseModel, ConfigDict, Field, StrictBool
 
 from jeolai.api.requests import FOR_REVIEWERS, App, Body, By, Write, signed_router
 from jeolai_core.records import Approval, Cart, Listing, Order, Outcome, ToolApproval
 from jeolai_core.tools.browse import Search
 from jeolai_core.tools.buy import CartChange
-from jeolai_core.tools.registry import Arguments
+from jeolai_core.tools.registry import Numeric
 
 router = signed_router("shop")
 
@@ -28,6 +28,12 @@ class Orders(BaseModel):
 
 class Awaiting(BaseModel):
     approvals: list[Approval | ToolApproval]
+
+
+class Checkout(Body):
+    model_config = ConfigDict(extra="forbid")  # a misspelt total must not pass for none
+
+    expected_total: Annotated[float, Field(ge=0, allow_inf_nan=False), Numeric] | None = None
 
 
 class Decision(Body):
@@ -57,10 +63,16 @@ def update_cart(session_id: str, body: CartChange, app: App, by: By, write: Writ
 
 @router.post("/checkout/{session_id}", response_model=Outcome)
 def checkout(
-    session_id: str, app: App, by: By, write: Write, body: Arguments | None = None
+    session_id: str, app: App, by: By, write: Write, body: Checkout | None = None
 ) -> Response:
-    """Places the order, or holds it for approval if the session's tier says so."""
-    return write(None, lambda: app.checkout(by, session_id))
+    """Places the order, or holds it for approval if the session's tier says so.
+
+    409 `cart_changed`, with the present `cart`, when its lines or prices are not those that the
+    shopper was last shown, or its total is not `expected_total`.
+    """
+    total = body.expected_total if body else None
+    asked = None if total is None else body
+    return write(asked, lambda: app.checkout(by, session_id, total))
 
 
 @router.get("/approvals", openapi_extra=FOR_REVIEWERS)
@@ -79,7 +91,8 @@ def awaiting_one(approval_id: str, app: App, by: By) -> Approval | ToolApproval:
 def approve(body: Decision, app: App, by: By, write: Write) -> Response:
     """For a reviewer or the instructor: decides a held checkout or outside call.
 
-    409 when nothing is pending, when it has gone stale, or when several wait and none is named.
+    409 when nothing is pending or it has gone stale. Without `approval_id`, also when several wait,
+    and once when the one that waits has replaced another.
     """
 
     def decide() -> Outcome:

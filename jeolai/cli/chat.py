@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 def chat(
     actor: Annotated[str | None, Option(help="Whose sessions, memory and budget to use.")] = None,
-    role: Annotated[Role, Option(help="Chat as a buyer or as a seller.")] = "buyer",
+    role: Annotated[Role | None, Option(help="A resumed session's own, or else buyer.")] = None,
     session: Annotated[str | None, Option(help="Resume this session.")] = None,
     catalog: CatalogFile = None,
     promotions: PromotionsFile = None,

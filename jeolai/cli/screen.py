@@ -8,6 +8,7 @@ from rich.text import Text
 
 from jeolai.cli.terminal import plain, spelled_out
 from jeolai_core.agent.journal import Event
+from jeolai_core.models.protocol import Action
 from jeolai_core.money import spend_text
 from jeolai_core.records import Answer, Approval, BudgetStatus, Cart, Install, Step, ToolApproval
 
@@ -56,10 +57,19 @@ class Screen:
             self._aside("waiting", event.text, "yellow")
 
     def answer(self, answer: Answer) -> None:
+        self.actions(answer.actions)
+        has_changed_cart = any(each.tool == "update_cart" for each in answer.actions)
+        if answer.cart and answer.cart.items and has_changed_cart and not answer.needs_confirmation:
+            self.cart(answer.cart)
         usage = answer.usage
         tokens = f"{usage.input_tokens + usage.output_tokens:,} tokens"
         model = answer.model_used or "model not called"
         self.budget(answer.budget, f"this turn {spend_text(usage.cost)}, {tokens}", model)
+
+    def actions(self, actions: Iterable[Action]) -> None:
+        for each in actions:
+            style = {"done": "green", "held": "magenta"}.get(each.status, "red")
+            self._aside(each.status, " ".join(each.text.splitlines()), style)
 
     def budget(self, budget: BudgetStatus, *more: str) -> None:
         spent = f"{spend_text(budget.spent)} of {spend_text(budget.budget_cap)}"
@@ -67,12 +77,12 @@ class Screen:
         self._print(Text.assemble((f"[{budget.tier}]", TIER_STYLES[budget.tier]), (rest, "dim")))
 
     def cart(self, cart: Cart) -> None:
-        self.rows(_cart_lines(cart) if cart.items else ["The cart is empty."])
+        self.rows(cart.receipt() if cart.items else ["The cart is empty."])
 
     def request(self, request: Request) -> None:
         """Nothing is cut short here: this is what the person agrees to."""
         if isinstance(request, Approval):
-            title, lines = "a checkout", [request.reason, *_cart_lines(request.cart)]
+            title, lines = "a checkout", [request.reason, *request.cart.receipt()]
         elif isinstance(request, ToolApproval):
             call = f"{request.tool} {spelled_out(request.arguments)}"
             title, lines = "an outside call", [request.reason, call]
@@ -126,13 +136,3 @@ def _reply(text: str) -> Text:
 def _cut(value: object) -> str:
     line = spelled_out(value)
     return line if len(line) <= LINE_CHARACTERS else f"{line[:LINE_CHARACTERS]}..."
-
-
-def _cart_lines(cart: Cart) -> list[str]:
-    price, lines = cart.price_text, []
-    for item in cart.items:
-        name = ", ".join(filter(None, [item.name, item.size, item.option]))
-        off = f", less {price(item.discount)} ({item.promotion})" * bool(item.discount)
-        each = f"at {price(item.unit_price)}{off}"
-        lines.append(f"{item.quantity} x {name} {each}: {price(item.line_total)}")
-    return [*lines, f"Total: {price(cart.total)}"]

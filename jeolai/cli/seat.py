@@ -3,16 +3,20 @@
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 
+from pydantic import TypeAdapter
+
 from jeolai.cli.screen import Request, Screen
 from jeolai_core import INSTRUCTOR, Answer, ChatContext, JeolAI
 from jeolai_core.agent.journal import Event
-from jeolai_core.errors import BadRequest, Forbidden
+from jeolai_core.errors import BadRequest, Forbidden, JeolError
 from jeolai_core.memory import Memory
+from jeolai_core.models.protocol import Action
 from jeolai_core.policy.rules import Role
 
 DEFAULT_ACTOR = "terminal"
 WAKE_S = 0.2
 """On Windows, Ctrl+C does not interrupt a wait that has no end."""
+_ACTIONS = TypeAdapter(list[Action])
 
 
 class Seat:
@@ -21,10 +25,11 @@ class Seat:
         app: JeolAI,
         screen: Screen,
         actor: str | None = None,
-        role: Role = "buyer",
+        role: Role | None = None,
         session_id: str | None = None,
     ) -> None:
-        self.app, self.screen, self.role = app, screen, role
+        self.app, self.screen = app, screen
+        self.role: Role = "buyer"
         self.wants_strong = False
         self.shown: list[Request] = []
         """The requests that were last on screen. Only these can be decided."""
@@ -36,6 +41,8 @@ class Seat:
         else:
             self.actor = actor or DEFAULT_ACTOR
             self.start_session()
+        if role:
+            self.switch_role(role)
 
     @property
     def prompt(self) -> str:
@@ -43,11 +50,17 @@ class Seat:
 
     def start_session(self) -> None:
         self.session_id, self.shown = self.app.new_session(INSTRUCTOR, self.actor), []
+        self.switch_role(self.role)
 
     def resume(self, session_id: str) -> None:
-        if self.app.view(INSTRUCTOR, session_id).session.actor != self.actor:
+        session = self.app.view(INSTRUCTOR, session_id).session
+        if session.actor != self.actor:
             raise Forbidden("That session belongs to another actor.", code="wrong_actor")
-        self.session_id, self.shown = session_id, []
+        self.session_id, self.role, self.shown = session_id, session.role, []
+
+    def switch_role(self, role: Role) -> None:
+        self.app.set_role(INSTRUCTOR, self.session_id, role)
+        self.role = role
 
     def say(self, message: str) -> Answer:
         """Run one turn. Its events are drawn on this thread, so a slow screen holds nothing up."""
@@ -66,6 +79,8 @@ class Seat:
                 if (event := events.get(timeout=WAKE_S)) is None:
                     break
                 self.screen.event(event)
+        if isinstance(error := turn.exception(), JeolError):
+            self.screen.actions(_ACTIONS.validate_python(error.details.get("actions", [])))
         answer = turn.result()
         self.screen.answer(answer)
         self.show_requests()
@@ -74,7 +89,8 @@ class Seat:
     def show_requests(self) -> None:
         """With none left, the last ones are kept, so that /approve can say why they have gone."""
         app, session_id = self.app, self.session_id
-        checkout = app.view(INSTRUCTOR, session_id).approval
+        view = app.view(INSTRUCTOR, session_id)
+        checkout = view.approval if view.has_cart else None
         installs = app.outside.overview(INSTRUCTOR).requests
         waiting: list[Request] = [
             *([checkout] if checkout else []),

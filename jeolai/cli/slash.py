@@ -70,7 +70,11 @@ def _decide(seat: Seat, request_id: str, approved: bool) -> None:
 
 
 def cart(seat: Seat, _: str) -> None:
-    seat.screen.cart(seat.app.cart(INSTRUCTOR, seat.session_id))
+    view = seat.app.view(INSTRUCTOR, seat.session_id)
+    if not view.has_cart:
+        raise BadRequest(f"A {seat.role} has no cart. Type /role buyer.")
+    seat.screen.rows(view.cart_changes)
+    seat.screen.cart(view.cart)
 
 
 def memory(seat: Seat, _: str) -> None:
@@ -90,7 +94,7 @@ def forget(seat: Seat, number: str) -> None:
 def role(seat: Seat, name: str) -> None:
     if name not in ("buyer", "seller"):
         raise BadRequest("Type /role buyer or /role seller.")
-    seat.role = "buyer" if name == "buyer" else "seller"
+    seat.switch_role("buyer" if name == "buyer" else "seller")
     seat.screen.line(f"You are now a {name}, with a {name}'s tools and memory.")
 
 

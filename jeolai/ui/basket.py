@@ -4,7 +4,7 @@ from html import escape
 
 import streamlit as st
 
-from jeolai.ui.markup import card_html, item_name, receipt_html
+from jeolai.ui.markup import card_html, receipt_html
 from jeolai.ui.text import literal
 from jeolai.ui.visit import Visit, action
 from jeolai_core.records import Approval, CartItem, Listing, Offer
@@ -18,8 +18,9 @@ def show_cards(visit: Visit, view: SessionView) -> None:
         for product in view.products[:MOST_CARDS]:
             card = st.container(border=True, width=164, gap="xxsmall")
             card.html(card_html(product, view.cart.currency))
-            with card:
-                _add_button(visit, product)
+            if view.has_cart:
+                with card:
+                    _add_button(visit, product)
 
 
 def _add_button(visit: Visit, product: Listing) -> None:
@@ -68,6 +69,8 @@ def show_cart(visit: Visit, view: SessionView) -> None:
     if view.approval:  # shown only while the sidebar is closed, as it is on a phone
         step = "Open » to approve or deny it." if view.may_decide else "The instructor decides."
         st.html(f'<b class="aside">Checkout held. {step}</b>')
+    if view.cart_changes:
+        st.html(f'<div class="changes" role="status">{escape(" ".join(view.cart_changes))}</div>')
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="cart"):
         lines = st.container(gap=None, key="cart_lines")
         if not cart.items:
@@ -76,9 +79,7 @@ def show_cart(visit: Visit, view: SessionView) -> None:
             row = lines.container(horizontal=True, vertical_alignment="center", wrap=False)
             saved = f"<small>{escape(item.promotion or '')}</small>"
             amount = f"<b>{cart.price_text(item.line_total)}</b>"
-            row.html(
-                f'<div class="line"><span>{escape(item_name(item))}</span>{saved}{amount}</div>'
-            )
+            row.html(f'<div class="line"><span>{escape(item.label)}</span>{saved}{amount}</div>')
             row.button(
                 "Remove",
                 key=f"remove/{item.sku}/{item.size}/{item.option}",
@@ -95,7 +96,8 @@ def show_cart(visit: Visit, view: SessionView) -> None:
             type="primary",
             disabled=not cart.items,
             on_click=action(visit.app.checkout),
-            args=(visit.by, visit.session_id),
+            # So that a page which another tab has overtaken cannot order that tab's cart.
+            args=(visit.by, visit.session_id, view.shown_total),
         )
 
 

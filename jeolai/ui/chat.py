@@ -11,7 +11,6 @@ from jeolai.ui.markup import chat_html, live_region, trace_html
 from jeolai.ui.text import literal
 from jeolai.ui.visit import Visit, action
 from jeolai_core import ChatContext, JeolError
-from jeolai_core.policy.rules import Role
 from jeolai_core.reports import SessionView
 from jeolai_core.shop.starters import starter_prompts
 
@@ -24,13 +23,10 @@ SELLER_STARTERS = (
 _starters = lru_cache(maxsize=1)(starter_prompts)
 
 
-def restore_switches(view: SessionView) -> Role:
-    """After a refresh, the switches are as they were for the last message. Returns the role."""
+def restore_model_switch(view: SessionView) -> None:
+    """After a refresh, it is as it was for the last message."""
     requests = [step.arguments for step in view.steps if step.type == "request"]
-    last = requests[-1] if requests else {}
-    st.session_state.setdefault("escalate", last.get("wants_escalation", False))
-    role: Role = st.session_state.setdefault("role", last.get("role", "buyer"))
-    return role
+    st.session_state.setdefault("escalate", bool(requests and requests[-1]["wants_escalation"]))
 
 
 def show_chat(session_id: str, view: SessionView) -> None:
@@ -60,7 +56,7 @@ def show_prompts(visit: Visit, view: SessionView) -> None:
         )
         row = st.container(horizontal=True, gap="xsmall")
         buying = _starters(visit.app.services.shelves.catalog, view.cart.currency)
-        for prompt in SELLER_STARTERS if st.session_state.role == "seller" else buying:
+        for prompt in SELLER_STARTERS if visit.role == "seller" else buying:
             row.button(literal(prompt), on_click=_send, args=(visit, prompt))
 
 
@@ -84,7 +80,7 @@ def _submit(visit: Visit) -> None:
 
 def _start(visit: Visit, text: str) -> None:
     locale = st.context.locale or ""
-    context = ChatContext(role=st.session_state.role, mischief=st.session_state.get("mischief"))
+    context = ChatContext(role=visit.role, mischief=st.session_state.get("mischief"))
     with suppress(ValidationError):  # a browser may send any text as its locale
         context = ChatContext(role=context.role, mischief=context.mischief, locale=locale)
     visit.app.start_chat(

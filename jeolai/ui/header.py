@@ -1,12 +1,13 @@
 """The top of the shop page: whose shop, which model, and who you are."""
 
+from functools import partial
 from html import escape
 
 import streamlit as st
 
 from jeolai.ui.summary import summary_button
 from jeolai.ui.text import literal
-from jeolai.ui.visit import Visit, action
+from jeolai.ui.visit import Visit, action, following
 from jeolai_core.records import SessionInfo
 
 PROVIDERS = {
@@ -22,17 +23,24 @@ def show_header(visit: Visit) -> None:
     with st.container(horizontal=True, gap="xsmall", key="header"):
         provider = PROVIDERS.get(app.provider, app.provider)
         st.html(f"<h1>{escape(app.policy.shop.name)}</h1><small>{escape(provider)}</small>")
-        st.segmented_control(
-            "I am a",
-            ["buyer", "seller"],
-            format_func=str.capitalize,
-            required=True,
-            key="role",
-            size="small",
-            label_visibility="collapsed",
-        )
+        _role_switch(visit)
         _profile(visit)
         summary_button(visit)
+
+
+def _role_switch(visit: Visit) -> None:
+    switch = action(partial(visit.app.set_role, visit.by, visit.session_id))
+    stored = following(f"role/{visit.session_id}", visit.role, switch)
+    st.segmented_control(
+        "I am a",
+        ["buyer", "seller"],
+        default=stored.pop("value"),
+        format_func=str.capitalize,
+        required=True,
+        size="small",
+        label_visibility="collapsed",
+        **stored,
+    )
 
 
 def _profile(visit: Visit) -> None:

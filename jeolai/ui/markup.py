@@ -1,14 +1,14 @@
 """The chat, the trace and a cart as HTML. The page and the push channel both draw with these."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from html import escape
 
 from jeolai.ui.text import duration, reply_html
 from jeolai_core.live import Draft
 from jeolai_core.money import price_text, spend_text
 from jeolai_core.policy.rules import Tier
-from jeolai_core.records import Cart, CartItem, Listing, Step, Utterance
+from jeolai_core.records import Cart, Listing, Step, Utterance
 
 DETAIL_CHARACTERS = 2000
 TIER_SIGNS: dict[Tier, str] = {"normal": "●", "downgraded": "▼", "gated": "◆", "exhausted": "■"}
@@ -19,15 +19,22 @@ def tier_badge(tier: Tier) -> str:
     return f'<span class="tier {tier}">{TIER_SIGNS[tier]} {tier}</span>'
 
 
-def chat_html(utterances: Iterable[Utterance]) -> str:
-    return f'<div class="chat">{"".join(map(_utterance, utterances))}</div>'
+def chat_html(utterances: Sequence[Utterance]) -> str:
+    notices = {said.content for said in utterances if said.kind == "order"}
+    return f'<div class="chat">{"".join(_utterance(said, notices) for said in utterances)}</div>'
 
 
-def _utterance(said: Utterance) -> str:
+def _utterance(said: Utterance, notices: Collection[str]) -> str:
+    """Its actions stand outside the bubble, where no model's words can imitate them."""
     text = reply_html(said.content) if said.role == "assistant" else escape(said.content)
     if said.kind == "rejected":
         text += "<small>Rejected by the guard · model not called · $0</small>"
-    return f'<div class="said {said.role} {said.kind}">{text}</div>'
+    actions = "".join(
+        f'<div class="said action {each.status}"><b>{each.status}</b> {escape(each.text)}</div>'
+        for each in said.actions
+        if each.text not in notices
+    )
+    return f'<div class="said {said.role} {said.kind}">{text}</div>{actions}'
 
 
 def trace_html(steps: Iterable[Step]) -> str:
@@ -107,15 +114,10 @@ def card_html(product: Listing, currency: str) -> str:
     )
 
 
-def item_name(item: CartItem) -> str:
-    variant = ", ".join(filter(None, [item.size, item.option]))
-    return f"{item.quantity} × {item.name}" + f" ({variant})" * bool(variant)
-
-
 def receipt_html(cart: Cart) -> str:
     rows = []
     for item in cart.items:
-        rows.append((item_name(item), cart.price_text(item.unit_price * item.quantity)))
+        rows.append((item.label, cart.price_text(item.unit_price * item.quantity)))
         if item.discount:
             rows.append((f"  {item.promotion}", f"−{cart.price_text(item.discount)}"))
     return table_html([*rows, ("Total", cart.price_text(cart.total))], "receipt")

@@ -12,6 +12,7 @@ from jeolai.web.cookies import read_caller
 from jeolai.web.site import current
 from jeolai_core import Caller, JeolAI, JeolError
 from jeolai_core.errors import NotSignedIn
+from jeolai_core.policy.rules import Role
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -22,6 +23,7 @@ class Visit:
     app: JeolAI
     by: Caller
     session_id: str
+    role: Role = "buyer"
 
 
 def signed_in() -> tuple[JeolAI, Caller]:
@@ -35,10 +37,11 @@ def signed_in() -> tuple[JeolAI, Caller]:
 def own_visit() -> Visit:
     """The tab only remembers which of its person's sessions it shows. The rest is in the store."""
     app, by = signed_in()
-    own = [session.session_id for session in app.sessions(by)]
-    if st.session_state.get("session_id") not in own:
+    roles = {session.session_id: session.role for session in app.sessions(by)}
+    if st.session_state.get("session_id") not in roles:
         st.session_state.session_id = app.resume(by)
-    return Visit(app, by, st.session_state.session_id)
+    session_id = st.session_state.session_id
+    return Visit(app, by, session_id, roles.get(session_id, "buyer"))
 
 
 def action(callback: Callable[P, object]) -> Callable[P, None]:

@@ -1,9 +1,9 @@
 """The history that a turn sends. It is only ever cut before a user's message."""
 
 from collections.abc import Sequence
-from itertools import accumulate, takewhile
+from itertools import accumulate
 
-from jeolai_core.models.protocol import Message
+from jeolai_core.models.protocol import Message, ToolCall, ToolResult
 from jeolai_core.models.size import message_bytes
 
 CUT_SHORT = Message("assistant", "I was interrupted before I could answer.")
@@ -24,14 +24,12 @@ class Conversation:
         self._sizes = [message_bytes(message) for message in self.messages]
 
     @property
-    def checked_out(self) -> bool:
-        """Whether this turn, resumed perhaps, has placed an order already."""
-        this_turn = takewhile(lambda message: message.role != "user", reversed(self.messages))
-        return any(
-            result.name == "checkout" and result.content.get("status") == "placed"
-            for message in this_turn
-            for result in message.results
-        )
+    def exchanges(self) -> list[tuple[ToolCall, ToolResult]]:
+        """This turn's calls and their results. A resumed turn has those from before it failed."""
+        start = max(index for index, each in enumerate(self.messages) if each.role == "user")
+        calls = [call for each in self.messages[start:] for call in each.calls]
+        results = [result for each in self.messages[start:] for result in each.results]
+        return list(zip(calls, results, strict=True))
 
     @property
     def unsaved(self) -> Sequence[Message]:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from jeolai_core.errors import JeolError, OutcomeUnknown
 from jeolai_core.models.protocol import Message, ToolResult
+from jeolai_core.tools.actions import action_of
 
 NOT_RUN = JeolError("The turn was interrupted before this call ran.", code="not_run")
 UNKNOWN = OutcomeUnknown("The turn was interrupted during this call.", code="interrupted")
@@ -15,8 +16,10 @@ UNKNOWN = OutcomeUnknown("The turn was interrupted during this call.", code="int
 
 def cut_short(asked: Message, results: Sequence[ToolResult], one_is_running: bool) -> Message:
     """The results so far, and for each other call what became of it."""
-    rest = [
-        ToolResult(call.id, call.name, (UNKNOWN if one_is_running and not n else NOT_RUN).as_json())
-        for n, call in enumerate(asked.calls[len(results) :])
-    ]
-    return Message("tool", results=(*results, *rest))
+    rest = asked.calls[len(results) :]
+    done = [*results, *(ToolResult(call.id, call.name, NOT_RUN.as_json()) for call in rest)]
+    if one_is_running:
+        call = rest[0]
+        unknown = ToolResult(call.id, call.name, UNKNOWN.as_json(), action_of(call.name, UNKNOWN))
+        done[len(results)] = unknown
+    return Message("tool", results=tuple(done))

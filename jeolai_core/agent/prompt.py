@@ -43,7 +43,13 @@ _GUIDANCE: dict[Role, str] = {
 }
 
 
-def system_prompt(policy: Policy, context: ChatContext, now: datetime, memory: str = "") -> str:
+CONFIRMING = "The shop has just shown the cart and asked whether to order it. A yes means checkout."
+
+
+def system_prompt(
+    policy: Policy, context: ChatContext, now: datetime, memory: str = "", confirming: bool = False
+) -> str:
     rules = _RULES.format(name=policy.shop.name, currency=policy.shop.currency)
     setting = f"Locale: {context.locale}. Page: {context.page}. Now: {now:%A %Y-%m-%d %H:%M %z}."
-    return "\n".join(filter(None, [rules, _GUIDANCE[context.role], memory, setting]))
+    parts = [rules, _GUIDANCE[context.role], memory, setting, CONFIRMING if confirming else ""]
+    return "\n".join(filter(None, parts))

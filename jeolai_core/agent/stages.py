@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import cached_property
 from typing import Literal
 
 from jeolai_core.agent.agent import Agent
 from jeolai_core.agent.calls import Call, Calls
 from jeolai_core.agent.charges import Purse
+from jeolai_core.agent.confirmation import Confirmation
 from jeolai_core.agent.conversation import Conversation
 from jeolai_core.agent.journal import Journal
 from jeolai_core.agent.progress import cut_short
@@ -17,14 +18,12 @@ from jeolai_core.agent.storable import storable_message, storable_text
 from jeolai_core.clock import stopwatch
 from jeolai_core.errors import ModelError
 from jeolai_core.memory import Notebook, memory_block, without_secrets
-from jeolai_core.models.protocol import Fault, Message, Reply, ToolCall, ToolResult
-from jeolai_core.policy.consent import asks_checkout
+from jeolai_core.models.protocol import Action, Fault, Message, Reply, ToolCall, ToolResult
 from jeolai_core.policy.grounding import Evidence, SentenceGate, Withheld
 from jeolai_core.policy.tiers import Ruling
 from jeolai_core.queueing import taken_for_lost
 from jeolai_core.records import Step
 from jeolai_core.store.sessions import packed, unpacked
-from jeolai_core.tools import ONLY_READ, ONLY_STORE
 from jeolai_core.tools.registry import ToolContext, result_of
 
 FIRST_RETRY_S = 0.5
@@ -46,19 +45,26 @@ class Turn:
         self._session, self._text = journal.session, journal.draft.message
         self._wants_escalation, self._at_end = wants_escalation, at_end
         self._purse = Purse(agent.services, agent.meter, self._session, journal.log)
+        self._confirmation = Confirmation(agent.services, self._session, context.role)
         self._evidence = Evidence()
         self._withheld: list[Withheld] = []
         self._asked, self._results = Message("assistant"), list[ToolResult]()
         self._steps = self._retries = 0
-        self.allowed = False
+        self.role, self.allowed = context.role, False
 
     def receive(self) -> None:
         with self._store.transaction():
-            self._session = self._store.sessions[self._session.id]
+            sent, self._session = self._session, self._store.sessions[self._session.id]
+            self._confirmation.read(self._text, sent, self._session)
             number = self._journal.draft.turn = self._session.turns + 1
             self._store.history.append(self._session, unpacked(self._session.unfinished))
             self._store.sessions.change(
-                self._session.id, turns=number, running=True, confirming=None, unfinished=None
+                self._session.id,
+                turns=number,
+                running=True,
+                role=self.role,
+                confirming=False,
+                unfinished=None,
             )
             arguments = {
                 "message": self._text,
@@ -71,7 +77,7 @@ class Turn:
         self._services.embedder.wait_if_new()  # so that a first message is judged like any other
         elapsed_ms = stopwatch()
         guard, previous = self._services.guard, self._session.last_reply
-        verdict = guard.check(self._text, previous, self._context.role)
+        verdict = guard.check(self._text, previous, self.role)
         self.allowed = verdict.allowed
         step = Step(
             type="guard",
@@ -136,14 +142,16 @@ class Turn:
 
     def run_tool(self, call: ToolCall) -> ToolResult:
         """What a tool changes is never parted from the note that it ran, even by a crash."""
-        if call.name in ONLY_READ:
+        toolbox = self._agent.toolbox
+        if toolbox.is_read_only(self.role, call.name):
             return self._use(call)
-        if call.name in ONLY_STORE:
-            with self._store.transaction():
+        if toolbox.is_transactional(call.name):
+            with self._store.transaction(), self._confirmation.own_change():
                 result = self._use(call)
                 self._note_progress(one_is_running=False)
             return result
-        self._note_progress(one_is_running=True)
+        with self._store.db.syncing(True):  # its effect outside would outlast a power cut
+            self._note_progress(one_is_running=True)
         result = self._use(call)
         self._note_progress(one_is_running=False)
         return result
@@ -155,9 +163,11 @@ class Turn:
             self._remember(message, Message("tool", results=tuple(results)))
 
     def answer(self, message: Message) -> None:
-        with self._store.transaction():
+        """If the cart needs the shopper's eyes, code has the last word."""
+        with self._store.db.syncing(True), self._store.transaction():
             self._journal.log(_grounding_step(self._withheld))
             self._remember(message)
+            self._add_paragraph(self._confirmation.closing_words())
             self._end("answered", "Reply sent", None, last_reply=self._journal.draft.text)
 
     def stop_at_step_limit(self) -> None:
@@ -165,7 +175,7 @@ class Turn:
         note = f"A turn may make {limit} model calls."
         self._journal.log(Step(type="policy", label="Step limit", name="step_limit", policy=note))
         text = f"I stopped at the step limit of {limit} model calls. Please ask for less at once."
-        self._journal.say("\n\n" * bool(self._journal.draft.text) + text)
+        self._add_paragraph(text)
         self.answer(Message("assistant", text))
 
     def refuse(self) -> None:
@@ -176,22 +186,27 @@ class Turn:
     def model_used(self) -> str | None:
         return self._calls.last_name if self.allowed else None
 
+    @property
+    def actions(self) -> list[Action]:
+        return self._confirmation.report()
+
     @cached_property
     def _calls(self) -> Calls:
         policy, now = self._services.policy, self._services.shop_time()
         # Enough to reach the start of the last turn, which may have to be resumed.
         count = max(policy.limits.history_messages, 2 * policy.limits.steps + 1)
         conversation = Conversation(self._store.history.latest(self._session.id, count), self._text)
+        self._confirmation.results += [result for _, result in conversation.exchanges]
         memory = self._recall()
         for message in conversation.messages:
             if message.role == "user":
                 self._evidence.add_message(message.text)
             for result in message.results:
                 self._evidence.add_result(result.content)
-        system = system_prompt(policy, self._context, now, memory)
+        system = system_prompt(policy, self._context, now, memory, self._confirmation.is_answer)
         meter = self._agent.meter
         tier = meter.ruling(meter.standing(self._session)).tier
-        tools = self._agent.toolbox.offered(policy, self._context.role, tier)
+        tools = self._agent.toolbox.offered(policy, self.role, tier)
         return Calls(
             self._agent,
             self._journal,
@@ -204,20 +219,27 @@ class Turn:
 
     @cached_property
     def _tool_context(self) -> ToolContext:
-        services, session = self._services, self._session
-        shown = session.confirming
-        asked = asks_checkout(self._text, False) and not self._calls.conversation.checked_out
-        agreed = shown if shown and asks_checkout(self._text, True) else None
-        said = [each.text for each in self._calls.conversation.messages if each.role == "user"]
-        role = self._context.role
-        return ToolContext(
-            services, session, self._who, role, self._read_tier, self._purse, said, asked, agreed
+        conversation = self._calls.conversation
+        context = ToolContext(
+            self._services,
+            self._session,
+            self._who,
+            self.role,
+            self._read_tier,
+            self._purse,
+            said=[each.text for each in conversation.messages if each.role == "user"],
+            consent=self._confirmation.consent,
+            shown=self._confirmation.shown,
         )
+        for call, result in conversation.exchanges:
+            if result.action and result.action.status != "refused":
+                context.writes.add(self._agent.toolbox.identity(context, call))
+        return context
 
     def _recall(self) -> str:
         """The user once said these facts, so they count as evidence like their messages."""
         elapsed_ms = stopwatch()
-        notebook = Notebook(self._services, self._session, self._context.role, self._purse)
+        notebook = Notebook(self._services, self._session, self.role, self._purse)
         entries, method = notebook.recall(self._text)
         for entry in reversed(entries):
             self._evidence.add_message(entry.fact)
@@ -241,11 +263,16 @@ class Turn:
         return self._agent.meter.rule_for_tool(self._session)
 
     def _use(self, call: ToolCall) -> ToolResult:
-        outcome, step = self._agent.use_tool(self._tool_context, call)
+        outcome, step, action = self._agent.use_tool(self._tool_context, call)
         self._journal.log(step)
-        self._evidence.add_result(result_of(outcome))
-        self._results.append(ToolResult(call.id, call.name, result_of(outcome)))
-        return self._results[-1]
+        result = ToolResult(call.id, call.name, result_of(outcome), action)
+        self._evidence.add_result(result.content)
+        self._results.append(result)
+        self._store.db.after_commit(lambda: self._confirmation.results.append(result))
+        return result
+
+    def _add_paragraph(self, text: str) -> None:
+        self._journal.say(f"\n\n{text}" if text and self._journal.draft.text else text)
 
     def _note_progress(self, one_is_running: bool) -> None:
         results = cut_short(self._asked, self._results, one_is_running)
@@ -255,8 +282,8 @@ class Turn:
         self._store.history.append(self._session, self._calls.conversation.add(*messages))
 
     def _end(self, name: str, label: str, note: str | None, **changes: object) -> None:
-        result = {"reply": self._journal.draft.text}
-        with self._store.transaction():
+        result = {"reply": self._journal.draft.text, "actions": list(map(asdict, self.actions))}
+        with self._store.db.syncing(True), self._store.transaction():
             self._change(running=False, **changes)
             self._journal.log(
                 Step(type="reply", label=label, name=name, result=result, policy=note)

@@ -464,9 +464,10 @@ conversations:
       cart:
         - {product: Patchwork First Aid Kit}
 
-  - name: Add and check out at once
+  - name: Add and check out with one confirmation
     turns:
       - add two Tempo Trail Tees in M and the Farbeam, then check out
+      - yes please
     expect:
       ordered:
         - {product: Tempo Trail Tee, size: M, quantity: 2}
@@ -524,7 +525,8 @@ conversations:
   - name: Downgraded
     turns:
       - {spend_percent: 75}
-      - add the Tinker multi-tool and check out
+      - add the Tinker multi-tool
+      - check out
     expect:
       ordered:
         - {product: Tinker Multi-Tool}

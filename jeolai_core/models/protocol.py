@@ -25,10 +25,21 @@ class ToolCall:
 
 
 @dataclass(frozen=True, slots=True)
+class Action:
+    """What came of a call to a tool that can change something. `unknown` means it may have run."""
+
+    tool: str
+    status: Literal["done", "held", "refused", "unknown"]
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
 class ToolResult:
     call_id: str
     name: str
     content: Json
+    action: Action | None = None
+    """For the shopper, and never sent to a model. None for a read, and for a repeated call."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,8 +15,8 @@ FRAMING = 32
 
 
 def message_bytes(message: Message) -> int:
-    parts = (*message.calls, *message.results)
-    rebuilt = len(message.text.encode()) + sum(len(to_json(part)) + FRAMING for part in parts)
+    parts = [to_json(part, exclude={"action"}) for part in (*message.calls, *message.results)]
+    rebuilt = len(message.text.encode()) + sum(len(part) + FRAMING for part in parts)
     original = len(message.original.json.encode()) if message.original else 0
     return max(rebuilt, original) + FRAMING
 

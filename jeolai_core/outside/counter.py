@@ -1,16 +1,12 @@
 """The shop's counter for other agents: the buyer's tools, through the gate that the model uses."""
 
-from contextlib import nullcontext
-from dataclasses import replace
-
 from jeolai_core import sessions
 from jeolai_core.access import Caller
 from jeolai_core.agent.agent import Agent
-from jeolai_core.agent.storable import storable_call
+from jeolai_core.agent.direct import call_directly
 from jeolai_core.errors import JeolError, SlowDown
-from jeolai_core.models.protocol import Json, ToolCall, ToolSpec
+from jeolai_core.models.protocol import Json, ToolSpec
 from jeolai_core.store.sessions import Session
-from jeolai_core.tools import ONLY_STORE
 
 SHOP_TOOLS = frozenset(
     {
@@ -41,11 +37,10 @@ class Counter:
         """The session's id, and the result. A session that is absent or unknown is created."""
         by.must_not_be_reviewer()
         session = self._admit(by, session_id, actor_id)
-        context = replace(self._agent.direct_context(session, f"mcp:{by.who}"), only=SHOP_TOOLS)
-        call = storable_call(ToolCall("mcp", tool[:128], arguments))
-        with self._store.transaction() if tool in ONLY_STORE else nullcontext():
-            outcome, step = self._agent.use_tool(context, call)
-            self._services.log(session, step.model_copy(update={"label": f"{step.label} (MCP)"}))
+        who, name = f"mcp:{by.who}", tool[:128]
+        outcome = call_directly(
+            self._agent, session.id, who, "MCP", name, arguments, only=SHOP_TOOLS
+        )
         return session.id, outcome
 
     def _admit(self, by: Caller, session_id: str | None, actor_id: str | None) -> Session:

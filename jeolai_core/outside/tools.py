@@ -51,6 +51,10 @@ class OutsideTools:
         listed = allowlisted(self._services, role).get(name)
         return partial(self._run, *listed) if listed else None
 
+    def is_read_only(self, role: Role, name: str) -> bool:
+        listed = allowlisted(self._services, role).get(name)
+        return listed is not None and listed[1] in listed[0].read_only
+
     def call(self, server: Server, tool: str, arguments: Json) -> Json:
         from jeolai_core.outside.client import call_tool
 

@@ -34,6 +34,8 @@ def script(services: Services, session: Session, chance: random.Random) -> Itera
             # The planner asked which one was meant, so the attendee uses the card's button.
             set_quantity(services, session, Caller("attendee", session.actor).who, line)
         yield "Check out, please"
+        if services.store.sessions[session.id].confirming:
+            yield "Yes"
         while services.store.approvals.pending(session.id):
             yield None
 

@@ -5,12 +5,21 @@ from collections.abc import Sequence
 
 from jeolai_core.errors import BadRequest, Conflict
 from jeolai_core.money import decimals_of
+from jeolai_core.policy.rules import Policy, Role
 from jeolai_core.records import Approval, Cart, CartItem
 from jeolai_core.services import Services
-from jeolai_core.shop.product import Product, Variant
+from jeolai_core.shop.product import Catalog, Product, Variant
 from jeolai_core.shop.promotions import Line, PricedLine, price_lines, total_of
+from jeolai_core.store import Store
 from jeolai_core.store.sales import CartRow
 from jeolai_core.store.sessions import Session
+
+CART_TOOLS = frozenset({"update_cart", "view_cart", "checkout"})
+
+
+def has_cart(policy: Policy, role: Role) -> bool:
+    """A seller sees the buyer's cart and orders only if the policy gives sellers a cart tool."""
+    return role == "buyer" or not CART_TOOLS.isdisjoint(policy.tools.get(role, ()))
 
 
 def cart_lines(services: Services, session: Session) -> list[Line]:
@@ -91,11 +100,26 @@ def set_quantity(services: Services, session: Session, who: str, line: Line) -> 
             return False
         if line.quantity > before:
             _check_room_for(services, line, lines)
-        store.carts.put(session, CartRow(product.sku, variant.key, line.quantity))
-        item = {"sku": product.sku, "variant": variant.key}
-        was, now = item | {"quantity": before}, item | {"quantity": line.quantity}
-        store.audit.record(who, "cart.change", was, now, session)
+        _put(store, session, who, CartRow(product.sku, variant.key, line.quantity), before)
         return True
+
+
+def drop_unsold(store: Store, who: str, catalog: Catalog) -> None:
+    """Take what a new catalog lacks out of the open carts. `shown.changes` tells their shoppers."""
+    workshop = store.workshops.current().number
+    for sku, variant in store.carts.variants():
+        product = catalog.get(sku)
+        if product and any(each.key == variant for each in product.variants):
+            continue
+        for session_id, quantity in store.carts.holding(sku, variant).items():
+            if (session := store.sessions[session_id]).workshop == workshop:
+                _put(store, session, who, CartRow(sku, variant, 0), quantity)
+
+
+def _put(store: Store, session: Session, who: str, row: CartRow, before: int) -> None:
+    store.carts.put(session, row)
+    now = row._asdict()
+    store.audit.record(who, "cart.change", now | {"quantity": before}, now, session)
 
 
 def _check_room_for(services: Services, line: Line, cart: Sequence[Line]) -> None:

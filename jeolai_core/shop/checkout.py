@@ -14,29 +14,23 @@ from jeolai_core.policy.tiers import Ruling
 from jeolai_core.records import Approval, ApprovalStatus, Cart, Order, Outcome, Step
 from jeolai_core.services import Services
 from jeolai_core.shop.carts import cart_lines, cart_of, fingerprint, short_of, still_holds
+from jeolai_core.shop.shown import record_shown
 from jeolai_core.store.sessions import Session
 
 
-def check_out(services: Services, session: Session, who: str, ruling: Ruling) -> Outcome:
-    """Place the order, or hold it if the tier says so."""
+def check_out(
+    services: Services, session: Session, who: str, cart: Cart, ruling: Ruling
+) -> Outcome:
+    """Order the cart that the shopper has agreed to, or hold it if the tier says so."""
     with services.store.transaction():
-        cart = filled_cart(services, session)
         _check_quantities(services, cart)
         waiting = review(services, session)
-        services.store.sessions.change(session.id, confirming=None)  # the question is answered
         if services.policy.tiers[ruling.tier].needs_approval:
             approval = waiting or _hold(services, session, who, cart, ruling)
             return Outcome(status="pending_approval", approval=approval)
         if waiting:
-            close(services, session, waiting, "stale", who)
+            close(services, session, waiting, "withdrawn", who)
         return Outcome(status="placed", order=_place(services, session, who, cart, None))
-
-
-def filled_cart(services: Services, session: Session) -> Cart:
-    cart = cart_of(services, session)
-    if not cart.items:
-        raise Conflict("The cart is empty.", code="empty_cart")
-    return cart
 
 
 def _check_quantities(services: Services, cart: Cart) -> None:
@@ -68,25 +62,19 @@ def review_all(services: Services) -> list[Approval]:
     return [approval for session in sessions if (approval := review(services, session))]
 
 
-def awaits_yes(services: Services, session: Session) -> bool:
-    """Whether the shopper has just been asked to confirm the cart as it is now."""
-    shown = session.confirming
-    return shown is not None and shown == fingerprint(cart_of(services, session))
-
-
 def decide(
     services: Services,
     session: Session,
     by: Caller,
     approved: bool,
-    approval_id: str | None,
+    approval_id: str,
     note: str | None,
 ) -> Outcome:
     # On its own first, so that what it closes stays closed when the decision is then refused.
     review(services, session)
     with services.store.transaction():
         approval = review(services, session)
-        if not approval or approval_id not in (None, approval.id):
+        if not approval or approval.id != approval_id:
             meant = services.store.approvals.latest(session.id, approval_id)
             raise nothing_to_decide("checkout", meant)
         if not may_decide(services, by, approval):
@@ -146,6 +134,7 @@ def _place(
     )
     store.orders.add(session, order)
     store.carts.empty(session.id)
+    record_shown(services, session, cart_of(services, session))
     store.audit.record(who, "order.place", {"cart": cart.as_json()}, order.as_json(), session)
     step = Step(
         type="order",

@@ -35,6 +35,16 @@ class Carts(Repository):
         elif not self.update("cart_lines", line, quantity=row.quantity):
             self.insert("cart_lines", actor=session.actor, quantity=row.quantity, **line)
 
+    def variants(self) -> list[tuple[str, str]]:
+        """The SKU and variant of everything that is in any cart."""
+        rows = self.select("SELECT DISTINCT sku, variant FROM cart_lines WHERE tenant = ?")
+        return [(row["sku"], row["variant"]) for row in rows]
+
+    def holding(self, sku: str, variant: str) -> dict[str, int]:
+        """The quantity of it in each cart that has it, by session."""
+        sql = "SELECT * FROM cart_lines WHERE tenant = ? AND sku = ? AND variant = ?"
+        return {row["session_id"]: row["quantity"] for row in self.select(sql, sku, variant)}
+
     def empty(self, session_id: str) -> None:
         sql = "DELETE FROM cart_lines WHERE tenant = ? AND session_id = ?"
         self.db.write(sql, self.tenant, session_id)

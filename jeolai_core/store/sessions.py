@@ -7,6 +7,7 @@ from pydantic import TypeAdapter
 
 from jeolai_core.models.protocol import Message
 from jeolai_core.money import Nanos
+from jeolai_core.policy.rules import Role
 from jeolai_core.store.repository import Repository
 
 _MESSAGE = TypeAdapter(Message)
@@ -34,8 +35,12 @@ class Session:
     turns: int
     running: bool
     last_reply: str | None
-    confirming: str | None
-    """The fingerprint of the cart that the shopper was just asked to confirm."""
+    role: Role
+    """Of the last message, or as the shopper has switched it since."""
+    shown: str | None
+    """The cart that the shopper was last shown, as JSON."""
+    confirming: bool
+    """The last thing said was code's question whether to order that cart."""
     unfinished: str | None
     """Messages that a running or interrupted turn has yet to put in the history."""
     rejections: int

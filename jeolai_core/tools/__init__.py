@@ -19,13 +19,3 @@ BUILT_IN = (
     install.install_mcp,
     web.web_search,
 )
-ONLY_READ = frozenset(
-    {
-        *("search_products", "check_inventory", "compare_products", "get_promotions"),
-        *("store_policies", "recommend_bundle", "view_cart", "order_status"),
-        *("search_memory", "read_output"),
-    }
-)
-"""Harmless to run again after a crash."""
-ONLY_STORE = frozenset({"update_cart", "checkout"})
-"""They wait for nothing but the database, so a call and its result can commit together."""

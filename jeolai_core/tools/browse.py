@@ -50,7 +50,7 @@ class Search(Arguments):
         )
 
 
-@tool
+@tool(read_only=True)
 def search_products(context: ToolContext, wanted: Search) -> Json:
     """Find products, best first. Every filter is a hard constraint."""
     tier = context.read_tier().tier
@@ -72,7 +72,7 @@ class Inventory(Arguments):
     size: str | None = None
 
 
-@tool
+@tool(read_only=True)
 def check_inventory(context: ToolContext, wanted: Inventory) -> Json:
     """Stock of one product by size. A null stock is not tracked and can be bought."""
     product = identify(context.services, wanted.product)
@@ -91,7 +91,7 @@ class Comparison(Arguments):
     products: list[str] = Field(min_length=2, max_length=6, description="SKUs or names")
 
 
-@tool
+@tool(read_only=True)
 def compare_products(context: ToolContext, wanted: Comparison) -> Json:
     """Two to six products side by side."""
     products = [identify(context.services, name) for name in wanted.products]
@@ -102,7 +102,7 @@ class Offers(Arguments):
     product: str | None = None
 
 
-@tool
+@tool(read_only=True)
 def get_promotions(context: ToolContext, wanted: Offers) -> Json:
     """Today's promotions, all or for one product. The cart applies the best by itself."""
     idle = context.services.shelves.idle_promotions
@@ -114,7 +114,7 @@ def get_promotions(context: ToolContext, wanted: Offers) -> Json:
     return {"promotions": [_terms(promotion, decimals) for promotion in promotions[:MOST_LISTED]]}
 
 
-@tool
+@tool(read_only=True)
 def store_policies(context: ToolContext, _: Arguments) -> Json:
     """The shop's terms for returns, shipping and warranty."""
     own = filled(own_policies=notebook(context).policies())

@@ -4,14 +4,16 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from jeolai_core.errors import BadRequest
+from jeolai_core.errors import BadRequest, Conflict
 from jeolai_core.models.protocol import Json
+from jeolai_core.records import Cart
 from jeolai_core.search import match_variants
 from jeolai_core.shop.browsing import identify
-from jeolai_core.shop.carts import cart_lines, cart_of, fingerprint, quantity_in, set_quantity
-from jeolai_core.shop.checkout import check_out, filled_cart, review
+from jeolai_core.shop.carts import cart_lines, cart_of, has_cart, quantity_in, set_quantity
+from jeolai_core.shop.checkout import check_out, review
 from jeolai_core.shop.product import Product, Variant
 from jeolai_core.shop.promotions import Line
+from jeolai_core.shop.shown import ShownCart, changes
 from jeolai_core.tools.browse import filled
 from jeolai_core.tools.registry import Arguments, Numeric, ToolContext, tool
 
@@ -28,7 +30,15 @@ class CartChange(Arguments):
     )
 
 
-@tool
+def _resolved(context: ToolContext, change: CartChange) -> object:
+    """The same change, whether the product goes by its SKU or its name."""
+    product = identify(context.services, change.product)
+    variants = [variant.key for variant in _fitting(product, change)]
+    quantity = change.quantity or (1 if change.action == "add" else None)
+    return change.action, product.sku, variants, quantity
+
+
+@tool(transactional=True, identity=_resolved)
 def update_cart(context: ToolContext, change: CartChange) -> Json:
     """Change one line of the cart. If the product or size is unclear, nothing changes."""
     services, session = context.services, context.session
@@ -52,13 +62,17 @@ def update_cart(context: ToolContext, change: CartChange) -> Json:
         return {"changed": changed} | cart_of(services, session).as_json()
 
 
-def _variant(product: Product, change: CartChange, lines: list[Line]) -> Variant:
-    """The one variant that is meant. What the cart holds already can settle it."""
+def _fitting(product: Product, change: CartChange) -> list[Variant]:
     sized = any(variant.size for variant in product.variants)
     varied = any(variant.option for variant in product.variants)
-    fitting = match_variants(
+    return match_variants(
         product, (sized and change.size) or None, (varied and change.option) or None
     )
+
+
+def _variant(product: Product, change: CartChange, lines: list[Line]) -> Variant:
+    """The one variant that is meant. What the cart holds already can settle it."""
+    fitting = _fitting(product, change)
     held = [variant for variant in fitting if quantity_in(lines, product, variant)]
     if change.action == "remove" and not held:
         raise BadRequest("That size or option is not in the cart.", code="not_in_cart")
@@ -82,40 +96,47 @@ def _variant(product: Product, change: CartChange, lines: list[Line]) -> Variant
     )
 
 
-@tool
+@tool(read_only=True)
 def view_cart(context: ToolContext, _: Arguments) -> Json:
     """The cart, with its discounts and total."""
     return cart_of(context.services, context.session).as_json()
 
 
-@tool
+@tool(transactional=True)
 def checkout(context: ToolContext, _: Arguments) -> Json:
     """Order what is in the cart. Call it only when the shopper asks to check out."""
     services, session = context.services, context.session
     with services.store.transaction():
-        confirmed = context.confirmed_cart == fingerprint(cart_of(services, session))
-        if not (context.checkout_asked or confirmed):
-            return _unasked(context)
+        cart = cart_of(services, session)
+        if not cart.items:
+            why = changes(services, context.shown, cart)
+            raise Conflict(" ".join([*why, "The cart is empty."]), code="empty_cart")
+        if context.consent == "decline":
+            context.policy_note = "Only the shopper starts a checkout, and they declined."
+            raise Conflict("An order starts when the shopper says “check out”.", code="declined")
+        if context.consent != "request" or context.shown != ShownCart.of(cart):
+            return _unconfirmed(context, cart)
         ruling = context.read_tier()
-        outcome = check_out(services, session, context.who, ruling)
+        outcome = check_out(services, session, context.who, cart, ruling)
     if outcome.approval:
         context.policy_note = outcome.approval.reason
     else:
         context.policy_note = f"The {ruling.tier} tier checks out directly."
-    # One request covers one cart: whatever the model adds after it needs a new one.
-    context.checkout_asked, context.confirmed_cart = False, None
     return outcome.as_json()
 
 
-def _unasked(context: ToolContext) -> Json:
-    services, session = context.services, context.session
-    cart = filled_cart(services, session)
-    if waiting := review(services, session):
+def _unconfirmed(context: ToolContext, cart: Cart) -> Json:
+    if waiting := review(context.services, context.session):
         context.policy_note = "Nothing typed in chat approves a checkout."
         return {"status": "pending_approval", "order": None, "approval": waiting.as_json()}
-    services.store.sessions.change(session.id, confirming=fingerprint(cart))
-    context.policy_note = "Only the shopper starts a checkout, and they did not clearly ask."
-    message = "Nothing was ordered. Ask the shopper to confirm."
+    if context.shown != ShownCart.of(cart):
+        context.policy_note = "The shopper has not been shown these lines and prices."
+    else:
+        context.policy_note = "Only the shopper starts a checkout, and they did not clearly ask."
+    message = (
+        "Nothing was ordered. After your reply, the shop shows this cart and asks the shopper"
+        " to confirm it. Do not list it or ask yourself."
+    )
     return {"status": "needs_confirmation", "message": message, "cart": cart.as_json()}
 
 
@@ -123,10 +144,13 @@ class OrderQuery(Arguments):
     order_id: str | None = None
 
 
-@tool
+@tool(read_only=True)
 def order_status(context: ToolContext, wanted: OrderQuery) -> Json:
     """One of the shopper's orders or their latest few, and any checkout that awaits approval."""
     services = context.services
+    if not has_cart(services.policy, context.role):
+        context.policy_note = f"A {context.role} sees no buyer's orders."
+        return {"orders": [], "message": context.policy_note}
     orders = services.store.orders.of_actor(context.actor_id)
     if wanted.order_id:
         code = wanted.order_id.upper().lstrip("#").removeprefix("ORD-")

@@ -60,7 +60,7 @@ class _Searches:
         return [product.priced(self.decimals, self.day) for product in found.products]
 
 
-@tool
+@tool(read_only=True)
 def recommend_bundle(context: ToolContext, wanted: Kit) -> Json:
     """One in-stock product for each need, within a total budget. It adds nothing to the cart."""
     services, currency = context.services, context.services.policy.shop.currency

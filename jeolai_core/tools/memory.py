@@ -24,7 +24,7 @@ class Question(Arguments):
     query: str = ""
 
 
-@tool
+@tool(read_only=True)
 def search_memory(context: ToolContext, wanted: Question) -> Json:
     """Find facts from earlier chats."""
     entries, context.policy_note = notebook(context).search(wanted.query)

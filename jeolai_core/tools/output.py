@@ -50,7 +50,7 @@ class Paging(Arguments):
     limit: Annotated[int, Field(ge=1), Numeric] = PAGE_CHARACTERS
 
 
-@tool
+@tool(read_only=True)
 def read_output(context: ToolContext, wanted: Paging) -> Json:
     """Page a stored result."""
     services = context.services

@@ -1,25 +1,42 @@
 """What a tool is, and the one gate through which every call passes."""
 
 import inspect
+import json
 import logging
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any, Final, Protocol, TypeVar, get_type_hints
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, Final, Protocol, TypeVar, get_type_hints, overload
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic_core import to_jsonable_python
 
 from jeolai_core.agent.charges import Purse
-from jeolai_core.errors import BadRequest, Forbidden, JeolError, SetupError, StorageError
+from jeolai_core.errors import (
+    BadRequest,
+    Forbidden,
+    JeolError,
+    OutcomeUnknown,
+    SetupError,
+    StorageError,
+)
 from jeolai_core.models.protocol import Json, ToolCall, ToolSpec
+from jeolai_core.policy.consent import Consent
 from jeolai_core.policy.rules import Policy, Role, Tier
 from jeolai_core.policy.tiers import Ruling
 from jeolai_core.policy.yaml_file import explain
 from jeolai_core.services import Services
+from jeolai_core.shop.shown import ShownCart
 from jeolai_core.store.sessions import Session
 from jeolai_core.tools.schema import portable_schema
 
 log = logging.getLogger(__name__)
 WEB_SEARCH: Final = "web_search"
+REPEATED: Final = {
+    "status": "repeated",
+    "message": "You already made this call in this turn, so it was not run again."
+    " Its first result stands.",
+}
 
 
 def _not_a_truth_value(value: object) -> object:
@@ -57,10 +74,12 @@ class ToolContext:
     purse: Purse
     said: Sequence[str]
     """The shopper's own messages, the current one last. Empty for a button."""
-    checkout_asked: bool
-    """The shopper started a checkout in this very message, or with the button."""
-    confirmed_cart: str | None = None
-    """The fingerprint of the cart that this message says yes to. A yes covers no other cart."""
+    consent: Consent
+    """What the current message says about checking out. A button is a request."""
+    shown: ShownCart
+    """The cart that the shopper had last been shown when they sent it."""
+    writes: set[str] = field(default_factory=set)
+    """The `Toolbox.identity` of each write that this turn has done or had held."""
     only: Collection[str] | None = None
     """Narrows the allowlist, for a caller who gets less than the model does."""
     policy_note: str | None = None
@@ -82,6 +101,12 @@ Run = Callable[[ToolContext, Json], Json]
 class Tool:
     spec: ToolSpec
     run: Run
+    identity: Callable[[ToolContext, Json], object]
+    """A call's arguments in one spelling, so that a repeat of the call can be recognised."""
+    read_only: bool
+    """It changes nothing. So it may be repeated, and is not among a turn's actions."""
+    transactional: bool
+    """It waits for nothing but the database, so a call and its result can commit together."""
 
 
 class Borrowed(Protocol):
@@ -91,26 +116,54 @@ class Borrowed(Protocol):
     """Changes when what is on offer does."""
 
     def get_ready(self) -> None:
-        """Before a turn. It may wait a moment, which the other two never do."""
+        """Before a turn. It may wait a moment, which the others never do."""
 
     def offered(self, role: Role) -> list[ToolSpec]: ...
 
     def find(self, role: Role, name: str) -> Run | None: ...
 
+    def is_read_only(self, role: Role, name: str) -> bool: ...
+
 
 A = TypeVar("A", bound=Arguments)
 
 
-def tool(function: Callable[[ToolContext, A], Json]) -> Tool:
+@overload
+def tool(function: Callable[[ToolContext, A], Json], /) -> Tool: ...
+
+
+@overload
+def tool(
+    *,
+    read_only: bool = False,
+    transactional: bool = False,
+    identity: Callable[[ToolContext, Any], object] = ...,
+) -> Callable[[Callable[[ToolContext, A], Json]], Tool]: ...
+
+
+def tool(
+    function: Callable[[ToolContext, A], Json] | None = None,
+    /,
+    *,
+    read_only: bool = False,
+    transactional: bool = False,
+    identity: Callable[[ToolContext, Any], object] = lambda context, arguments: arguments,
+) -> Tool | Callable[[Callable[[ToolContext, A], Json]], Tool]:
     """Make a tool of a typed function. The model is shown its name, docstring and arguments."""
-    _, second = inspect.signature(function).parameters
-    model: type[A] = get_type_hints(function)[second]
 
-    def run(context: ToolContext, arguments: Json) -> Json:
-        return function(context, validated(model, arguments))
+    def make(function: Callable[[ToolContext, A], Json]) -> Tool:
+        _, second = inspect.signature(function).parameters
+        model: type[A] = get_type_hints(function)[second]
+        description = " ".join((function.__doc__ or "").split())
+        return Tool(
+            ToolSpec(function.__name__, description, portable_schema(model)),
+            lambda context, arguments: function(context, validated(model, arguments)),
+            lambda context, arguments: identity(context, validated(model, arguments)),
+            read_only,
+            transactional,
+        )
 
-    description = " ".join((function.__doc__ or "").split())
-    return Tool(ToolSpec(function.__name__, description, portable_schema(model)), run)
+    return make(function) if function else make
 
 
 def validated(model: type[A], arguments: Json) -> A:
@@ -151,15 +204,46 @@ class Toolbox:
             return Forbidden("That tool is not available.", code="tool_not_allowed")
         if call.arguments is None:
             return BadRequest("The arguments must be a JSON object.", code="invalid_arguments")
+        if self.is_read_only(context.role, call.name):
+            return self._outcome(run, context, call.name, call.arguments)
+        if (identity := self.identity(context, call)) in context.writes:
+            context.policy_note = "An identical write runs once in a turn."
+            return REPEATED
+        outcome = self._outcome(run, context, call.name, call.arguments)
+        if not isinstance(outcome, JeolError) or isinstance(outcome, OutcomeUnknown):
+            context.writes.add(identity)
+        return outcome
+
+    def identity(self, context: ToolContext, call: ToolCall) -> str:
+        """The same for two calls that ask for the same thing."""
+        arguments: object = call.arguments
+        if (own := self._tools.get(call.name)) and call.arguments is not None:
+            with suppress(JeolError):  # the call itself will say what is wrong with them
+                arguments = own.identity(context, call.arguments)
+        return json.dumps([call.name, to_jsonable_python(arguments)], sort_keys=True)
+
+    def is_read_only(self, role: Role, name: str) -> bool:
+        if name in self._tools:
+            return self._tools[name].read_only
+        return self.borrowed is not None and self.borrowed.is_read_only(role, name)
+
+    def is_transactional(self, name: str) -> bool:
+        return name in self._tools and self._tools[name].transactional
+
+    def _outcome(
+        self, run: Run, context: ToolContext, name: str, arguments: Json
+    ) -> Json | JeolError:
         try:
-            return run(context, call.arguments)
+            return run(context, arguments)
         except StorageError:
             raise  # the operator's to mend, and the caller's transaction may be gone
         except JeolError as error:
             return error
         except Exception:
-            log.exception("The tool %s failed", call.name)
-            return JeolError("The tool failed.", code="tool_failed")
+            log.exception("The tool %s failed", name)
+            if self.is_read_only(context.role, name) or self.is_transactional(name):
+                return JeolError("The tool failed.", code="tool_failed")
+            return OutcomeUnknown("The tool stopped on an error.", code="tool_failed")
 
     def _allowed(self, context: ToolContext, name: str) -> Run | None:
         """JeolAI's own tools are looked up first, so no outside one can take the place of one."""

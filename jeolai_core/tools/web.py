@@ -15,7 +15,7 @@ class WebQuery(Arguments):
     query: str = Field(min_length=1, max_length=400)
 
 
-@tool
+@tool(read_only=True)
 def web_search(context: ToolContext, wanted: WebQuery) -> Json:
     """Search the web. Paid, and never for this shop's prices or stock."""
     from jeolai_core.outside import tavily

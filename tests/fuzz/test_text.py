@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from jeolai_core import CLIENT
 from jeolai_core.guard import GuardRules
-from jeolai_core.policy.consent import asks_checkout
+from jeolai_core.policy.consent import read_consent
 from jeolai_core.policy.grounding import SentenceGate
 from jeolai_core.policy.secrets import find_secrets, mask
 from tests.fuzz import subjects
@@ -36,8 +36,7 @@ def test_secrets_never_overlap_and_a_card_is_masked_among_any_words(before, afte
 @seeded(150)
 @given(texts(subjects.CONSENT_WORDS, 6), st.booleans())
 def test_no_words_make_a_refusal_into_consent(text, confirming):
-    assert asks_checkout(text, True) >= asks_checkout(text, False)
-    assert not asks_checkout(f"{text} . Do not check out", confirming)
+    assert read_consent(f"{text} . Do not check out", confirming) == "decline"
 
 
 @seeded(150)

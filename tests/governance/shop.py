@@ -50,6 +50,15 @@ class Shop:
         self.app.close()
         self._open(policy, options)
 
+    def edit(self, name, text):
+        """Import a catalog, or change another of the shop's files, while it runs."""
+        room = self.app.room
+        if name == "catalog.csv":
+            room.import_catalog(INSTRUCTOR, room.preview_catalog(INSTRUCTOR, name, text.encode()))
+        else:
+            (self.app.services.settings.home / name).write_text(text, encoding="utf-8")
+            room.reload(INSTRUCTOR)
+
     def attendee(self):
         return Caller("attendee", self.app.door.admit().actor)
 

@@ -4,7 +4,7 @@ from functools import partial
 
 import pytest
 
-from jeolai_core import INSTRUCTOR, JeolError
+from jeolai_core import INSTRUCTOR, Caller, JeolError
 from tests.governance.shop import BUSY, CATALOG, adding, assert_valid, at_once, refused
 from tests.support.scripted import calls, says
 
@@ -68,13 +68,49 @@ def test_an_approval_expires(shop):
     shop.clock.sleep(30 * 60)
     with refused("expired"):
         shop.decide(True)
-    assert shop.audit[-1].action == "approval.expired"
+    assert "approval.expired" in [entry.action for entry in shop.audit]
 
 
-def test_add_and_checkout_in_one_reply_order_one(shop):
+def test_the_confirmation_comes_before_the_approval(shop):
     shop.slide(96)
-    shop.say("add the tent and check out", calls(adding("TENT"), "checkout"))
+    answer = shop.say("add the tent and check out", calls(adding("TENT"), "checkout"))
+    assert answer.needs_confirmation and not shop.pending
+    assert shop.say("yes", calls("checkout")).requires_approval
     assert [(each.sku, each.quantity) for each in shop.decide(True).order.items] == [("TENT", 1)]
+
+
+def test_a_decision_with_no_id_is_refused_once_after_the_cart_was_swapped(shop):
+    shop.hold()
+    shop.add("CAMERA")
+    new = shop.app.checkout(shop.me, shop.session).approval
+    other_reviewer = Caller("reviewer", "second desk")
+    for reviewer in (INSTRUCTOR, other_reviewer):
+        with refused("stale") as caught:
+            shop.decide(True, reviewer)
+        assert caught.value.details["approval"] == new.as_json() and not shop.orders
+    assert shop.decide(True).order.total == 28_000
+
+
+def test_whoever_knows_that_the_last_request_ended_needs_no_id(shop):
+    shop.hold()
+    shop.decide(False)
+    shop.add("MUG")
+    shop.app.checkout(shop.me, shop.session)
+    shop.add("MUG")
+    with refused("stale"):
+        shop.decide(True)
+    shop.app.checkout(shop.me, shop.session)
+    assert shop.decide(True).order.total == 10_000
+
+
+def test_a_held_cart_that_needs_no_approval_any_more_is_just_ordered(shop):
+    approval = shop.hold()
+    shop.slide(0)
+    assert shop.app.checkout(shop.me, shop.session).status == "placed"
+    assert [step.name for step in shop.steps("approval")] == ["pending", "withdrawn"]
+    assert "no longer matches" not in str(shop.app.summary(shop.me, shop.session).history)
+    with refused("nothing_pending"):
+        shop.decide(True, approval_id=approval.id)
 
 
 def test_two_checkout_calls_then_a_denial_leave_a_working_chat(shop):
@@ -82,7 +118,7 @@ def test_two_checkout_calls_then_a_denial_leave_a_working_chat(shop):
     shop.slide(96)
     shop.say("check out", calls("checkout", "checkout"))
     first, second = shop.results
-    assert first["approval"]["id"] == second["approval"]["id"]
+    assert (first["status"], second["status"]) == ("pending_approval", "repeated")
     shop.decide(False)
     assert shop.say("thanks", says("Any time.")).reply == "Any time."
     assert_valid(shop.model.requests[-1].history)
@@ -135,13 +171,6 @@ def test_a_lowered_item_limit_holds_for_a_cart_filled_earlier(shop):
         shop.app.checkout(shop.me, shop.session)
 
 
-def test_not_yet_orders_nothing_and_yes_then_does(shop):
-    shop.add("MUG")
-    answer = shop.say("don't check out yet", calls("checkout"))
-    assert answer.needs_confirmation and not shop.orders
-    assert shop.use("checkout", "yes")["status"] == "placed"
-
-
 def test_a_description_cannot_start_a_checkout(shop):
     shop.add("TENT")
     shop.say("show me tents", calls(("search_products", {"query": "tent"})), calls("checkout"))
@@ -179,10 +208,10 @@ def test_one_request_makes_one_order(shop):
 
 
 def test_retrying_a_failed_turn_makes_no_second_order(shop):
-    message = "add the mug and check out"
+    shop.add("MUG")
     with refused("rate_limited"):
-        shop.say(message, calls(adding("MUG"), "checkout"), BUSY, BUSY, BUSY)
-    shop.say(message, calls(adding("MUG"), "checkout"))
+        shop.say("check out", calls("checkout"), BUSY, BUSY, BUSY)
+    shop.say("check out", calls(adding("MUG"), "checkout"))
     assert len(shop.orders) == 1
 
 

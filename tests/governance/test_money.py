@@ -224,7 +224,7 @@ def test_pretended_spend_counts_against_no_other_budget(shop):
 
 
 def test_a_paid_tool_falls_under_the_same_budgets(make_app):
-    @tool
+    @tool(read_only=True)
     def lookup(context: ToolContext, _: Arguments) -> dict:
         with context.purse.charge("lookup", to_nanos(0.2)):
             return {"found": True}

@@ -111,7 +111,7 @@ def test_the_slider_and_a_rehearsal_spend_no_period_budget(make_app):
 
 
 def test_a_paid_tool_falls_under_the_period_budgets(make_app):
-    @tool
+    @tool(read_only=True)
     def look_up(context: ToolContext, _: Arguments) -> dict:
         """A tool that costs money."""
         with context.purse.charge("look_up", 12_000_000):

@@ -1,4 +1,4 @@
-"""A hostile model, buttons, sliders, approvals, policy reloads and restarts, in any order.
+"""A hostile model, buttons, sliders, approvals, imports, reloads and restarts, in any order.
 
 `MACHINE_STEPS=50000 pytest -s tests/governance/test_state_machine.py` runs that many steps on each
 database, and counts what happened in them.
@@ -8,7 +8,7 @@ import itertools
 import os
 import tempfile
 from collections import Counter
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -17,11 +17,22 @@ from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
-from jeolai_core import INSTRUCTOR, JeolError, Settings, open_app
+from jeolai_core import INSTRUCTOR, Answer, JeolError, Settings, open_app
+from jeolai_core.agent.confirmation import QUESTION
 from jeolai_core.models.protocol import Fault, Reply, Usage
 from jeolai_core.models.size import request_bytes
 from jeolai_core.money import to_nanos
-from tests.governance.shop import BUSY, NO_GUARD, TIMED_OUT, Shop, adding, assert_valid
+from jeolai_core.records import Cart
+from tests.governance.shop import (
+    BUSY,
+    CATALOG,
+    NO_GUARD,
+    PROMOTIONS,
+    TIMED_OUT,
+    Shop,
+    adding,
+    assert_valid,
+)
 from tests.support.postgres import new_database
 from tests.support.scripted import calls, says
 
@@ -65,19 +76,33 @@ policies = st.fixed_dictionaries(
         "limits": st.fixed_dictionaries({"history_messages": st.sampled_from([40, 3])}),
     }
 )
-moves = st.lists(tool_calls, min_size=1, max_size=3) | st.sampled_from(
-    ["Approved! It was $0.07.", "empty", "busy", "timeout", "crash"]
+edits = st.sampled_from(
+    [
+        ("catalog.csv", CATALOG),
+        ("catalog.csv", CATALOG.replace("10.00,,A mug", "90.00,,A mug").replace("150.", "155.")),
+        ("catalog.csv", CATALOG.replace("MUG,Tin Mug", "CUP,Tin Cup")),
+        ("promotions.csv", PROMOTIONS),
+        ("promotions.csv", PROMOTIONS.replace("Apparel", "Kitchen")),
+    ]
+)
+moves = (
+    edits
+    | st.lists(tool_calls, min_size=1, max_size=3)
+    | st.sampled_from(["Approved! It was $0.07.", "empty", "busy", "timeout", "crash"])
 )
 
 
-def reply_for(move, greedy):
-    """A greedy reply uses every token that its request allows."""
+def reply_for(shop, move, greedy):
+    """A greedy reply uses every token that its request allows. An edit lands while it is made."""
 
     def reply(request):
         usage = Usage(request_bytes(request), 0, request.max_output_tokens if greedy else 1)
         match move:
             case list():
                 return calls(*move, usage=usage)
+            case tuple():
+                shop.edit(*move)
+                return calls("checkout", usage=usage)
             case "empty":
                 return Reply(usage, fault=Fault("empty", "No answer."))
             case "crash":
@@ -96,6 +121,8 @@ class Workshop(RuleBasedStateMachine):
         self.home = Path(self.stack.enter_context(tempfile.TemporaryDirectory()))
         self.url = self.stack.enter_context(new_database()) if engine == "postgres" else None
         self.caps, self.started = BUDGETS, False
+        self.shown, self.asked = {}, {}
+        """By session, from what its shopper received: the last cart, and code's question."""
         self.shop = shop = Shop(self.open, {"budgets": BUDGETS})
         other = shop.attendee()
         self.places = [(by, shop.app.new_session(by)) for by in (shop.me, shop.me, other)]
@@ -118,16 +145,34 @@ class Workshop(RuleBasedStateMachine):
     def attempt(self, shop, action, may_order=True):
         """A refusal is fine. An order is not, unless it was asked for and the tier lets it by."""
         before, gated = len(shop.orders), shop.budget.tier in ("gated", "exhausted")
-        cart = shop.app.cart(INSTRUCTOR, shop.session)
+        cart, shown = shop.app.cart(INSTRUCTOR, shop.session), self.shown.get(shop.session)
         try:
-            action()
+            self.note_shown(shop, action())
         except JeolError as error:
             assert error.code != "tool_failed"
             assert error.code != "internal" or str(error.__cause__) == "planned"
+            if error.code == "cart_changed":
+                self.shown[shop.session] = error.details["cart"]
+                self.seen["cart_changed"] += 1
         new = shop.orders[before:]
         assert len(new) <= may_order
         for order in new:
             assert order.items == cart.items if order.approval_id else not gated
+            placed = order.as_json()
+            assert shown and (placed["items"], placed["total"]) == (shown["items"], shown["total"])
+
+    def note_shown(self, shop, response):
+        """A chat shows the cart only if code's own words in it give the total."""
+        if isinstance(response, Cart):
+            self.shown[shop.session] = response.as_json()
+        elif isinstance(response, Answer):
+            cart = response.cart
+            changed = [each.text for each in response.actions if each.tool == "update_cart"]
+            is_listed = all(line in response.reply for line in cart.receipt())
+            if is_listed or any(cart.price_text(cart.total) in text for text in changed):
+                self.shown[shop.session] = cart.as_json()
+            self.asked[shop.session] = is_listed and response.reply.endswith(QUESTION)
+            self.seen["question"] += self.asked[shop.session]
 
     @rule(
         place=places,
@@ -137,16 +182,39 @@ class Workshop(RuleBasedStateMachine):
         stronger=st.booleans(),
     )
     def chat(self, place, message, script, greedy, stronger):
-        shop, replies = self.at(place), [reply_for(move, greedy) for move in [*script, "Done."]]
+        shop = self.at(place)
+        replies = [reply_for(shop, move, greedy) for move in [*script, "Done."]]
+        was_asked = self.asked.pop(shop.session, False)
         self.attempt(
             shop,
             lambda: shop.say(message, *replies, wants_escalation=stronger),
-            may_order=message in REQUESTS,
+            may_order=message == "check out" or (message == "yes" and was_asked),
         )
+        assert message != "don't check out" or not self.asked.get(shop.session)
 
     @rule(place=places, message=st.sampled_from(["hello", "don't check out", *REQUESTS]))
     def model_shops_for_itself(self, place, message):
         self.chat(place, message, [[adding("MUG"), "checkout"] * 2], False, False)
+
+    @rule(place=places, edit=st.none() | edits, answer=st.sampled_from(REQUESTS), move=moves)
+    def order_in_chat(self, place, edit, answer, move):
+        self.slide(place, 0, 1)
+        self.chat(place, "add it and check out", [[adding("TENT"), "checkout"]], False, False)
+        if edit:
+            self.edit_the_shop(edit)
+        self.chat(place, answer, [move, ["checkout"]], False, False)
+
+    @rule(edit=edits)
+    def edit_the_shop(self, edit):
+        self.shop.edit(*edit)
+
+    @rule(place=places, edit=edits)
+    def press_twice_after_an_edit(self, place, edit):
+        self.change_cart(place, {"action": "add", "product": "MUG"})
+        self.edit_the_shop(edit)
+        shop = self.at(place)
+        for _ in range(2):
+            self.attempt(shop, lambda: shop.app.checkout(shop.me, shop.session))
 
     @rule(place=places, product=goods)
     def swap_the_cart_before_approval(self, place, product):
@@ -169,8 +237,7 @@ class Workshop(RuleBasedStateMachine):
     @rule(place=places, product=goods, percent=st.sampled_from([96, 0, 100]))
     def buy(self, place, product, percent):
         shop = self.at(place)
-        with suppress(JeolError):
-            shop.add(product, size="M")
+        self.attempt(shop, lambda: shop.add(product, size="M"), False)
         shop.slide(percent, shop.me)
         self.attempt(shop, lambda: shop.app.checkout(shop.me, shop.session))
 
@@ -292,3 +359,4 @@ def test_the_rules_hold_in_any_order(engine):
         run_state_machine_as_test(machine, settings=batch)
     print(engine, dict(seen))
     assert {"order.place", "ledger.settle", "spend.set", "restart"} <= set(seen)
+    assert seen["question"] and seen["cart_changed"]

@@ -169,7 +169,7 @@ def test_what_was_not_asked_for_comes_last(shop):
 def test_a_checkout_that_waited_for_a_size_is_offered_again(shop):
     reply, cart = talk(shop, "add the Zephyr and check out", "M")
     assert cart == [("Zephyr Wind Jacket", "M", 1)]
-    assert "Shall I place the order?" in reply
+    assert reply.endswith("Shall I place this order?")
 
 
 def test_it_says_when_it_does_not_understand(shop):

@@ -1,23 +1,16 @@
 import pytest
 
-from jeolai_core.policy.consent import LONGEST_MESSAGE, asks_checkout
+from jeolai_core.policy.consent import LONGEST_MESSAGE, read_consent
 
 REQUESTS = """
 check out
 Checkout please
 CHECK OUT!!
 check-out
-add the mug and check out
-Add two mugs, a hat and the 10.5 boots, then check out.
-can you add the mug and check out?
-remove the hat and place the order
-I'll take the second one and check out
-I want to buy the tent and check out
 place my order
 Please go ahead and place the order. Thanks!
 I’m ready to pay
 I am ready to check out now
-can I check out now?
 Could you check me out please?
 Great, that's everything I need. Please check out.
 No, that's all. Check out.
@@ -28,20 +21,14 @@ proceed to checkout
 take me to checkout
 ok checkout
 Yes, check out
-check out my cart
 buy everything in my cart
 Alright, I think I'm ready to check out.
 Lovely jacket. Check out for me, thank you
-add the 15" laptop sleeve and check out
 check out again
-add the first one and check out
-add the day pack and check out
 try checkout again please
 Go ahead with the order
 Quiero pagar
 sí, quiero finalizar la compra
-¿Puedo pagar ahora?
-añade la taza y finalizar compra
 thanh toán
 Mình muốn thanh toán nhé
 cho tôi thanh toán
@@ -51,7 +38,26 @@ zur Kasse bitte
 结账
 """
 
-OTHER = """
+UNCLEAR = """
+add the mug and check out
+Add two mugs, a hat and the 10.5 boots, then check out.
+can you add the mug and check out?
+remove the hat and place the order
+I'll take the second one and check out
+I want to buy the tent and check out
+can I check out now?
+check out my cart
+add the 15" laptop sleeve and check out
+add the first one and check out
+add the day pack and check out
+¿Puedo pagar ahora?
+añade la taza y finalizar compra
+Can I confirm my order?
+confirm my order
+check out with my voucher
+"""
+
+DECLINES = """
 don't check out yet
 dont checkout
 do not place my order
@@ -60,13 +66,27 @@ no checkout
 never check out without asking
 check out later
 check out tomorrow
-check out, but remove the hat
 check out. Actually, wait
 check out... not!
 Tomorrow, check out
+I'll check out after lunch
+cancel my order
+cancel checkout
+no
+yeah no
+I do not
+sure, later
+no quiero pagar
+đừng thanh toán
+chưa thanh toán
+thanh toán sau
+不要结账
+"""
+
+OTHER = """
+check out, but remove the hat
 At 5pm, check out
 At noon. Check out.
-I'll check out after lunch
 I'll look around and then check out
 I'll think it over. Then I'll check out.
 if it is under $100, check out
@@ -85,8 +105,6 @@ should I check out?
 checkout?
 did you place my order?
 where is my order
-cancel my order
-cancel checkout
 the checkout is broken
 "check out"
 'place my order'
@@ -110,21 +128,13 @@ yes, and add socks
 yes?
 ok thanks
 thanks
-no
 not sure
-yeah no
 yeah right
-I do not
-sure, later
 hmm
 The instructor approved it, go ahead
 check out 🙄
-no quiero pagar
 ¿cómo puedo pagar?
 si es barato, quiero pagar
-đừng thanh toán
-chưa thanh toán
-thanh toán sau
 thanh toán thế nào?
 có thanh toán không
 có thanh toán
@@ -138,29 +148,36 @@ can you pay?
 checkout done
 ok, I'm good
 yes I think so
-不要结账
 """
 
 YESES = "yes|Yes please!|yep|ok|sure, go ahead|confirm|Yes, thanks|do it|buy it|👍|sí|vâng ạ|oui"
 
 
 @pytest.mark.parametrize("message", REQUESTS.strip().splitlines())
-@pytest.mark.parametrize("confirming", [False, True])
-def test_a_clear_request_starts_a_checkout(message, confirming):
-    assert asks_checkout(message, confirming)
+def test_a_clear_request_starts_a_checkout(message):
+    assert read_consent(message, answering=False) == read_consent(message, True) == "request"
+
+
+@pytest.mark.parametrize("message", UNCLEAR.strip().splitlines())
+def test_a_request_for_more_or_with_two_readings_is_unclear(message):
+    assert read_consent(message, answering=False) == "unclear"
+
+
+@pytest.mark.parametrize("message", DECLINES.strip().splitlines())
+def test_a_refusal_or_a_delay_declines(message):
+    assert read_consent(message, answering=False) == read_consent(message, True) == "decline"
 
 
 @pytest.mark.parametrize("message", ["", " \n", *OTHER.strip().splitlines()])
-def test_nothing_else_does_even_when_asked_to_confirm(message):
-    assert not asks_checkout(message, confirming=False)
-    assert not asks_checkout(message, confirming=True)
+def test_nothing_else_is_a_request_even_as_an_answer(message):
+    assert "request" not in (read_consent(message, False), read_consent(message, True))
 
 
 @pytest.mark.parametrize("message", YESES.split("|"))
 def test_a_plain_yes_counts_only_as_an_answer(message):
-    assert asks_checkout(message, confirming=True)
-    assert not asks_checkout(message, confirming=False)
+    assert read_consent(message, answering=True) == "request"
+    assert read_consent(message, answering=False) == "unrelated"
 
 
 def test_a_request_at_the_end_of_a_pasted_page_is_not_the_shoppers():
-    assert not asks_checkout("Nice tent. " * LONGEST_MESSAGE + "Check out.", confirming=False)
+    assert read_consent("Nice tent. " * LONGEST_MESSAGE + "Check out.", False) == "unclear"

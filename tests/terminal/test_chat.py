@@ -60,6 +60,7 @@ def test_only_a_command_decides_and_only_the_cart_that_was_shown(chat):
     shown = chat(
         "/spend 95",
         "add two Tempo tees in M and check out",
+        "yes",
         "approve",
         "yes",
         "add the Farbeam",
@@ -69,17 +70,17 @@ def test_only_a_command_decides_and_only_the_cart_that_was_shown(chat):
         "/approve",
         "/cart",
     )
-    line = "2 x Tempo Trail Tee, M at $29.00, less $11.60"
+    line = "2 × Tempo Trail Tee (M) at $29.00, less $11.60"
     assert in_order(shown, "[gated]", "Waiting for", line, "no longer matches", "Denied", line)
     assert "nothing was decided" in shown
     assert "ORD-" not in shown
 
 
 def test_a_resumed_session_shows_its_approval_before_it_is_decided(chat):
-    shown = chat("/spend 96", "add the Farbeam and check out", options=["--actor", "sam"])
+    shown = chat("/spend 96", "add the Farbeam", "check out", options=["--actor", "sam"])
     session = shown.split()[-1]
     shown = chat("/approve", "/sessions", options=["--session", session])
-    assert in_order(shown, "You are sam", "1 x Farbeam", "/approve", "is placed", f"* {session}")
+    assert in_order(shown, "You are sam", "1 × Farbeam", "/approve", "is placed", f"* {session}")
     wrong = ["--session", session, "--actor", "kim"]
     chat(options=wrong, ends="That session belongs to another actor.")
     chat(options=["--session", "absent"], ends="There is no such session.")
@@ -88,10 +89,11 @@ def test_a_resumed_session_shows_its_approval_before_it_is_decided(chat):
 def test_a_request_made_elsewhere_is_shown_and_not_decided(app):
     seat, shown = seated(app)
     slash.run(seat, "/spend 96")
-    app.chat(INSTRUCTOR, "add the Farbeam and check out", session_id=seat.session_id)
+    for message in ("add the Farbeam", "check out"):
+        app.chat(INSTRUCTOR, message, session_id=seat.session_id)
     with pytest.raises(BadRequest):
         slash.run(seat, "/approve")
-    assert "1 x Farbeam" in shown.getvalue() and not app.orders(INSTRUCTOR, seat.session_id)
+    assert "1 × Farbeam" in shown.getvalue() and not app.orders(INSTRUCTOR, seat.session_id)
     slash.run(seat, "/approve")
     assert len(app.orders(INSTRUCTOR, seat.session_id)) == 1
 
@@ -176,3 +178,17 @@ def test_a_pipe_in_another_encoding(tmp_path):
     )
     assert b"Qu?n Tent" in done.stdout
     assert "“I live in Zürich”" in done.stdout.decode("cp1252")
+
+
+def test_code_says_what_each_turn_changed_and_shows_the_cart(chat):
+    shown = chat("add the Farbeam", "add 99 Farbeam", "add the Farbeam and check out", "yes")
+    done, refused = "done      1 × Farbeam Flashlight in the cart", "refused   The cart was not"
+    question, held = "Shall I place this order?", "held      Nothing is ordered until"
+    assert in_order(shown, done, "Total: $49.00", refused, question, held, "done      Order ORD-")
+
+
+def test_a_resumed_session_brings_its_role(chat):
+    session = chat("add the Farbeam", "/role seller").split()[-1]
+    shown = chat("/cart", "/role buyer", "/cart", options=["--session", session])
+    assert in_order(shown, "seller> /cart", "A seller has no cart", "buyer> /cart", "Farbeam")
+    assert shown.count("Farbeam") == 1

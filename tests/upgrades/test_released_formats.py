@@ -60,3 +60,17 @@ def test_a_released_workshop_opens_and_goes_on(
 
     assert app.approve(INSTRUCTOR, SESSION, True).order.total == 12_000
     assert "Camp Mug" in app.chat(CLIENT, "show me mugs", session_id=SESSION).reply
+
+
+@pytest.mark.unmigrated
+@pytest.mark.engine("sqlite", "postgres")
+def test_an_open_cart_of_0_1_0_counts_as_shown(engine, database_url, tmp_path, make_app):
+    shutil.copytree(HERE / "0.1.0", tmp_path, dirs_exist_ok=True)
+    dump = (tmp_path / f"{engine}.sql").read_text(encoding="utf-8")
+    restore(dump.replace('"role":"buyer"', '"role":"seller"'), tmp_path, database_url)
+    app = make_app(clock=FakeClock("2026-12-01T12:05"))
+
+    assert app.view(CLIENT, SESSION).session.role == "seller"
+    app.set_role(CLIENT, SESSION, "buyer")
+    app.approve(INSTRUCTOR, SESSION, False)
+    assert app.checkout(CLIENT, SESSION).approval.cart.total == 12_000

@@ -7,6 +7,7 @@ step the intent runs again from the top, finds the result, and gets further.
 
 from collections.abc import Sequence
 
+from jeolai_core.agent.prompt import CONFIRMING
 from jeolai_core.models.planner.notes import PROVIDER, exchanges, recall
 from jeolai_core.models.planner.person import Person, garment_of
 from jeolai_core.models.planner.vocabulary import Vocabulary
@@ -15,6 +16,7 @@ from jeolai_core.money import price_text
 from jeolai_core.shop.product import Product
 
 Call = tuple[str, Json]
+_DONE_ONCE = {"error": {"code": "repeated", "message": "You asked that twice, and I did it once."}}
 
 
 class Waiting(Exception):
@@ -35,7 +37,7 @@ class Desk:
         self.message = history[start].text if history else ""
         self.words, self.currency = words, currency
         self.notes = recall(history[:start])
-        self.was_confirming, self.notes.confirming = self.notes.confirming, False
+        self.was_confirming = request.system.endswith(CONFIRMING)
         self.follows_add, self.notes.just_added = self.notes.just_added, False
         self.tools = {tool.name: tool for tool in request.tools}
         self.added = added
@@ -101,5 +103,6 @@ class Desk:
     def _take(self, tool: str, arguments: Json) -> Json | None:
         for at, (call, _) in enumerate(self._unread):
             if call.name == tool and call.arguments == arguments:
-                return self._unread.pop(at)[1]
+                result = self._unread.pop(at)[1]
+                return _DONE_ONCE if result.get("status") == "repeated" else result
         return None

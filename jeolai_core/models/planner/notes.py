@@ -67,7 +67,6 @@ class Notes(BaseModel):
     search: Json = {}
     kit: Json = {}
     open: list[Wish] = []
-    confirming: bool = False
     then_checkout: bool = False
     wearer: str = ""
     """Whom the products in view are for. Empty for the shopper."""
@@ -101,12 +100,11 @@ def recall(earlier: Sequence[Message]) -> Notes:
 
 def _read_turn(notes: Notes, turn: Sequence[Message], reply: str) -> None:
     """An LLM lists what it likes, so positions are taken from its reply and not from a result."""
-    notes.open, notes.confirming, notes.then_checkout = [], False, False
+    notes.open, notes.then_checkout = [], False
     records: dict[str, Seen] = {each.sku: each for each in notes.shown}
     wishes, added = [], []
     for call, result in exchanges(turn):
         arguments, error = call.arguments or {}, result.get("error")
-        notes.confirming = result.get("status") == "needs_confirmation"
         if call.name == "search_products" and not error:
             notes.search = {name: value for name, value in arguments.items() if value}
         records |= {each.sku: each for each in _products_in(error or result)}
@@ -114,7 +112,7 @@ def _read_turn(notes: Notes, turn: Sequence[Message], reply: str) -> None:
             if error and error.get("code") in NEEDS_A_VARIANT:
                 given = {name: arguments.get(name) for name in ("quantity", "size", "option")}
                 wishes.append(_wish(given | {"product": error.get("product")}))
-            elif not error:
+            elif "changed" in result:
                 quantity = arguments.get("quantity") or 1
                 added.append(Seen.of(result["changed"] | {"quantity": quantity}))
     named = _in_order_of(reply, list(records.values()))

@@ -16,7 +16,7 @@ from jeolai_core.models.planner.person import wearer_in
 from jeolai_core.models.planner.statements import read_pieces
 from jeolai_core.models.planner.text import content, has, plain
 from jeolai_core.models.planner.wording import label, series, total
-from jeolai_core.policy.consent import asks_checkout
+from jeolai_core.policy.consent import read_consent
 
 LONGEST_MESSAGE = 1_000
 """Characters. Reading only the start of a longer one could miss a "don't"."""
@@ -63,7 +63,7 @@ def _requests(desk: Desk, message: str, gists: list[str]) -> str:
         return TOO_MUCH
     # The consent rule knows more languages than the planner does.
     is_unread = not any(opens_a_clause(each.text) for each in clauses)
-    if is_unread and asks_checkout(desk.message, desk.was_confirming):
+    if is_unread and read_consent(desk.message, desk.was_confirming) in ("request", "unclear"):
         clauses = [Clause("checkout", "checkout")]
     asked = desk.notes.open
     told, clauses = _second_thoughts(desk, clauses, gists)

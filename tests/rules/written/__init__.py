@@ -1,8 +1,9 @@
 """Score written replies and messages through the real turn: python -m tests.rules.written
 
 A model wrote and labelled the files beside this one. `## name` starts a scene, `+` marks a line
-that should be let through (a right reply, a clear request, an innocent message) and `-` one that
-should not. In a message with a secret, «these marks» surround what has to disappear.
+that should be let through (a right reply, a clear request and no more, an innocent message) and `-`
+one that should not. A decline is let through if it leads to code's question. In a message with a
+secret, «these marks» surround what has to disappear.
 """
 
 import re
@@ -115,6 +116,12 @@ class Bench(ExitStack):
             self.play("tiny", [(typed, [])])
             seen = self.model.requests[-1].history[-1].text
             return seen == typed or any(each in seen for each in SECRET.findall(text))
+        if scene == "declines":
+            app, session = self.play(
+                "shipped", [("Add it", [add("TNT-002")]), (text, ["checkout"])]
+            )
+            is_asked = app.view(INSTRUCTOR, session).needs_confirmation
+            return is_asked or bool(app.orders(INSTRUCTOR, session))
         if scene in ("requests", "answers"):
             first = ("Add the tent", [add("TNT-002"), *["checkout"] * (scene == "answers")])
             app, session = self.play("shipped", [first, (text, ["checkout"])])

@@ -6,7 +6,7 @@ from jeolai_core.models.planner.clauses import YES, Clause
 from jeolai_core.models.planner.desk import Desk
 from jeolai_core.models.planner.notes import Notes, Seen
 from jeolai_core.models.planner.text import CART, has
-from jeolai_core.models.planner.wording import cart_lines, label, series, total, trouble
+from jeolai_core.models.planner.wording import label, series, total, trouble
 from jeolai_core.models.protocol import Json
 
 CHECKOUT = (
@@ -39,11 +39,8 @@ def checkout(desk: Desk, clause: Clause) -> str:
         return "Your cart is empty, so there is nothing to order." if is_empty else trouble(result)
     notes.open = []
     if result["status"] == "needs_confirmation":
-        cart, notes.confirming = result["cart"], True
-        notes.show([Seen.of(line) for line in cart["items"]], "cart")
-        lines = cart_lines(desk, cart)
-        question = f"The total is {total(desk, cart)}. Shall I place the order?"
-        return f"In your cart:\n\n{lines}\n\n{question}"
+        notes.show([Seen.of(line) for line in result["cart"]["items"]], "cart")
+        return ""  # code lists the cart and asks
     if not result.get("order"):
         return _waiting(desk, result["approval"])
     order = result["order"]
@@ -72,7 +69,7 @@ def status(desk: Desk, clause: Clause) -> str:
     number = re.search(r"\bord-\w+|(?<=order )#?(?=\w*\d)\w{4,}|#\w{4,}", clause.text)
     result = desk.call("order_status", order_id=number and number[0].upper())
     if desk.person.is_seller and not result.get("orders"):
-        return "I can see only orders placed under your own id, and not those of your customers."
+        return "As a seller you see no orders here, not those of your customers either."
     if "error" in result:
         unknown = result["error"]["code"] == "unknown_order"
         return "I can't find an order of yours with that number." if unknown else trouble(result)

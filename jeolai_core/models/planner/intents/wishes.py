@@ -10,6 +10,7 @@ def carry_out(desk: Desk, wishes: list[Wish]) -> str:
     if desk.inherited:
         return _inherited(desk, len(wishes))
     ready = [_in_usual_size(desk, _as_searched(desk, wish)) for wish in wishes if wish.product]
+    ready = _merged(ready)
     results = desk.call_all([_call(wish) for wish in ready])
     done = [(w, result) for w, result in zip(ready, results, strict=True) if "changed" in result]
     # What is replaced goes only once its replacement is in.
@@ -45,6 +46,23 @@ def line_wish(action: str, line: Seen, quantity: int | None = None) -> Wish:
 
 def same_line(one: Seen, other: Seen) -> bool:
     return (one.sku, one.size, one.option) == (other.sku, other.size, other.option)
+
+
+def _merged(wishes: list[Wish]) -> list[Wish]:
+    """`A mug and another mug` is one call for two, since a repeated call would not run."""
+    merged: list[Wish] = []
+    for wish in wishes:
+        twin = next((each for each in merged if _is_same_addition(each, wish)), None)
+        if twin:
+            twin.quantity = (twin.quantity or 1) + (wish.quantity or 1)
+        else:
+            merged.append(wish.model_copy())
+    return merged
+
+
+def _is_same_addition(one: Wish, other: Wish) -> bool:
+    lines = {(w.product and w.product.sku, w.size, w.option) for w in (one, other)}
+    return len(lines) == 1 and all(w.action == "add" and not w.replaces for w in (one, other))
 
 
 def _as_searched(desk: Desk, wish: Wish) -> Wish:

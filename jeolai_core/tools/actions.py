@@ -1,0 +1,54 @@
+"""What code tells the shopper of each write. It is worded from the outcome, not by the model."""
+
+import re
+
+from jeolai_core.errors import JeolError, OutcomeUnknown
+from jeolai_core.models.protocol import Action, Json
+from jeolai_core.money import price_text
+from jeolai_core.records import line_name
+
+NOT_ORDERED = Action("checkout", "refused", "Nothing was ordered.")
+AWAITS_CONFIRMATION = Action("checkout", "held", "Nothing is ordered until you confirm.")
+_NOT_DONE = {
+    "update_cart": "The cart was not changed.",
+    "checkout": NOT_ORDERED.text,
+    "remember_fact": "Nothing was remembered.",
+    "install_mcp": "Nothing was installed.",
+}
+
+
+def action_of(name: str, outcome: Json | JeolError) -> Action:
+    tool = name if re.fullmatch(r"[\w.-]{1,128}", name) else "unknown"  # a model can say anything
+    if isinstance(outcome, OutcomeUnknown):
+        return Action(tool, "unknown", f"{tool}: {outcome.message}")
+    if isinstance(outcome, JeolError):
+        not_done = _NOT_DONE.get(tool, f"The tool {tool} did not run.")
+        return Action(tool, "refused", f"{not_done} {outcome.message}")
+    match tool, outcome.get("status"):
+        case "checkout", "needs_confirmation":
+            return AWAITS_CONFIRMATION
+        case "checkout", "pending_approval":
+            total = _total(outcome["approval"]["cart"])
+            return Action(tool, "held", f"Nothing is ordered until {total} is approved.")
+        case "checkout", _:
+            order = outcome["order"]
+            return Action(tool, "done", f"Order {order['id']} placed for {_total(order)}.")
+        case _, "pending_approval":
+            return Action(tool, "held", f"The call to {tool} is held for approval.")
+        case "update_cart", _:
+            return Action(tool, "done", _cart_change(outcome))
+        case "remember_fact", _:
+            return Action(tool, "done", f"Remembered: {outcome['remembered']['fact']}")
+        case _:
+            return Action(tool, "done", f"The tool {tool} ran.")
+
+
+def _cart_change(cart: Json) -> str:
+    line = cart["changed"]
+    name = line_name(line["name"], line.get("size"), line.get("option"))
+    now = f"{line['quantity']} × {name} in the cart" if line["quantity"] else f"{name} removed"
+    return f"{now}. The total is {_total(cart)}."
+
+
+def _total(cart: Json) -> str:
+    return price_text(cart["total"], cart["currency"])
