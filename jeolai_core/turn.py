@@ -17,10 +17,10 @@ def run_turn(turn: Turn) -> None:
 
         if reply.fault:
             turn.retry_or_fail(reply.fault)
-        elif reply.message.calls:  # allowlist, validation, consent and approval apply to each
+        elif reply.message.calls:  # allowlist, repeat check, consent and approval apply to each
             results = [turn.run_tool(tool_call) for tool_call in reply.message.calls]
             turn.record(reply.message, results)
         else:
-            return turn.answer(reply.message)
+            return turn.answer(reply.message)  # code adds its own question, if an order waits
 
     return turn.stop_at_step_limit()

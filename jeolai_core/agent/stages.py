@@ -167,8 +167,9 @@ class Turn:
         with self._store.db.syncing(True), self._store.transaction():
             self._journal.log(_grounding_step(self._withheld))
             self._remember(message)
-            self._add_paragraph(self._confirmation.closing_words())
-            self._end("answered", "Reply sent", None, last_reply=self._journal.draft.text)
+            self._add_paragraph(closing := self._confirmation.closing_words())
+            note = "Code ended the reply with the cart as it is now." if closing else None
+            self._end("answered", "Reply sent", note, last_reply=self._journal.draft.text)
 
     def stop_at_step_limit(self) -> None:
         limit = self._services.policy.limits.steps

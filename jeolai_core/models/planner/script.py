@@ -82,7 +82,9 @@ def _requests(desk: Desk, message: str, gists: list[str]) -> str:
         told.append(
             f"Your total is {total(desk, desk.cart)}." if is_filled else "Your cart is empty."
         )
-    elif desk.follows_add and not desk.cart and _went_unheeded(desk, gists):
+    elif (
+        desk.follows_add and not (desk.cart or desk.was_confirming) and _went_unheeded(desk, gists)
+    ):
         held = series([label(each) for each in desk.notes.added])
         told.append(f"I have not changed or removed the {held}.")
     return "\n\n".join(dict.fromkeys(filter(None, told))) or "All right."
