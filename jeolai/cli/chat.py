@@ -11,6 +11,7 @@ from jeolai_core import INSTRUCTOR, JeolError, open_app
 from jeolai_core.policy.rules import Role
 from jeolai_core.policy.secrets import mask
 from jeolai_core.settings import read_settings
+from jeolai_core.tenants.home import stored_notice
 
 if TYPE_CHECKING:
     from jeolai.cli.seat import Seat
@@ -44,6 +45,10 @@ def _welcome(seat: "Seat") -> None:
     model = model if app.provider == "offline" else app.provider
     screen.line(f"{app.policy.shop.name}, on {model}.", "bold")
     screen.line(f"You are {seat.actor}. /help lists the commands.", "dim")
+    services = app.services
+    for notice in (services.demo_notice(), stored_notice(services.settings, services.store)):
+        if notice:
+            screen.line(notice, "dim")
     screen.budget(app.budget(INSTRUCTOR, seat.session_id))
     seat.show_requests()
 

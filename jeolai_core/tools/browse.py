@@ -118,7 +118,7 @@ def get_promotions(context: ToolContext, wanted: Offers) -> Json:
 def store_policies(context: ToolContext, _: Arguments) -> Json:
     """The shop's terms for returns, shipping and warranty."""
     own = filled(own_policies=notebook(context).policies())
-    return own | {"policies": context.services.policy.shop.policies}
+    return own | {"policies": context.services.shop_terms}
 
 
 def brief(product: Product) -> Json:

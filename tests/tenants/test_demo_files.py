@@ -105,6 +105,7 @@ def test_an_own_catalog_gets_no_demo_promotions_or_terms(start, tmp_path, monkey
         app = start(home=home)
 
     assert total(app) == 80_000
+    assert terms(app) == "The shop has not given me its terms."
     if way != "tenant":
         assert "(returns, shipping, warranty) go only with the demo's" in printed(app, capsys)
 
@@ -113,6 +114,7 @@ def test_what_a_shop_adds_to_the_demos_files_applies_and_the_rest_does_not(start
     promotions = DEMO["promotions.csv"] + "ENCORE,,all,,amount,25,,true,,\n"
     app = start(OWN | {"promotions.csv": promotions})
     assert total(app) == 77_500
+    assert terms(app) == "**Returns**: No returns on pianos."
     assert "terms (shipping, warranty)" in app.services.demo_notice()
     changed = DEMO["promotions.csv"].replace("percent,10,500", "percent,5,500")
     assert total(start(OWN | {"promotions.csv": changed})) == 76_000
