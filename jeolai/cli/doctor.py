@@ -108,8 +108,9 @@ def _promotions(settings: Settings) -> str:
         with suppress(JeolError):  # a faulty catalog has been reported already
             products = read_at_home(settings.file("catalog.csv"), settings).products
             promotions = promotions if demo.is_demo_catalog(Catalog(products)) else list(own)
-    running = sum(promotion.runs_on(shop.today(Clock())) for promotion in promotions)
-    return f"{running} of {len(promotions)} run today"
+    now = Clock().local(shop.timezone)
+    running = sum(promotion.runs_on(now.date()) for promotion in promotions)
+    return f"{running} of {len(promotions)} run today; the shop's time is {now:%Y-%m-%d %H:%M %Z}"
 
 
 def _database(settings: Settings) -> str:

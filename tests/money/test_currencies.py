@@ -91,14 +91,24 @@ def test_a_price_filter_is_exact(shop_in, currency, limit, skus):
     [
         ("JPY", "pots under ¥1,998", "¥1,998", "Iron"),
         ("JPY", "pots for 1998 yen or less", "¥1,998", "Iron"),
+        ("KWD", "pots under KWD 12.344", "KWD 12.344", "Iron"),
+        ("KWD", "I need a pot and a pan under KD 14", "**KWD 13.393**", "withheld"),
         ("KWD", "pots under 12.344 dinars", "KWD 12.344", "Iron"),
-        ("JPY", "I need a pot and a pan under ¥5,099", "¥5,09", ".00"),
+        ("JPY", "I need a pot and a pan under ¥5,099", "**¥5,099**", ".00"),
     ],
 )
 def test_the_planner_reads_and_writes_the_shops_currency(shop_in, currency, message, told, untold):
     reply = shop_in(currency).chat(CLIENT, message).reply
     assert told in reply
     assert untold not in reply
+
+
+@pytest.mark.parametrize("currency", ["CAD", "CHF", "CNY", "ILS", "TRY", "XOF"])
+def test_the_planner_understands_a_limit_as_the_shop_prints_it(make_app, currency):
+    app = make_app(policy={"shop": {"currency": currency}}, files=YEN)
+    reply = app.chat(CLIENT, f"pots under {price_text(1998, currency)}").reply
+    assert "Clay Pot" in reply
+    assert "Iron Pot" not in reply
 
 
 def test_cards_and_starters_are_in_the_shops_currency(shop_in):

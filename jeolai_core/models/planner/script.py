@@ -14,7 +14,7 @@ from jeolai_core.models.planner.intents.second_thoughts import Tone, reconsider
 from jeolai_core.models.planner.intents.seller import NO_CART
 from jeolai_core.models.planner.person import wearer_in
 from jeolai_core.models.planner.statements import read_pieces
-from jeolai_core.models.planner.text import content, has, plain
+from jeolai_core.models.planner.text import content, has, plain, with_dollar_signs
 from jeolai_core.models.planner.wording import label, series, total
 from jeolai_core.policy.consent import read_consent
 
@@ -58,7 +58,8 @@ def _requests(desk: Desk, message: str, gists: list[str]) -> str:
             return errand.act(desk)
         except NotOffered:
             return f"Sorry, I am not allowed to {errand.gist} here."
-    clauses = _joined(_hedged(split(plain(message), desk.words, opens_a_clause)))
+    text = plain(with_dollar_signs(message, desk.currency))
+    clauses = _joined(_hedged(split(text, desk.words, opens_a_clause)))
     if len(clauses) > MOST_CLAUSES:
         return TOO_MUCH
     # The consent rule knows more languages than the planner does.
