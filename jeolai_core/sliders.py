@@ -7,6 +7,7 @@ a reload, the lab or the tenant commands. No replica has anything left to do.
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from jeolai_core.errors import SetupError
 from jeolai_core.money import Nanos, from_nanos, to_nanos
 from jeolai_core.policy.rules import read_policy
 from jeolai_core.policy.tiers import Budget, pretended_for
@@ -17,7 +18,10 @@ from jeolai_core.store.rulebook import RuleFile
 
 def rescale_sliders(store: Store, who: str, old_policy: RuleFile, new_policy: RuleFile) -> None:
     """Rounded up, so that nobody falls into a lower tier. Real spend is not rescaled."""
-    old_cap, new_cap = _session_cap(old_policy), _session_cap(new_policy)
+    try:
+        old_cap, new_cap = _session_cap(old_policy), _session_cap(new_policy)
+    except SetupError:
+        return  # a damaged policy has no cap to scale from, and must stay replaceable
     if old_cap == new_cap:
         return
     sessions = {session_key(session.id): session for session in store.sessions.in_room()}

@@ -8,11 +8,11 @@ from typing import Annotated, Literal, Self, get_args
 from zoneinfo import available_timezones
 
 from babel.numbers import is_currency
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, model_validator
 
 from jeolai_core.clock import Clock
 from jeolai_core.guard import GuardRules
-from jeolai_core.policy.yaml_file import Section, read_yaml
+from jeolai_core.policy.yaml_file import Section, is_stored, read_yaml
 from jeolai_core.settings import shipped
 
 Tier = Literal["normal", "downgraded", "gated", "exhausted"]
@@ -176,8 +176,8 @@ class Mcp(Section):
     servers: dict[ServerName, McpServer]
 
 
-def _known_currency(code: str) -> str:
-    if not is_currency(code.upper()):
+def _known_currency(code: str, info: ValidationInfo) -> str:
+    if not (is_currency(code.upper()) or is_stored(info)):
         raise ValueError("give a currency's ISO 4217 code, such as USD or JPY")
     return code.upper()
 

@@ -34,6 +34,11 @@ _HINTS = {
 }
 
 
+def is_stored(info: ValidationInfo) -> bool:
+    """Whether the file was accepted once already, perhaps by a release that checked less."""
+    return bool(info.context == _STORED)
+
+
 class Section(BaseModel):
     """A part of a file that a facilitator edits. An unknown key is a fault: it is likely a typo."""
 
@@ -45,7 +50,7 @@ class Section(BaseModel):
         cls, given: object, read: ValidatorFunctionWrapHandler, info: ValidationInfo
     ) -> object:
         value = read(given)
-        if given is True and type(value) in (int, float) and info.context != _STORED:
+        if given is True and type(value) in (int, float) and not is_stored(info):
             raise ValueError("give a figure, not yes, on or true")
         return value
 

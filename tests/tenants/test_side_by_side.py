@@ -146,3 +146,12 @@ def test_a_tenant_that_was_closed_opens_again(mall):
         acme.chat(CLIENT, "hello", session_id="s1")
     sent = mall.http("acme").post("/chat", json={"message": "hello", "session_id": "s1"})
     assert sent.json()["reply"] == "Done."
+
+
+def test_a_stored_currency_that_a_new_file_may_not_have_still_sells(mall):
+    mall.add("a")
+    sql = "UPDATE rule_files SET content = ? WHERE tenant = 'a' AND name = 'policy.yaml'"
+    mall.home.services.store.db.write(sql, b"shop: {currency: PTS}")
+    mall.restart()
+    cart = mall.http("a").post("/chat", json={"message": "hello"}).json()["cart"]
+    assert cart["currency"] == "PTS"
