@@ -4,7 +4,7 @@ The checkout tool compares the cart with `shown`. If it declines to order, the r
 code's own list and question, and only a yes to that question counts.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from jeolai_core.models.protocol import Action, ToolResult
@@ -38,6 +38,15 @@ class Confirmation:
         self.is_answer = bool(sent.confirming and now.confirming) and sent.turns == now.turns
         self.consent = read_consent(message, self.is_answer)
         self.shown = self._expected = last_shown(sent)
+
+    def resume(self, results: Sequence[ToolResult]) -> None:
+        """Take over what an earlier attempt at this turn did before it failed."""
+        self.results += results
+        if carts := [each.content for each in results if each.name == "update_cart"]:
+            cart = cart_of(self._services, self._session)
+            is_unchanged = carts[-1].get("items") == cart.as_json()["items"]
+            if is_unchanged and not changes(self._services, self.shown, cart):
+                self._expected = ShownCart.of(cart)
 
     @contextmanager
     def own_change(self) -> Iterator[None]:

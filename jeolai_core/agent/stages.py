@@ -197,7 +197,7 @@ class Turn:
         # Enough to reach the start of the last turn, which may have to be resumed.
         count = max(policy.limits.history_messages, 2 * policy.limits.steps + 1)
         conversation = Conversation(self._store.history.latest(self._session.id, count), self._text)
-        self._confirmation.results += [result for _, result in conversation.exchanges]
+        self._confirmation.resume([result for _, result in conversation.exchanges])
         memory = self._recall()
         for message in conversation.messages:
             if message.role == "user":

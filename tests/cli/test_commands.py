@@ -69,6 +69,7 @@ def test_doctor_names_every_faulty_file(jeolai, tmp_path):
     assert "policy.yaml, line 1" in output and "catalog.csv, line 2" in output
 
 
+@pytest.mark.service
 def test_doctor_checks_meilisearch(jeolai, monkeypatch):
     with backend_settings("meilisearch") as fields:
         monkeypatch.setenv("JEOLAI_MEILISEARCH_URL", fields["meilisearch_url"])

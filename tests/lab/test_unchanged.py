@@ -174,6 +174,7 @@ def traced_turns(steps):
 @pytest.mark.parametrize(
     ("kind", "seed"), [(Workshop, n) for n in range(12)] + [(Store, n) for n in range(8)]
 )
+@pytest.mark.fuzz
 def test_a_replay_with_no_override_finds_the_trace(make_app, tmp_path, kind, seed):
     workshop = kind(make_app, tmp_path, seed).play()
     app = workshop.app

@@ -201,6 +201,7 @@ FAULTS = {
 """Each fault with its cost. None stands for the call's reservation."""
 
 
+@pytest.mark.fuzz
 def test_faults_in_a_third_of_calls(shopper_on, provider):
     budgets = {"session": 20, "attendee": 20}
     shopper = shopper_on(provider, {"budgets": budgets, "models": {"timeout_seconds": 2}})

@@ -277,6 +277,7 @@ PIECES = """
 """
 
 
+@pytest.mark.fuzz
 def test_no_run_of_words_breaks_a_turn(shop):
     chance, pieces = random.Random(7), PIECES.split()
     openers = ["show me tents", "add the Tarn and the Zephyr", "a camping kit under $500"]

@@ -63,7 +63,7 @@ KNOWN = {
 }
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def bench():
     with Bench() as opened:
         yield opened

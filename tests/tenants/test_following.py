@@ -57,6 +57,7 @@ def test_an_update_holds_from_the_next_request(mall):
     half = {"promotions.csv": "code,scope,kind,value\nHALF,all,percent,50\n"}
     mall.admin.update("acme", mall.paths({"catalog.csv": DEAR} | half, GATED))
     assert http.get("/products?query=iron pot").json()["products"][0]["sku"] == "POT"
+    assert http.post("/checkout/s1").json()["error"]["cart"]["total"] == 12.5
     assert http.post("/checkout/s1").json()["approval"]["cart"]["total"] == 12.5
     assert terms(mall.home) == (0.25, 1000)
     assert audited(acme, ("rules", "catalog"))[-2:] == [
@@ -65,7 +66,7 @@ def test_an_update_holds_from_the_next_request(mall):
     ]
 
 
-def test_a_checkout_in_mid_turn_is_priced_and_gated_by_rules_that_came_meanwhile(mall):
+def test_a_checkout_in_mid_turn_is_priced_by_a_catalog_that_came_meanwhile(mall):
     acme = mall.add("acme")
     add_mug(acme)
 
@@ -75,7 +76,17 @@ def test_a_checkout_in_mid_turn_is_priced_and_gated_by_rules_that_came_meanwhile
 
     mall.model.replies = [slow]
     answer = acme.chat(CLIENT, "check out", session_id="s1")
-    assert acme.orders(CLIENT, "s1") == [] and answer.approval.cart.total == 2500
+    assert answer.needs_confirmation and answer.cart.total == 2500
+    assert acme.checkout(CLIENT, "s1").approval.cart.total == 2500
+
+
+def test_a_checkout_in_mid_turn_is_gated_by_rules_that_came_meanwhile(mall):
+    acme = mall.add("acme")
+    add_mug(acme)
+    mall.model.replies = [
+        lambda _: mall.admin.update("acme", mall.paths({}, GATED)) and calls("checkout")
+    ]
+    assert acme.chat(CLIENT, "check out", session_id="s1").requires_approval
 
 
 def test_a_replica_that_has_not_heard_approves_no_old_price_and_spoils_no_new_one(mall, make_app):
