@@ -259,7 +259,7 @@ class JeolAI:
         self, by: Caller, session: Session, tool: str, arguments: Json, total: float | None = None
     ) -> Json:
         outcome = call_directly(
-            self._agent, session.id, by.who, "button", tool, arguments, expected_total=total
+            self._agent, session, by.who, "button", tool, arguments, expected_total=total
         )
         if isinstance(outcome, JeolError):
             raise outcome

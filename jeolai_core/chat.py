@@ -148,7 +148,7 @@ class Chat:
         step = Step(type="error", label=error.message, name=error.code, result=result)
         try:
             with self._store.db.syncing(True), self._store.transaction():
-                self._store.sessions.change_in_turn(session.id, number, running=False)
+                turn.abandon()
                 journal.log(step)
         except StorageError:  # the page still says why, and recovery stores it when it can
             when = {"turn": number or session.turns + 1, "timestamp": self._services.clock.now()}

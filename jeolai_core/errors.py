@@ -62,6 +62,10 @@ class Conflict(JeolError):
     code = "conflict"
 
 
+class LookAgain(Conflict):
+    """The caller must read what this error holds. Their next request counts as having read it."""
+
+
 class SlowDown(JeolError):
     """The caller must wait."""
 

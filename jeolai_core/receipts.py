@@ -1,10 +1,11 @@
 """Idempotency keys: a write that is sent twice happens once, on whichever replicas it lands."""
 
 import hashlib
+import json
 from collections.abc import Callable
 
 from jeolai_core.access import Caller
-from jeolai_core.errors import BadRequest, JeolError, StorageError
+from jeolai_core.errors import BadRequest, JeolError, LookAgain, StorageError
 from jeolai_core.queueing import coming_up
 from jeolai_core.services import Services
 from jeolai_core.store.passing import Receipt
@@ -15,7 +16,10 @@ Keep = Callable[[str], None]
 
 
 class Once:
-    """Gives the first response to a key. A write that failed keeps none, and may be retried."""
+    """Gives the first response to a key. A write that failed keeps none, and may be retried.
+
+    `LookAgain` is kept like a response: whoever retries may never have read it.
+    """
 
     def __init__(self, services: Services) -> None:
         self._services, self._store = services, services.store
@@ -32,6 +36,7 @@ class Once:
                 raise
             except JeolError as error:
                 refusal = error
+                self._keep_refusal(by, key, fingerprint, error)
             else:
                 self._store.receipts.add(by.who, key, Receipt(fingerprint, response))
                 return response
@@ -51,14 +56,26 @@ class Once:
             place = Place(f"once/{by.who}/{key}", holder)
             self._store.places.add(place)
             with coming_up(self._services, place):
-                first = self._first(by, key, fingerprint)
-                return write(keep) if first is None else first
+                if (first := self._first(by, key, fingerprint)) is not None:
+                    return first
+                try:
+                    return write(keep)
+                except JeolError as error:
+                    self._keep_refusal(by, key, fingerprint, error)
+                    raise
+
+    def _keep_refusal(self, by: Caller, key: str, fingerprint: str, error: JeolError) -> None:
+        if isinstance(error, LookAgain):
+            self._store.receipts.add(by.who, key, Receipt(fingerprint, json.dumps(error.as_json())))
 
     def _first(self, by: Caller, key: str, fingerprint: str) -> str | None:
         receipt = self._store.receipts.find(by.who, key)
         if receipt and receipt.fingerprint != fingerprint:
             message = "This idempotency key was already used for a different request."
             raise BadRequest(message, code="idempotency_mismatch")
+        if receipt and receipt.body.startswith('{"error"'):
+            refusal = json.loads(receipt.body)["error"]
+            raise LookAgain(f"{refusal.pop('message')} Use a new idempotency key.", **refusal)
         return receipt.body if receipt else None
 
 

@@ -4,7 +4,7 @@ from jeolai_core import sessions
 from jeolai_core.access import Caller
 from jeolai_core.agent.storable import storable_text
 from jeolai_core.deciding import checked_note, nothing_to_decide
-from jeolai_core.errors import Conflict, Forbidden, NotFound
+from jeolai_core.errors import Conflict, Forbidden, LookAgain, NotFound
 from jeolai_core.outside import approvals as calls
 from jeolai_core.outside.tools import OutsideTools
 from jeolai_core.records import Approval, Outcome, ToolApproval
@@ -77,7 +77,7 @@ class Reviews:
             raise nothing_to_decide("checkout", self._store.approvals.latest(session.id))
         if any(each.fingerprint != waiting[0].fingerprint for each in ended):
             message = "The earlier request has ended. Read this new one, and decide again."
-            raise Conflict(message, code="stale", approval=waiting[0].as_json())
+            raise LookAgain(message, code="stale", approval=waiting[0].as_json())
         return waiting[0].id
 
     def _ended_unseen(self, by: Caller, session: Session) -> list[Approval | ToolApproval]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import threading
 from collections.abc import AsyncIterator, Callable
 
 from fastapi import Response
@@ -61,7 +62,11 @@ async def chat_stream(body: ChatRequest, app: App, by: By, write: Write) -> Resp
     loop = asyncio.get_running_loop()
     events: asyncio.Queue[Event | None] = asyncio.Queue()
 
+    has_left = threading.Event()
+
     def listen(event: Event) -> None:
+        if has_left.is_set():
+            raise ConnectionError
         loop.call_soon_threadsafe(events.put_nowait, event)
 
     turn = asyncio.ensure_future(
@@ -74,10 +79,13 @@ async def chat_stream(body: ChatRequest, app: App, by: By, write: Write) -> Resp
 
     async def frames() -> AsyncIterator[str]:
         event = first
-        while event:
-            data = event.step.as_json() if event.step else {"text": event.text}
-            yield _frame(event.kind, json.dumps(data))
-            event = await events.get()
+        try:
+            while event:
+                data = event.step.as_json() if event.step else {"text": event.text}
+                yield _frame(event.kind, json.dumps(data))
+                event = await events.get()
+        finally:
+            has_left.set()
         try:
             yield _frame("done", turn.result())
         except JeolError as error:

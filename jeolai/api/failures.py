@@ -21,6 +21,7 @@ _STATUS = {
     errors.Forbidden: 403,
     errors.NotFound: 404,
     errors.Conflict: 409,
+    errors.LookAgain: 409,
     errors.SlowDown: 429,
     errors.ModelError: 502,
     errors.StorageError: 503,

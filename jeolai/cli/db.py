@@ -36,7 +36,7 @@ def copy(url: Target = None) -> None:
     print(
         f"Copied and verified {sum(counts.values()):,} rows in {len(counts)} tables."
         f" {settings.data_path} is unchanged.",
-        "Give every replica JEOLAI_DATABASE_URL, and this workshop's catalog, rules and prices.",
+        "Give every replica JEOLAI_DATABASE_URL. The catalog, rules and prices went with it.",
         "Give them all the same JEOLAI_API_TOKEN and JEOLAI_INSTRUCTOR_TOKEN too.",
         f"Tokens that you never set are in {settings.data_path / SECRETS_FILE}:"
         " reuse them, or API callers and the instructor must sign in again.",
@@ -51,4 +51,4 @@ def backup(file: Annotated[Path, typer.Argument(help="A file that does not exist
     back_up(settings, file)
     kind = "a pg_dump archive" if settings.postgres_url else "an SQLite database"
     print(f"Wrote and verified {file}: {kind} of {file.stat().st_size:,} bytes.")
-    print(f"It does not hold {SECRETS_FILE}, .env, or your catalog, rules and prices.")
+    print(f"It does not hold {SECRETS_FILE} or .env.")

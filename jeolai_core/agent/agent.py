@@ -12,7 +12,8 @@ from jeolai_core.records import Step
 from jeolai_core.services import Services
 from jeolai_core.tools.actions import action_of
 from jeolai_core.tools.output import read_output, shortened
-from jeolai_core.tools.registry import REPEATED, Toolbox, ToolContext, result_of
+from jeolai_core.tools.registry import Toolbox, ToolContext, result_of
+from jeolai_core.tools.repeats import REPEATED
 
 SHORT_MESSAGE_BYTES = 80
 

@@ -77,10 +77,18 @@ class Confirmation:
 
     def report(self) -> list[Action]:
         """The turn's writes, and a checkout that the shopper asked for and no model tried."""
-        actions = self._actions()
+        unordered = AWAITS_CONFIRMATION if self._has_asked else NOT_ORDERED
+        actions = [unordered if each == AWAITS_CONFIRMATION else each for each in self._actions()]
         if self._is_requested and not any(each.tool == "checkout" for each in actions):
-            actions.append(AWAITS_CONFIRMATION if self._has_asked else NOT_ORDERED)
+            actions.append(unordered)
         return actions
+
+    def reopen_question(self) -> None:
+        """For a turn that was a yes, and failed with the same cart still on show."""
+        sessions = self._services.store.sessions
+        is_yes = self.is_answer and self.consent == "request"
+        if is_yes and last_shown(sessions[self._session.id]) == self.shown:
+            sessions.change(self._session.id, confirming=True)
 
     @property
     def _is_requested(self) -> bool:

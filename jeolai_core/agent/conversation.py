@@ -1,6 +1,6 @@
 """The history that a turn sends. It is only ever cut before a user's message."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate
 
 from jeolai_core.models.protocol import Message, ToolCall, ToolResult
@@ -10,15 +10,17 @@ CUT_SHORT = Message("assistant", "I was interrupted before I could answer.")
 
 
 class Conversation:
-    def __init__(self, stored: Sequence[Message], text: str) -> None:
+    def __init__(
+        self, stored: Sequence[Message], text: str, may_resume: Callable[[], bool]
+    ) -> None:
         """Continue `stored` with the user's `text`.
 
         A turn that failed after its tools ran is stored up to their results. The same text again
-        resumes it, so a retry never repeats a tool. Any other text closes it first.
+        resumes it if it `may_resume`, so a retry repeats no tool. Otherwise it is closed first.
         """
         asked = [message.text for message in stored if message.role == "user"]
         unfinished = bool(stored) and stored[-1].role == "tool"
-        self.resumed = unfinished and asked[-1:] == [text]
+        self.resumed = unfinished and asked[-1:] == [text] and may_resume()
         self._unsaved = [] if self.resumed else [*[CUT_SHORT] * unfinished, Message("user", text)]
         self.messages = [*stored, *self._unsaved]
         self._sizes = [message_bytes(message) for message in self.messages]

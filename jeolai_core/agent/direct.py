@@ -8,9 +8,10 @@ from typing import Literal
 from jeolai_core.agent.agent import Agent
 from jeolai_core.agent.charges import Purse
 from jeolai_core.agent.storable import storable_call
-from jeolai_core.errors import Conflict, JeolError
+from jeolai_core.errors import JeolError, LookAgain
 from jeolai_core.models.protocol import Json, ToolCall
 from jeolai_core.money import to_minor
+from jeolai_core.records import Cart
 from jeolai_core.shop.carts import CART_TOOLS, cart_of
 from jeolai_core.shop.shown import ShownCart, changes, last_shown, record_shown
 from jeolai_core.store.sessions import Session
@@ -20,7 +21,7 @@ from jeolai_core.tools.registry import ToolContext
 
 def call_directly(
     agent: Agent,
-    session_id: str,
+    session: Session,
     who: str,
     via: Literal["button", "MCP"],
     tool: str,
@@ -29,26 +30,35 @@ def call_directly(
     only: Collection[str] | None = None,
     expected_total: float | None = None,
 ) -> Json | JeolError:
-    """Run one call through the gate, in the session's role. The cart that it returns is shown."""
+    """Run one call through the gate, in the session's role. The cart that it returns is shown.
+
+    `session` is as it was when the request came, so a press agrees to nothing shown after that.
+    """
     services, store = agent.services, agent.services.store
     call = storable_call(ToolCall(via, tool, arguments))
     with store.transaction() if agent.toolbox.is_transactional(tool) else nullcontext():
-        context = _context(agent, store.sessions[session_id], who, only)
+        context = _context(agent, session, who, only)
         if expected_total is not None:
             _expect(context, expected_total)
-        session = context.session
         outcome, step, action = agent.use_tool(context, call, whole=via == "button")
         services.log(session, step.model_copy(update={"label": f"{step.label} ({via})"}))
         if tool not in CART_TOOLS or not action or action.status == "refused":
             return outcome
         cart = cart_of(services, session)
         record_shown(services, session, cart)
-        if action != AWAITS_CONFIRMATION:
-            return outcome
-        why = " ".join(changes(services, context.shown, cart)) or "The cart has changed."
-        total = cart.price_text(cart.total)
-        message = f"Nothing was ordered. {why} Check out again to order it for {total}."
-        return Conflict(message, code="cart_changed", cart=cart.as_json())
+        return _cart_changed(context, cart) if action == AWAITS_CONFIRMATION else outcome
+
+
+def _cart_changed(context: ToolContext, cart: Cart) -> LookAgain:
+    total = cart.price_text(cart.total)
+    if context.shown == ShownCart.of(cart):
+        why = f"The total is {total}, which is not the one expected."
+    else:
+        changed = (
+            " ".join(changes(context.services, context.shown, cart)) or "The cart has changed."
+        )
+        why = f"{changed} Check out again to order it for {total}."
+    return LookAgain(f"Nothing was ordered. {why}", code="cart_changed", cart=cart.as_json())
 
 
 def _context(agent: Agent, session: Session, who: str, only: Collection[str] | None) -> ToolContext:

@@ -28,6 +28,8 @@ class Journal:
     session: Session
     draft: Draft
     listen: Callable[[Event], None] = field(default=lambda event: None)
+    is_heard: bool = True
+    """False once the listener has gone. The rest of the turn then shows the shopper nothing."""
 
     def log(self, step: Step) -> None:
         store = self.services.store
@@ -74,6 +76,7 @@ class Journal:
         """A caller who has gone cannot cut the turn short."""
         try:
             self.listen(event)
-        except Exception:
-            logger.exception("A turn's listener failed, and hears no more")
-            self.listen = lambda event: None
+        except Exception as error:
+            if not isinstance(error, ConnectionError):
+                logger.exception("A turn's listener failed, and hears no more")
+            self.listen, self.is_heard = lambda event: None, False

@@ -143,14 +143,15 @@ class Turn:
     def run_tool(self, call: ToolCall) -> ToolResult:
         """What a tool changes is never parted from the note that it ran, even by a crash."""
         toolbox = self._agent.toolbox
-        if toolbox.is_read_only(self.role, call.name):
+        if toolbox.is_local_read(call.name):
             return self._use(call)
         if toolbox.is_transactional(call.name):
             with self._store.transaction(), self._confirmation.own_change():
                 result = self._use(call)
                 self._note_progress(one_is_running=False)
             return result
-        with self._store.db.syncing(True):  # its effect outside would outlast a power cut
+        # A change outside the database would outlast a power cut, so its note must too.
+        with self._store.db.syncing(not toolbox.is_read_only(self.role, call.name)):
             self._note_progress(one_is_running=True)
         result = self._use(call)
         self._note_progress(one_is_running=False)
@@ -167,7 +168,8 @@ class Turn:
         with self._store.db.syncing(True), self._store.transaction():
             self._journal.log(_grounding_step(self._withheld))
             self._remember(message)
-            self._add_paragraph(closing := self._confirmation.closing_words())
+            closing = self._confirmation.closing_words() if self._journal.is_heard else ""
+            self._add_paragraph(closing)
             note = "Code ended the reply with the cart as it is now." if closing else None
             self._end("answered", "Reply sent", note, last_reply=self._journal.draft.text)
 
@@ -183,6 +185,15 @@ class Turn:
         self._journal.say(f"I cannot answer now. {self._read_tier().reason}")
         self._end("refused", "Model not called", "The policy says when_exhausted: refuse.")
 
+    def abandon(self) -> None:
+        """After a failure. If it has said nothing, the yes to code's question may be sent again."""
+        draft = self._journal.draft
+        was_running = self._store.sessions.change_in_turn(
+            self._session.id, draft.turn, running=False
+        )
+        if was_running and not draft.text:
+            self._confirmation.reopen_question()
+
     @property
     def model_used(self) -> str | None:
         return self._calls.last_name if self.allowed else None
@@ -196,7 +207,8 @@ class Turn:
         policy, now = self._services.policy, self._services.shop_time()
         # Enough to reach the start of the last turn, which may have to be resumed.
         count = max(policy.limits.history_messages, 2 * policy.limits.steps + 1)
-        conversation = Conversation(self._store.history.latest(self._session.id, count), self._text)
+        stored = self._store.history.latest(self._session.id, count)
+        conversation = Conversation(stored, self._text, self._is_undisturbed)
         self._confirmation.resume([result for _, result in conversation.exchanges])
         memory = self._recall()
         for message in conversation.messages:
@@ -234,8 +246,13 @@ class Turn:
         )
         for call, result in conversation.exchanges:
             if result.action and result.action.status != "refused":
-                context.writes.add(self._agent.toolbox.identity(context, call))
+                context.writes.add(call.name, self._agent.toolbox.as_write(context, call))
         return context
+
+    def _is_undisturbed(self) -> bool:
+        """Whether no button or decision has acted since the last turn's tools did."""
+        last = self._store.trace.latest(self._session.id, 1, ("tool", "approval", "order"))
+        return all(step.turn for step in last)
 
     def _recall(self) -> str:
         """The user once said these facts, so they count as evidence like their messages."""

@@ -38,9 +38,7 @@ class Counter:
         by.must_not_be_reviewer()
         session = self._admit(by, session_id, actor_id)
         who, name = f"mcp:{by.who}", tool[:128]
-        outcome = call_directly(
-            self._agent, session.id, who, "MCP", name, arguments, only=SHOP_TOOLS
-        )
+        outcome = call_directly(self._agent, session, who, "MCP", name, arguments, only=SHOP_TOOLS)
         return session.id, outcome
 
     def _admit(self, by: Caller, session_id: str | None, actor_id: str | None) -> Session:

@@ -119,8 +119,8 @@ _DELAYING = (
 )
 _FILLER = f"{_SMALL_TALK}|oh|on|off|it|that|i|i'll|do|maybe|but|in|a|sorry|mind|really|today"
 _NO_REFUSAL = rf"{_DONE}|no (?:problem|worries)|why not|can'?t wait|don'?t forget"
-# Marks that quote, strike out, negate or joke, and so change what the words mean.
-_ASIDE = r"(?<!\d)\"|[“”„«»`~<>❌🚫⛔👎🙄😂🤣]|(?<!\w)['‘]|:\s*\w"
+# Marks that quote, strike out or joke, and so change what the words mean.
+_ASIDE = r"(?<!\d)\"|[“”„«»`~<>🙄😂🤣]|(?<!\w)['‘]|:\s*\w"
 _QUALIFYING = r" (?:with|using|via|for|as|if) "
 _BETWEEN_CLAUSES = r"[!?。\n,;–—&+]|\.(?!\d)| - |\b(?:and|then|so|after that|y|e|et|und|và)\b"
 
@@ -129,6 +129,7 @@ def read_consent(message: str, answering: bool) -> Consent:
     """`answering` means that code's own question was the last thing said, so a yes counts."""
     is_whole = len(message) <= LONGEST_MESSAGE
     text = unicodedata.normalize("NFKC", message[-LONGEST_MESSAGE:]).casefold().replace("’", "'")
+    text = re.sub("[❌🚫⛔👎]", ", no, ", text)
     is_plain = is_whole and not re.search(_ASIDE, text)
     if answering and is_plain and _is_plain_yes(text):
         return "request"

@@ -7,11 +7,11 @@ from jeolai_core.models.protocol import Action, Json
 from jeolai_core.money import price_text
 from jeolai_core.records import line_name
 
-NOT_ORDERED = Action("checkout", "refused", "Nothing was ordered.")
+NOT_ORDERED = Action("checkout", "refused", "Nothing was ordered in this turn.")
 AWAITS_CONFIRMATION = Action("checkout", "held", "Nothing is ordered until you confirm.")
 _NOT_DONE = {
     "update_cart": "The cart was not changed.",
-    "checkout": NOT_ORDERED.text,
+    "checkout": "Nothing was ordered.",
     "remember_fact": "Nothing was remembered.",
     "install_mcp": "Nothing was installed.",
 }

@@ -16,6 +16,7 @@ from jeolai_core.shop.promotions import Line
 from jeolai_core.shop.shown import ShownCart, changes
 from jeolai_core.tools.browse import filled
 from jeolai_core.tools.registry import Arguments, Numeric, ToolContext, tool
+from jeolai_core.tools.repeats import Write
 
 RECENT_ORDERS = 5
 
@@ -30,15 +31,16 @@ class CartChange(Arguments):
     )
 
 
-def _resolved(context: ToolContext, change: CartChange) -> object:
+def _as_write(context: ToolContext, change: CartChange) -> Write:
     """The same change, whether the product goes by its SKU or its name."""
     product = identify(context.services, change.product)
-    variants = [variant.key for variant in _fitting(product, change)]
-    quantity = change.quantity or (1 if change.action == "add" else None)
-    return change.action, product.sku, variants, quantity
+    lines = frozenset(f"{product.sku}/{variant.key}" for variant in _fitting(product, change))
+    quantity = change.quantity or (1 if change.action == "add" else "all")
+    asked = f"{change.action} {quantity}"
+    return Write(asked, lines, effect=asked if change.action == "set" else change.action)
 
 
-@tool(transactional=True, identity=_resolved)
+@tool(transactional=True, as_write=_as_write)
 def update_cart(context: ToolContext, change: CartChange) -> Json:
     """Change one line of the cart. If the product or size is unclear, nothing changes."""
     services, session = context.services, context.session
@@ -113,7 +115,7 @@ def checkout(context: ToolContext, _: Arguments) -> Json:
             raise Conflict(" ".join([*why, "The cart is empty."]), code="empty_cart")
         if context.consent == "decline":
             context.policy_note = "Only the shopper starts a checkout, and they declined."
-            raise Conflict("An order starts when the shopper says “check out”.", code="declined")
+            raise Conflict("Say “check out” when you want to order.", code="declined")
         if context.consent != "request" or context.shown != ShownCart.of(cart):
             return _unconfirmed(context, cart)
         ruling = context.read_tier()

@@ -1,7 +1,6 @@
 """What a tool is, and the one gate through which every call passes."""
 
 import inspect
-import json
 import logging
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
@@ -9,7 +8,6 @@ from dataclasses import dataclass, field
 from typing import Any, Final, Protocol, TypeVar, get_type_hints, overload
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
-from pydantic_core import to_jsonable_python
 
 from jeolai_core.agent.charges import Purse
 from jeolai_core.errors import (
@@ -28,15 +26,11 @@ from jeolai_core.policy.yaml_file import explain
 from jeolai_core.services import Services
 from jeolai_core.shop.shown import ShownCart
 from jeolai_core.store.sessions import Session
+from jeolai_core.tools.repeats import REPEATED, Write, Writes
 from jeolai_core.tools.schema import portable_schema
 
 log = logging.getLogger(__name__)
 WEB_SEARCH: Final = "web_search"
-REPEATED: Final = {
-    "status": "repeated",
-    "message": "You already made this call in this turn, so it was not run again."
-    " Its first result stands.",
-}
 
 
 def _not_a_truth_value(value: object) -> object:
@@ -78,8 +72,8 @@ class ToolContext:
     """What the current message says about checking out. A button is a request."""
     shown: ShownCart
     """The cart that the shopper had last been shown when they sent it."""
-    writes: set[str] = field(default_factory=set)
-    """The `Toolbox.identity` of each write that this turn has done or had held."""
+    writes: Writes = field(default_factory=Writes)
+    """What this turn has done or had held so far."""
     only: Collection[str] | None = None
     """Narrows the allowlist, for a caller who gets less than the model does."""
     policy_note: str | None = None
@@ -101,8 +95,7 @@ Run = Callable[[ToolContext, Json], Json]
 class Tool:
     spec: ToolSpec
     run: Run
-    identity: Callable[[ToolContext, Json], object]
-    """A call's arguments in one spelling, so that a repeat of the call can be recognised."""
+    as_write: Callable[[ToolContext, Json], Write]
     read_only: bool
     """It changes nothing. So it may be repeated, and is not among a turn's actions."""
     transactional: bool
@@ -137,7 +130,7 @@ def tool(
     *,
     read_only: bool = False,
     transactional: bool = False,
-    identity: Callable[[ToolContext, Any], object] = ...,
+    as_write: Callable[[ToolContext, Any], Write] = ...,
 ) -> Callable[[Callable[[ToolContext, A], Json]], Tool]: ...
 
 
@@ -147,7 +140,7 @@ def tool(
     *,
     read_only: bool = False,
     transactional: bool = False,
-    identity: Callable[[ToolContext, Any], object] = lambda context, arguments: arguments,
+    as_write: Callable[[ToolContext, Any], Write] = lambda context, arguments: Write.of(arguments),
 ) -> Tool | Callable[[Callable[[ToolContext, A], Json]], Tool]:
     """Make a tool of a typed function. The model is shown its name, docstring and arguments."""
 
@@ -158,7 +151,7 @@ def tool(
         return Tool(
             ToolSpec(function.__name__, description, portable_schema(model)),
             lambda context, arguments: function(context, validated(model, arguments)),
-            lambda context, arguments: identity(context, validated(model, arguments)),
+            lambda context, arguments: as_write(context, validated(model, arguments)),
             read_only,
             transactional,
         )
@@ -206,26 +199,28 @@ class Toolbox:
             return BadRequest("The arguments must be a JSON object.", code="invalid_arguments")
         if self.is_read_only(context.role, call.name):
             return self._outcome(run, context, call.name, call.arguments)
-        if (identity := self.identity(context, call)) in context.writes:
+        if context.writes.has(call.name, write := self.as_write(context, call)):
             context.policy_note = "An identical write runs once in a turn."
             return REPEATED
         outcome = self._outcome(run, context, call.name, call.arguments)
         if not isinstance(outcome, JeolError) or isinstance(outcome, OutcomeUnknown):
-            context.writes.add(identity)
+            context.writes.add(call.name, write)
         return outcome
 
-    def identity(self, context: ToolContext, call: ToolCall) -> str:
-        """The same for two calls that ask for the same thing."""
-        arguments: object = call.arguments
+    def as_write(self, context: ToolContext, call: ToolCall) -> Write:
         if (own := self._tools.get(call.name)) and call.arguments is not None:
             with suppress(JeolError):  # the call itself will say what is wrong with them
-                arguments = own.identity(context, call.arguments)
-        return json.dumps([call.name, to_jsonable_python(arguments)], sort_keys=True)
+                return own.as_write(context, call.arguments)
+        return Write.of(call.arguments)
 
     def is_read_only(self, role: Role, name: str) -> bool:
         if name in self._tools:
             return self._tools[name].read_only
         return self.borrowed is not None and self.borrowed.is_read_only(role, name)
+
+    def is_local_read(self, name: str) -> bool:
+        """Whether it reads only JeolAI's own records, and so is free to run again after a crash."""
+        return name in self._tools and self._tools[name].read_only and name != WEB_SEARCH
 
     def is_transactional(self, name: str) -> bool:
         return name in self._tools and self._tools[name].transactional

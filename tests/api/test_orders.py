@@ -1,21 +1,40 @@
 """What a shop's back end sees of confirmations and actions."""
 
+import threading
+import time
+
 import pytest
 
+from tests.followup.receiver import eventually
 from tests.governance.shop import BUSY, CATALOG, adding
+from tests.support.openai_server import OpenAIServer
+from tests.support.script import call, say
 from tests.support.scripted import calls
+from tests.support.server import Server
 
 DEARER = CATALOG.replace("200.00", "900.00")
 
 
-@pytest.mark.parametrize("headers", [{}, {"Idempotency-Key": "one-for-both"}])
-def test_a_changed_cart_is_409_once(client, shop, headers):
+def key(name):
+    return {"Idempotency-Key": name} if name else {}
+
+
+@pytest.mark.parametrize("keys", [("", ""), ("first", "second")])
+def test_a_changed_cart_is_409_once(client, shop, keys):
     shop.add("CAMERA")
     shop.edit("catalog.csv", DEARER)
-    first, second = (client.post(f"/checkout/{shop.session}", headers=headers) for _ in "12")
+    first, second = (client.post(f"/checkout/{shop.session}", headers=key(each)) for each in keys)
     error = first.json()["error"]
     assert (first.status_code, error["code"], error["cart"]["total"]) == (409, "cart_changed", 900)
     assert second.json()["order"]["total"] == 900
+
+
+def test_a_retry_under_the_same_key_has_not_read_the_refusal(client, shop):
+    shop.add("CAMERA")
+    shop.edit("catalog.csv", DEARER)
+    first, retry = (client.post(f"/checkout/{shop.session}", headers=key("same")) for _ in "12")
+    assert retry.json()["error"]["cart"] == first.json()["error"]["cart"]
+    assert (retry.status_code, shop.orders) == (409, [])
 
 
 @pytest.mark.parametrize(
@@ -38,16 +57,17 @@ def test_an_expected_total(client, shop, body, status):
     assert len(shop.orders) == (status == 200)
 
 
-@pytest.mark.parametrize("headers", [{}, {"Idempotency-Key": "one-for-both"}])
-def test_a_swapped_cart_is_409_once_for_a_reviewer(instructor, shop, headers):
+@pytest.mark.parametrize("keys", [("", ""), ("first", "first", "second")])
+def test_a_swapped_cart_is_409_once_for_a_reviewer(instructor, shop, keys):
     shop.hold()
     shop.add("CAMERA")
     shop.app.checkout(shop.me, shop.session)
     body = {"session_id": shop.session, "approved": True}
-    first, second = (instructor.post("/approve", json=body, headers=headers) for _ in "12")
-    error = first.json()["error"]
-    assert (first.status_code, error["code"]) == (409, "stale")
-    assert error["approval"]["cart"]["total"] == second.json()["order"]["total"] == 280
+    *refusals, last = (instructor.post("/approve", json=body, headers=key(each)) for each in keys)
+    for refusal in refusals:
+        error = refusal.json()["error"]
+        assert (refusal.status_code, error["code"]) == (409, "stale")
+        assert error["approval"]["cart"]["total"] == last.json()["order"]["total"] == 280
 
 
 def test_chat_gives_the_actions_and_the_cart_and_so_does_its_failure(client, shop):
@@ -59,3 +79,26 @@ def test_chat_gives_the_actions_and_the_cart_and_so_does_its_failure(client, sho
     answer = client.post("/chat", json=body).json()
     assert answer["actions"] == actions
     assert answer["cart"] == client.get(f"/cart/{shop.session}").json()
+
+
+@pytest.mark.service
+def test_a_stream_whose_caller_has_left_shows_nothing(tmp_path):
+    has_left = threading.Event()
+
+    add = call("update_cart", {"action": "add", "product": "Farbeam"})
+    replies = [add, say("Here."), call("checkout", {}), say("All right.")]
+
+    def reply(seen):
+        has_left.wait(30)
+        time.sleep(1 if replies[0] is add else 0)  # for the server to notice
+        return replies.pop(0)
+
+    body = {"session_id": "s", "message": "show me lamps"}
+    with OpenAIServer() as model, Server(tmp_path, "--api-only", **model.environment()) as server:
+        model.play(reply)
+        with server.client.stream("POST", "/chat/stream", json=body) as stream:
+            next(stream.iter_lines())
+        has_left.set()
+        eventually(lambda: "Here." in server.client.get("/summary/s").text)
+        answer = server.client.post("/chat", json=body | {"message": "check out"}).json()
+    assert answer["needs_confirmation"] and answer["cart"]["total"] == 49

@@ -44,7 +44,7 @@ def test_a_checkout_that_the_model_only_claims_is_reported_as_not_done(shop, scr
     assert (action.tool, action.status, action.text) == (
         "checkout",
         "refused",
-        "Nothing was ordered.",
+        "Nothing was ordered in this turn.",
     )
 
 
@@ -95,6 +95,49 @@ def test_another_write_a_later_turn_and_a_button_are_no_repeats(shop):
     shop.add("MUG")
     shop.add("MUG")
     assert shop.cart == [("MUG", 6)]
+
+
+@pytest.mark.parametrize(
+    ("changes", "mugs"),
+    [
+        ([("set", 2), ("set", 3), ("set", 2)], 2),
+        ([("add", 1), ("remove", 1), ("add", 1)], 1),
+        ([("add", 1), ("add", 2), ("add", 1)], 3),
+    ],
+)
+def test_a_write_that_was_undone_since_is_no_repeat(shop, changes, mugs):
+    shop.say("mugs", calls(*(adding("MUG", action=verb, quantity=n) for verb, n in changes)))
+    assert shop.cart == [("MUG", mugs)]
+
+
+def test_a_repeated_swap_of_sizes_runs_once(shop):
+    shop.add("JACKET", size="S")
+    swap = adding("JACKET", size="M"), adding("JACKET", action="remove", size="S")
+    shop.say("the larger one", calls(*swap), calls(*swap))
+    assert shop.cart == [("JACKET", 1)]
+
+
+def test_a_failed_turn_is_not_resumed_once_a_button_has_acted(shop):
+    shop.add("MUG")
+    with refused("rate_limited"):
+        shop.say("check out", calls("checkout"), BUSY, BUSY, BUSY)
+    shop.add("CAMERA")
+    (action,) = shop.say("check out", calls("checkout")).actions
+    assert "$200.00" in action.text and len(shop.orders) == 2
+
+
+def test_nor_once_its_checkout_has_been_decided(shop):
+    shop.add("MUG")
+    shop.slide(96)
+    with refused("rate_limited"):
+        shop.say("check out", calls("checkout"), BUSY, BUSY, BUSY)
+    shop.decide(True)
+    assert told(shop.say("check out", calls("checkout"))) == [("checkout", "refused")]
+
+
+def test_no_confirmation_is_reported_as_awaited_without_its_question(shop):
+    script = calls(adding("MUG"), "checkout", adding("MUG", action="remove"))
+    assert told(shop.say("add a mug and check out", script))[1] == ("checkout", "refused")
 
 
 def test_a_refused_write_may_be_tried_again(shop):

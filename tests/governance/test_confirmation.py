@@ -86,6 +86,15 @@ def test_a_message_that_was_sent_before_the_question_does_not_answer_it(shop, th
     assert all(turn.result().reply.endswith(QUESTION) for turn in turns) and not shop.orders
 
 
+@pytest.mark.parametrize(("failed", "orders"), [("yes", 1), ("is it heavy?", 0)])
+def test_the_question_outlasts_only_a_yes_that_failed(shop, failed, orders):
+    shop.say("add a mug and check out", calls(adding("MUG"), "checkout"))
+    with refused("rate_limited"):
+        shop.say(failed, BUSY, BUSY, BUSY)
+    check_out(shop, "yes")
+    assert len(shop.orders) == orders
+
+
 def test_what_a_failed_turn_added_has_not_been_shown(shop):
     with refused("rate_limited"):
         shop.say("hello", calls(adding("CAMERA")), BUSY, BUSY, BUSY)

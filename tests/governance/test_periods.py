@@ -197,6 +197,7 @@ def test_a_faulty_limit_stops_the_start(make_app, text):
     assert "line 1" in caught.value.message
 
 
+@pytest.mark.unmigrated
 def test_spend_from_before_the_periods_were_kept_is_counted(database_url):
     if database_url:
         import psycopg

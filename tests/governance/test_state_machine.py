@@ -190,6 +190,8 @@ class Workshop(RuleBasedStateMachine):
             lambda: shop.say(message, *replies, wants_escalation=stronger),
             may_order=message == "check out" or (message == "yes" and was_asked),
         )
+        if was_asked and message in REQUESTS:  # a request that failed leaves the question open
+            self.asked.setdefault(shop.session, True)
         assert message != "don't check out" or not self.asked.get(shop.session)
 
     @rule(place=places, message=st.sampled_from(["hello", "don't check out", *REQUESTS]))

@@ -205,3 +205,12 @@ def test_the_reply_check_reads_every_currency_as_it_is_printed():
         for amount in (price, other):
             reply = f"The Iron Pot is {price_text(amount, currency)}."
             assert withheld(reply, currency, price) == (amount != price), reply
+
+
+def test_the_planner_quotes_no_old_order_in_the_new_currency(make_app):
+    with make_app() as app:
+        for message in ("add the Farbeam", "check out"):
+            app.chat(CLIENT, message, session_id="s")
+    app = make_app(policy={"shop": {"currency": "EUR"}})
+    reply = app.chat(CLIENT, "where is my order?", session_id="s").reply
+    assert reply.endswith("is placed: **Farbeam Flashlight**.")

@@ -78,6 +78,7 @@ def test_an_unusable_nickname_is_refused(app, join, nickname):
     "secret",
     [
         "5555555555554444",
+        "5555_5555_5555_4444",
         "Bo 5555-5555-5555-4444",
         "5555\u200b5555\u200b5555\u200b4444",
         "\uff15" * 12 + "\uff14" * 4,

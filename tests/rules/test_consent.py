@@ -63,6 +63,7 @@ dont checkout
 do not place my order
 I'm not ready to pay
 no checkout
+check out 🚫
 never check out without asking
 check out later
 check out tomorrow

@@ -105,7 +105,7 @@ def test_what_the_instructor_does_on_one_replica_holds_on_another(serve, homes):
     one, two = map(serve, homes)
     add_mug(two)
     upload(one)
-    assert two.checkout(CLIENT, "s1").order.total == 2500
+    assert two.checkout(CLIENT, "s1", expected_total=25).order.total == 2500
     assert two.products("iron pot")[0].sku == "POT"
 
     one.lab.apply(INSTRUCTOR, {"budget_cap": 2})

@@ -23,20 +23,24 @@ DONE = (
     r"|(?:i am|we are) (?:all )?(?:done|finished|set|ready)(?: shopping)?|nothing else|done)$"
 )
 _NOT_NOW = r"not|never|later|tomorrow|yet|before|wait|hold|cancel|stop|without|until"
+_DECLINED = "No problem, I won't check out. Your cart stays as it is."
+_REFUSALS = {
+    "empty_cart": "Your cart is empty, so there is nothing to order.",
+    "declined": _DECLINED,
+}
 
 
 def checkout(desk: Desk, clause: Clause) -> str:
     notes = desk.notes
     if has(_NOT_NOW, clause.said):
-        return "No problem, I won't check out. Your cart stays as it is."
+        return _DECLINED
     if desk.unsettled:
         notes.then_checkout = bool(notes.open)
         return "I have not checked out yet, so that we can settle that first."
     result = desk.call("checkout")
     desk.cart, notes.then_checkout = None, False
     if "error" in result:
-        is_empty = result["error"]["code"] == "empty_cart"
-        return "Your cart is empty, so there is nothing to order." if is_empty else trouble(result)
+        return _REFUSALS.get(result["error"]["code"]) or trouble(result)
     notes.open = []
     if result["status"] == "needs_confirmation":
         notes.show([Seen.of(line) for line in result["cart"]["items"]], "cart")
@@ -78,7 +82,8 @@ def status(desk: Desk, clause: Clause) -> str:
         told.append("No checkout is waiting for approval.")
     for order in result["orders"]:
         told.append(f"Order **{order['id']}** is {order['status']}: {_goods(order)}.")
-        told[-1] += f" The total was {desk.price(order['total'])}."
+        if order["currency"] == desk.currency:  # the reply check vouches for no other
+            told[-1] += f" The total was {desk.price(order['total'])}."
     if result["orders"] and has("cancel", clause.text):
         told.append("I can't cancel an order from here.")
     return "\n".join(told) or "You have no orders yet."
