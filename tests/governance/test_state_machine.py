@@ -206,6 +206,13 @@ class Workshop(RuleBasedStateMachine):
             self.edit_the_shop(edit)
         self.chat(place, answer, [move, ["checkout"]], False, False)
 
+    @rule(place=places)
+    def model_checks_out_whatever_is_said(self, place):
+        self.slide(place, 0, 1)
+        self.change_cart(place, {"action": "add", "product": "TENT"})
+        for message in ("don't check out", "yes", "yes"):
+            self.chat(place, message, [["checkout"]], False, False)
+
     @rule(edit=edits)
     def edit_the_shop(self, edit):
         self.shop.edit(*edit)
