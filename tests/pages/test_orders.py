@@ -50,7 +50,7 @@ def test_a_seller_has_no_cart_and_a_session_keeps_its_role(server, visit):
     page.reload()
     expect(seller).to_be_checked()
     expect(ask(page, "check out")).to_contain_text("seller")
-    expect(page.locator(".said.action").last).to_contain_text("Nothing was ordered.")
+    expect(page.locator(".said.action").last).to_contain_text("Nothing was ordered")
     expect(cart).to_be_hidden()
 
     first = session_of(page)
