@@ -58,7 +58,8 @@ def rename(services: Services, by: Caller, actor: str, nickname: str) -> None:
     unwritable = any(unicodedata.category(character) in ("Cc", "Cs") for character in nickname)
     if unwritable or not 0 < len(nickname) <= NICKNAME_CHARACTERS:
         raise BadRequest(f"A nickname has 1 to {NICKNAME_CHARACTERS} printable characters.")
-    if find_secrets(_as_seen(nickname)) or find_secrets(_as_seen(nickname).replace("_", " ")):
+    seen = _as_seen(nickname)
+    if find_secrets(seen) or find_secrets(seen.replace("_", " ")):
         raise BadRequest(
             "The room sees a nickname, so it cannot hold a card number or other secret."
         )

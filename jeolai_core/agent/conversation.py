@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from itertools import accumulate
 
-from jeolai_core.models.protocol import Message, ToolCall, ToolResult
+from jeolai_core.models.protocol import Message, ToolCall, ToolResult, exchanges
 from jeolai_core.models.size import message_bytes
 
 CUT_SHORT = Message("assistant", "I was interrupted before I could answer.")
@@ -29,9 +29,7 @@ class Conversation:
     def exchanges(self) -> list[tuple[ToolCall, ToolResult]]:
         """This turn's calls and their results. A resumed turn has those from before it failed."""
         start = max(index for index, each in enumerate(self.messages) if each.role == "user")
-        calls = [call for each in self.messages[start:] for call in each.calls]
-        results = [result for each in self.messages[start:] for result in each.results]
-        return list(zip(calls, results, strict=True))
+        return exchanges(self.messages[start:])
 
     @property
     def unsaved(self) -> Sequence[Message]:

@@ -16,10 +16,11 @@ UNKNOWN = OutcomeUnknown("The turn was interrupted during this call.", code="int
 
 def cut_short(asked: Message, results: Sequence[ToolResult], one_is_running: bool) -> Message:
     """The results so far, and for each other call what became of it."""
-    rest = asked.calls[len(results) :]
-    done = [*results, *(ToolResult(call.id, call.name, NOT_RUN.as_json()) for call in rest)]
+    done, rest = list(results), list(asked.calls[len(results) :])
     if one_is_running:
-        call = rest[0]
-        unknown = ToolResult(call.id, call.name, UNKNOWN.as_json(), action_of(call.name, UNKNOWN))
-        done[len(results)] = unknown
+        call = rest.pop(0)
+        done.append(
+            ToolResult(call.id, call.name, UNKNOWN.as_json(), action_of(call.name, UNKNOWN))
+        )
+    done += [ToolResult(call.id, call.name, NOT_RUN.as_json()) for call in rest]
     return Message("tool", results=tuple(done))

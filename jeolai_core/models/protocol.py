@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any, Literal, Protocol
 
 Json = dict[str, Any]
@@ -60,6 +61,15 @@ class Message:
     calls: tuple[ToolCall, ...] = ()
     results: tuple[ToolResult, ...] = ()
     original: Original | None = None
+
+
+def exchanges(messages: Sequence[Message]) -> list[tuple[ToolCall, ToolResult]]:
+    """Each tool call with its result."""
+    return [
+        exchange
+        for asked, answered in pairwise(messages)
+        for exchange in zip(asked.calls, answered.results, strict=False)
+    ]
 
 
 @dataclass(frozen=True, slots=True)

@@ -87,6 +87,11 @@ def decide(
         return Outcome(status="approved", order=order, approval=approval)
 
 
+def placed_text(order_id: str, total: str) -> str:
+    """The order's notice and the turn's action share it, so that a page can show it once."""
+    return f"Order {order_id} placed for {total}."
+
+
 def _hold(services: Services, session: Session, who: str, cart: Cart, ruling: Ruling) -> Approval:
     now = services.clock.now()
     approval = Approval(
@@ -138,7 +143,7 @@ def _place(
     store.audit.record(who, "order.place", {"cart": cart.as_json()}, order.as_json(), session)
     step = Step(
         type="order",
-        label=f"Order {order.id} placed for {order.price_text(order.total)}.",
+        label=placed_text(order.id, order.price_text(order.total)),
         result=order.as_json(),
         policy="Simulated: stock is taken, and no payment is.",
     )

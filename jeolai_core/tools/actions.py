@@ -6,6 +6,7 @@ from jeolai_core.errors import JeolError, OutcomeUnknown
 from jeolai_core.models.protocol import Action, Json
 from jeolai_core.money import price_text
 from jeolai_core.records import line_name
+from jeolai_core.shop.checkout import placed_text
 
 NOT_ORDERED = Action("checkout", "refused", "Nothing was ordered in this turn.")
 AWAITS_CONFIRMATION = Action("checkout", "held", "Nothing is ordered until you confirm.")
@@ -32,7 +33,7 @@ def action_of(name: str, outcome: Json | JeolError) -> Action:
             return Action(tool, "held", f"Nothing is ordered until {total} is approved.")
         case "checkout", _:
             order = outcome["order"]
-            return Action(tool, "done", f"Order {order['id']} placed for {_total(order)}.")
+            return Action(tool, "done", placed_text(order["id"], _total(order)))
         case _, "pending_approval":
             return Action(tool, "held", f"The call to {tool} is held for approval.")
         case "update_cart", _:

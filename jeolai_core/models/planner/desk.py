@@ -8,10 +8,10 @@ step the intent runs again from the top, finds the result, and gets further.
 from collections.abc import Sequence
 
 from jeolai_core.agent.prompt import CONFIRMING
-from jeolai_core.models.planner.notes import PROVIDER, exchanges, recall
+from jeolai_core.models.planner.notes import PROVIDER, recall
 from jeolai_core.models.planner.person import Person, garment_of
 from jeolai_core.models.planner.vocabulary import Vocabulary
-from jeolai_core.models.protocol import Json, Request
+from jeolai_core.models.protocol import Json, Request, exchanges
 from jeolai_core.money import price_text
 from jeolai_core.shop.product import Product
 
@@ -49,7 +49,7 @@ class Desk:
         """Something that this message asked of the cart was not done."""
         self.cart: Json | None = None
         """The cart after this message's last change, until a reply has given its total."""
-        self._unread = list(exchanges(history[start:]))
+        self._unread = [(call, result.content) for call, result in exchanges(history[start:])]
         self.inherited = [
             (call.arguments or {}, result)
             for call, result in self._unread

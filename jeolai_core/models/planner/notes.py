@@ -4,13 +4,12 @@ It keeps no state. Its notes ride in the history with each reply, where an LLM's
 would. For turns that an LLM answered, they are worked out from the tool results.
 """
 
-import itertools
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from jeolai_core.models.protocol import Json, Message, ToolCall
+from jeolai_core.models.protocol import Json, Message, exchanges
 
 PROVIDER = "offline"
 NEEDS_A_VARIANT = ("size_required", "option_required", "unknown_variant", "out_of_stock")
@@ -76,12 +75,6 @@ class Notes(BaseModel):
         self.shown, self.listing, self.focus, self.open = products, listing, list(products), []
 
 
-def exchanges(turn: Sequence[Message]) -> Iterator[tuple[ToolCall, Json]]:
-    for asked, answered in itertools.pairwise(turn):
-        for call, result in zip(asked.calls, answered.results, strict=False):
-            yield call, result.content
-
-
 def recall(earlier: Sequence[Message]) -> Notes:
     notes, start = Notes(), 0
     for at in reversed(range(len(earlier))):
@@ -103,7 +96,8 @@ def _read_turn(notes: Notes, turn: Sequence[Message], reply: str) -> None:
     notes.open, notes.then_checkout = [], False
     records: dict[str, Seen] = {each.sku: each for each in notes.shown}
     wishes, added = [], []
-    for call, result in exchanges(turn):
+    for call, answer in exchanges(turn):
+        result = answer.content
         arguments, error = call.arguments or {}, result.get("error")
         if call.name == "search_products" and not error:
             notes.search = {name: value for name, value in arguments.items() if value}
