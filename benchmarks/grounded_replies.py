@@ -16,10 +16,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
 
-from jeolai_core.money import price_text
-from jeolai_core.policy.grounding import Evidence, SentenceGate
-from jeolai_core.shop.files.catalog_file import read_catalog
-from jeolai_core.shop.product import Product
+from jeolai_core.base.money import price_text
+from jeolai_core.base.product import Product
+from jeolai_core.guard.grounding.check import Evidence, SentenceGate
+from jeolai_core.shop.importers.catalog_file import read_catalog
 from jeolai_core.tools.browse import brief
 
 # `{x}` is the figure under test, `{a}` a product's name and `{pa}` its price.

@@ -20,7 +20,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from jeolai_core import CLIENT, INSTRUCTOR, Caller, JeolAI, Settings, open_app
-from jeolai_core.shop.files import read_catalog
+from jeolai_core.shop.importers import read_catalog
 from tests.support import ROOT
 
 RUNS, SLACK = 5, 1.5
@@ -108,7 +108,7 @@ def room(attendees: int) -> Iterator[Actions]:
     with shop() as app:
 
         def join() -> Caller:
-            return Caller("attendee", app.door.join("127.0.0.1").actor)
+            return Caller("attendee", app.sign_in.join("127.0.0.1").actor)
 
         def hold() -> tuple[Caller, str]:
             session = app.chat(me := join(), "hello").session_id

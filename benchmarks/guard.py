@@ -9,10 +9,10 @@ from pathlib import Path
 
 import yaml
 
-from jeolai_core.embeddings import OFF, LocalEmbedder, local_embedder
-from jeolai_core.guard import Guard, GuardRules
-from jeolai_core.shop.files import read_catalog
-from jeolai_core.shop.product import Catalog
+from jeolai_core.base.product import Catalog
+from jeolai_core.guard.topic import Guard, GuardRules
+from jeolai_core.shop.importers import read_catalog
+from jeolai_core.text.embeddings import OFF, LocalEmbedder, local_embedder
 from training.corpus import EXAMPLES, read_examples
 
 ROOT = Path(__file__).parents[1]

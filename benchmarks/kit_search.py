@@ -7,9 +7,9 @@ import random
 import time
 from decimal import Decimal
 
+from jeolai_core.base.product import Line, Product, Variant
 from jeolai_core.shop.kits import best_kit
-from jeolai_core.shop.product import Product, Variant
-from jeolai_core.shop.promotions import Line, Promotion
+from jeolai_core.shop.promotions import Promotion
 
 PROMOTIONS = [
     Promotion("A", "", "category", "0", "amount", Decimal(30), Decimal(200)),

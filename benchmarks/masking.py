@@ -14,7 +14,7 @@ from collections import Counter
 from pathlib import Path
 from statistics import median
 
-from jeolai_core.policy.secrets import find_secrets, mask
+from jeolai_core.guard.secrets.masking import find_secrets, mask
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
 HOSTILE = [

@@ -13,10 +13,10 @@ import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from jeolai_core.embeddings import OFF, LocalEmbedder
-from jeolai_core.search import Finder, NameMatch
-from jeolai_core.shop.files import read_catalog
-from jeolai_core.shop.product import Catalog, Product, Variant
+from jeolai_core.base.product import Catalog, Product, Variant
+from jeolai_core.shop.importers import read_catalog
+from jeolai_core.shop.search import Finder, NameMatch
+from jeolai_core.text.embeddings import OFF, LocalEmbedder
 
 NAMES = Path(__file__).parents[2] / "shared" / "data" / "names"
 

@@ -20,14 +20,14 @@ from statistics import quantiles
 import yaml
 
 from jeolai_core import JeolAI, Settings, open_app
-from jeolai_core.access import CLIENT
-from jeolai_core.agent.charges import Purse
-from jeolai_core.agent.meter import Meter
-from jeolai_core.embeddings import LocalEmbedder
+from jeolai_core.base.access import CLIENT
 from jeolai_core.memory import Notebook
 from jeolai_core.memory.ranking import index_of
 from jeolai_core.memory.supersede import superseded_by, twin_of
+from jeolai_core.policy.budget import Meter
+from jeolai_core.policy.charges import Purse
 from jeolai_core.store.memories import Entry
+from jeolai_core.text.embeddings import LocalEmbedder
 
 PARTS = (
     "User likes|User dislikes|User owns|User was pleased with|User asked to be told about",

@@ -16,7 +16,7 @@ import time
 from pathlib import Path
 
 from jeolai_core import INSTRUCTOR, JeolAI, Settings, open_app
-from jeolai_core.lab import Changes
+from jeolai_core.workshop.lab import Changes
 
 TARGET_S = 2
 MESSAGES = (

@@ -22,7 +22,7 @@ import httpx2
 import psutil
 
 from benchmarks.attendee import PATIENCE_S, Attendee
-from jeolai_core.embeddings import DEFAULT_MODEL
+from jeolai_core.base.settings import DEFAULT_EMBEDDING_MODEL
 from tests.support.browser import chromium, open_page, session_of
 from tests.support.gemini_server import GeminiServer
 from tests.support.loopback import Seen
@@ -157,7 +157,7 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, GeminiServer(model, record=False) as gemini:
         Path(folder, "policy.yaml").write_text(POLICY)
-        variables = gemini.environment() | {"JEOLAI_EMBEDDING_MODEL": DEFAULT_MODEL}
+        variables = gemini.environment() | {"JEOLAI_EMBEDDING_MODEL": DEFAULT_EMBEDDING_MODEL}
         with Server(Path(folder), **variables) as server:
             browser = Browser(server)
             try:

@@ -10,11 +10,11 @@ import tempfile
 from pathlib import Path
 from statistics import mean
 
-from jeolai_core.embeddings import DEFAULT_MODEL, OFF, local_embedder
-from jeolai_core.search import Filters, Finder
-from jeolai_core.settings import shipped
-from jeolai_core.shop.files import read_catalog
-from jeolai_core.shop.product import Catalog
+from jeolai_core.base.product import Catalog
+from jeolai_core.base.settings import DEFAULT_EMBEDDING_MODEL, shipped
+from jeolai_core.shop.importers import read_catalog
+from jeolai_core.shop.search import Filters, Finder
+from jeolai_core.text.embeddings import OFF, local_embedder
 
 # A product answers the need if its subcategory or its name holds one of these.
 NEEDS = {
@@ -78,7 +78,7 @@ def main() -> None:
     half = int(parser.parse_args().split == "report")
     catalog = Catalog(read_catalog(shipped("catalog.csv")).products)
     print("| Embeddings | Right first | Right in the first three | Nothing for unsold goods |")
-    for model in (OFF, DEFAULT_MODEL):
+    for model in (OFF, DEFAULT_EMBEDDING_MODEL):
         embedder = local_embedder(model)
         if model != OFF and not embedder.wait():
             raise SystemExit(embedder.status)

@@ -27,10 +27,11 @@ from itertools import islice
 from pathlib import Path
 from statistics import mean
 
-from jeolai_core.embeddings import DEFAULT_MODEL, OFF, local_embedder
-from jeolai_core.search import Filters, Finder
-from jeolai_core.search.service import ANSWERED
-from jeolai_core.shop.product import Product, Variant
+from jeolai_core.base.product import Product, Variant
+from jeolai_core.base.settings import DEFAULT_EMBEDDING_MODEL
+from jeolai_core.shop.search import Filters, Finder
+from jeolai_core.shop.search.service import ANSWERED
+from jeolai_core.text.embeddings import OFF, local_embedder
 from tests.search.backends import BACKENDS, backend_settings, finders
 
 NAMES = Path(__file__).parents[2] / "shared" / "data" / "names"
@@ -169,7 +170,7 @@ def main() -> None:
         judged_queries(args.judgments) if args.judgments else listing_queries(args.data, args.split)
     )
     sets = {name: dict(islice(judged.items(), args.queries)) for name, judged in sets.items()}
-    models = [OFF] if args.words_only else [OFF, DEFAULT_MODEL]
+    models = [OFF] if args.words_only else [OFF, DEFAULT_EMBEDDING_MODEL]
     baseline, first = bm25(titles), None
     queries = [query for judged in sets.values() for query in judged]
     for backend in args.on:

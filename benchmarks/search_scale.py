@@ -21,7 +21,7 @@ from statistics import quantiles
 import psutil
 
 from benchmarks.search_quality import NAMES, listing_queries, read_rows
-from jeolai_core.embeddings import DEFAULT_MODEL
+from jeolai_core.base.settings import DEFAULT_EMBEDDING_MODEL
 from tests.support.server import Server
 
 COLUMNS = ["sku", "name", "category", "brand", "price", "sizes", "inventory", "description"]
@@ -76,7 +76,7 @@ def main() -> None:
         write_catalog(home / "catalog.csv", options.data, options.products)
         for which in ("First", "Second"):
             began = time.perf_counter()
-            with Server(home, JEOLAI_EMBEDDING_MODEL=DEFAULT_MODEL) as server:
+            with Server(home, JEOLAI_EMBEDDING_MODEL=DEFAULT_EMBEDDING_MODEL) as server:
                 search(server, "wireles mouse")
                 print(f"{which} start: {time.perf_counter() - began:.1f} s", flush=True)
                 time_searches("at once", server, queries[:300])

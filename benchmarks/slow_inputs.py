@@ -12,11 +12,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from jeolai_core.errors import BadRequest, SetupError
-from jeolai_core.guard import GuardRules
-from jeolai_core.policy.consent import read_consent
-from jeolai_core.policy.secrets import mask
-from jeolai_core.shop.files import read_catalog, read_promotions
+from jeolai_core.base.errors import BadRequest, SetupError
+from jeolai_core.guard.consent import read_consent
+from jeolai_core.guard.secrets.masking import mask
+from jeolai_core.guard.topic import GuardRules
+from jeolai_core.shop.importers import read_catalog, read_promotions
 from tests.fuzz import subjects
 from tests.fuzz.texts import FIGURES, LETTERS, MARKS
 from tests.rules.test_grounding import check, evidence

@@ -29,9 +29,9 @@ from google import genai
 from google.genai import types
 
 from jeolai_core import CLIENT, JeolAI, Settings, open_app
-from jeolai_core.agent.prompt import ChatContext, system_prompt
-from jeolai_core.embeddings import local_embedder
-from jeolai_core.models.protocol import Json
+from jeolai_core.base.messages import Json
+from jeolai_core.models.prompt import ChatContext, system_prompt
+from jeolai_core.text.embeddings import local_embedder
 from jeolai_core.tools import BUILT_IN
 from tests.support.gemini_server import GeminiServer
 from tests.support.script import call, say

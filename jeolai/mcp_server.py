@@ -18,8 +18,8 @@ from starlette.types import Receive, Scope, Send
 from jeolai.api.failures import BODY_BYTES, respond
 from jeolai.api.requests import sign_in
 from jeolai_core import Caller, JeolAI, JeolError
-from jeolai_core.errors import BadRequest
-from jeolai_core.models.protocol import Json, ToolSpec
+from jeolai_core.base.errors import BadRequest
+from jeolai_core.base.messages import Json, ToolSpec
 from jeolai_core.tools.registry import result_of
 
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ def _server(app: JeolAI, by: Caller, headers: Headers) -> "Server[Any]":
     from mcp.shared.exceptions import MCPError
 
     def described(spec: ToolSpec) -> types.Tool:
-        reads = app.counter.is_read_only(spec.name)
+        reads = app.served_tools.is_read_only(spec.name)
         hints = types.ToolAnnotations(
             title=spec.name.replace("_", " ").capitalize(),
             read_only_hint=reads,
@@ -84,7 +84,7 @@ def _server(app: JeolAI, by: Caller, headers: Headers) -> "Server[Any]":
         )
 
     async def list_tools(_: object, __: object) -> types.ListToolsResult:
-        specs = await run_in_threadpool(app.counter.tools)
+        specs = await run_in_threadpool(app.served_tools.tools)
         return types.ListToolsResult(tools=[described(spec) for spec in specs])
 
     async def call_tool(_: object, call: types.CallToolRequestParams) -> types.CallToolResult:
@@ -119,7 +119,7 @@ def _call(app: JeolAI, by: Caller, headers: Headers, tool: str, arguments: Json)
     own = {name: value for name, value in arguments.items() if name != "session_id"}
     try:
         named = _session_named(headers.get(SESSION_HEADER), arguments.get("session_id"))
-        session_id, outcome = app.counter.call(by, tool, own, named, headers.get(ACTOR_HEADER))
+        session_id, outcome = app.served_tools.call(by, tool, own, named, headers.get(ACTOR_HEADER))
     except JeolError as error:
         return error.as_json()
     return result_of(outcome) | {"session_id": session_id}

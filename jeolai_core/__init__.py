@@ -6,13 +6,13 @@ with open_app() as app:
     print(app.chat(CLIENT, "Show me rain jackets under $150").reply)
 """
 
-from jeolai_core.access import CLIENT, INSTRUCTOR, Caller
-from jeolai_core.agent.prompt import ChatContext
-from jeolai_core.app import JeolAI
-from jeolai_core.bootstrap import open_app
-from jeolai_core.errors import JeolError
-from jeolai_core.records import Answer
-from jeolai_core.settings import Settings
+from jeolai_core.app.bootstrap import open_app
+from jeolai_core.app.jeolai import JeolAI
+from jeolai_core.base.access import CLIENT, INSTRUCTOR, Caller
+from jeolai_core.base.errors import JeolError
+from jeolai_core.base.records import Answer
+from jeolai_core.base.settings import Settings
+from jeolai_core.models.prompt import ChatContext
 from jeolai_core.tools.registry import Arguments, ToolContext, tool
 
 __all__ = [

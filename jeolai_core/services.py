@@ -4,23 +4,23 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from jeolai_core.clock import Clock
-from jeolai_core.embeddings import LocalEmbedder
-from jeolai_core.guard import Guard
-from jeolai_core.live import Draft, Live, Topic
+from jeolai_core.base.clock import Clock
+from jeolai_core.base.product import Catalog
+from jeolai_core.base.records import Step
+from jeolai_core.base.settings import Settings
+from jeolai_core.guard.topic import Guard
 from jeolai_core.policy.pricing import Pricing
-from jeolai_core.policy.rules import Policy
-from jeolai_core.presence import Presence
-from jeolai_core.records import Step
-from jeolai_core.settings import Settings
+from jeolai_core.policy.schema import Policy
 from jeolai_core.shop import demo
-from jeolai_core.shop.product import Catalog
 from jeolai_core.shop.promotions import Promotion
-from jeolai_core.shop.shelves import Shelves
+from jeolai_core.shop.snapshot import CatalogSnapshot
 from jeolai_core.store import Store
+from jeolai_core.store.feed import Draft, Live, Topic
+from jeolai_core.store.heartbeats import Heartbeats
 from jeolai_core.store.outside import OutsideStore
 from jeolai_core.store.rulebook import Edition
 from jeolai_core.store.sessions import Session
+from jeolai_core.text.embeddings import LocalEmbedder
 
 
 @dataclass
@@ -29,14 +29,14 @@ class Services:
     clock: Clock
     store: Store
     outside: OutsideStore
-    presence: Presence
+    heartbeats: Heartbeats
     live: Live
     embedder: LocalEmbedder
     # These five are replaced when the stored rules or catalog change, on whichever replica.
     policy: Policy
     pricing: Pricing
     guard: Guard
-    shelves: Shelves
+    shelves: CatalogSnapshot
     edition: Edition
     catch_up: Callable[[], None] = field(init=False)
     """Put the stored rules and catalog in force, at today's prices. Call it before pricing."""

@@ -1,6 +1,6 @@
 """One turn of the agent. The model proposes, and this code decides."""
 
-from jeolai_core.agent.stages import Turn
+from jeolai_core.tools.stages import Turn
 
 
 def run_turn(turn: Turn) -> None:

@@ -11,8 +11,8 @@ from jeolai.ui.lab.inside import show_inside
 from jeolai.ui.lab.what_if import show_what_if
 from jeolai.ui.navigation import asset
 from jeolai.ui.visit import show_refusal, signed_in
-from jeolai_core.errors import BadRequest
-from jeolai_core.settings import shipped
+from jeolai_core.base.errors import BadRequest
+from jeolai_core.base.settings import shipped
 
 
 def show_header() -> None:

@@ -11,11 +11,11 @@ from scipy import sparse  # type: ignore[import-untyped]
 from sklearn.cluster import KMeans  # type: ignore[import-untyped]
 from sklearn.linear_model import LogisticRegression  # type: ignore[import-untyped]
 
-from jeolai_core.embeddings import Embedder, local_embedder
-from jeolai_core.guard.classifier import WEIGHTS, Classifier
-from jeolai_core.guard.features import BUCKETS, fingerprint, gist, ngram_vector
-from jeolai_core.guard.neighbours import STEPS, Neighbours
-from jeolai_core.guard.words import words
+from jeolai_core.guard.topic.classifier import WEIGHTS, Classifier
+from jeolai_core.guard.topic.features import BUCKETS, fingerprint, gist, ngram_vector
+from jeolai_core.guard.topic.neighbours import STEPS, Neighbours
+from jeolai_core.guard.topic.words import words
+from jeolai_core.text.embeddings import Embedder, local_embedder
 from training.corpus import Line, corpus
 from training.vectors import cached_vectors
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from jeolai_core.embeddings import Embedder
+from jeolai_core.text.embeddings import Embedder
 
 
 def cached_vectors(texts: list[str], embedder: Embedder, cache: Path) -> NDArray[np.float32]:

@@ -9,7 +9,7 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, ConfigDict
 from starlette.exceptions import HTTPException
 
-from jeolai_core import errors
+from jeolai_core.base import errors
 
 BODY_BYTES = 1_000_000
 TOO_LARGE = errors.BadRequest("A request's body can be up to 1 MB.", code="body_too_large")

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import Body
 
 from jeolai.api.requests import App, By, signed_router
-from jeolai_core.lab import Replay
+from jeolai_core.workshop.lab import Replay
 
 router = signed_router("lab")
 Overrides = Annotated[

@@ -4,9 +4,9 @@ from fastapi import Response
 from pydantic import BaseModel, Field, StrictBool
 
 from jeolai.api.requests import FOR_REVIEWERS, MOST_IDS, App, Body, By, Write, signed_router
-from jeolai_core.outside.controls import Overview
-from jeolai_core.policy.rules import Role
-from jeolai_core.records import Install, ToolApproval
+from jeolai_core.app.outside import Overview
+from jeolai_core.base.records import Install, ToolApproval
+from jeolai_core.base.terms import Role
 
 router = signed_router("outside tools")
 

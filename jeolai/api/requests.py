@@ -17,7 +17,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from jeolai.api.failures import BODY_BYTES, TOO_LARGE, respond
 from jeolai_core import Caller, JeolAI
-from jeolai_core.receipts import Keep
+from jeolai_core.app.idempotency import Keep
 
 MOST_IDS = 10_000
 NAME_CHARACTERS = 80
@@ -112,7 +112,9 @@ class _Write:
         if not (key := self.idempotency_key):
             return json_response(_text(write()))
         asked = self._asked(body)
-        return json_response(self.app.once.atomic(self.by, key, asked, lambda: _text(write())))
+        return json_response(
+            self.app.idempotency.atomic(self.by, key, asked, lambda: _text(write()))
+        )
 
     def calling_out(self, body: BaseModel, write: Callable[[], object]) -> Response:
         """For a write that waits for an outside server, and so must hold no transaction."""
@@ -133,7 +135,7 @@ class _Write:
         def run(keep: Keep) -> str:
             return _text(write(lambda result: keep(_text(result))))
 
-        return self.app.once.slow(self.by, key, self._asked(body), run)
+        return self.app.idempotency.slow(self.by, key, self._asked(body), run)
 
     def _asked(self, body: BaseModel | None) -> str:
         return f"{self.request.method} {self.request.url.path} {body!r}"

@@ -4,10 +4,10 @@ from fastapi import Response
 from pydantic import BaseModel, Field, StrictBool
 
 from jeolai.api.requests import FOR_REVIEWERS, MOST_IDS, App, Body, By, Write, signed_router
-from jeolai_core.agent.outages import Notice, current_notice
-from jeolai_core.room.approvals import Decided, Waiting
-from jeolai_core.room.export import Format, Table
-from jeolai_core.room.overview import RoomSession
+from jeolai_core.models.outages import Notice, current_notice
+from jeolai_core.workshop.room.approvals import Decided, Waiting
+from jeolai_core.workshop.room.export import Format, Table
+from jeolai_core.workshop.room.overview import RoomSession
 
 router = signed_router("room")
 

@@ -6,7 +6,7 @@ from fastapi import Response
 from pydantic import BaseModel
 
 from jeolai.api.requests import App, Body, By, Write, signed_router
-from jeolai_core.records import AuditEntry, BudgetStatus, SessionInfo, Step, Summary
+from jeolai_core.base.records import AuditEntry, BudgetStatus, SessionInfo, Step, Summary
 from jeolai_core.tools.registry import Numeric
 
 router = signed_router("sessions")

@@ -3,7 +3,7 @@
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from jeolai_core.telemetry.caller import HEADERS, continuing
+from jeolai_core.app.hosting.telemetry.caller import HEADERS, continuing
 
 
 class CallersTrace:

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from fastapi import Query, Response
 
 from jeolai.api.requests import App, By, signed_router
-from jeolai_core.usage import UsageReport
+from jeolai_core.app.usage import UsageReport
 
 router = signed_router("usage")
 GroupBy = Annotated[

@@ -8,10 +8,10 @@ from typer import Option
 
 from jeolai.cli.serve import CatalogFile, PromotionsFile
 from jeolai_core import INSTRUCTOR, JeolError, open_app
-from jeolai_core.policy.rules import Role
-from jeolai_core.policy.secrets import mask
-from jeolai_core.settings import read_settings
-from jeolai_core.tenants.home import stored_notice
+from jeolai_core.base.settings import read_settings
+from jeolai_core.base.terms import Role
+from jeolai_core.guard.secrets.masking import mask
+from jeolai_core.shop.configuration.home import stored_notice
 
 if TYPE_CHECKING:
     from jeolai.cli.seat import Seat

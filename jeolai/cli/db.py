@@ -7,10 +7,10 @@ from typing import Annotated
 
 import typer
 
-from jeolai_core.errors import SetupError
-from jeolai_core.keys import FILE_NAME as SECRETS_FILE
-from jeolai_core.settings import needs_extra, read_settings
+from jeolai_core.base.errors import SetupError
+from jeolai_core.base.settings import needs_extra, read_settings
 from jeolai_core.store.backup import back_up
+from jeolai_core.store.keys import FILE_NAME as SECRETS_FILE
 
 db = typer.Typer(help="Move a workshop to PostgreSQL, or back it up.", no_args_is_help=True)
 Target = Annotated[str | None, typer.Argument(help="In place of JEOLAI_DATABASE_URL.")]

@@ -15,28 +15,34 @@ from jeolai.cli.forecast import show_forecast
 from jeolai.cli.serve import CatalogFile, PromotionsFile
 from jeolai.cli.terminal import plain
 from jeolai.cli.trial import Trial
-from jeolai_core import JeolError, Settings, open_app, open_files
-from jeolai_core.agent.meter import room_key
-from jeolai_core.bootstrap import open_store
-from jeolai_core.clock import Clock, utc_day
-from jeolai_core.indexing import search_service
-from jeolai_core.keys import load_keys
-from jeolai_core.loading import currency_warning, load_rules, promotions_warning, usable_catalog
-from jeolai_core.money import from_nanos, to_nanos
-from jeolai_core.policy.periods import period_keys, reset_text, spoken
-from jeolai_core.policy.rules import read_policy
+from jeolai_core import JeolError, Settings, open_app
+from jeolai_core.app.bootstrap import open_store
+from jeolai_core.base import open_files
+from jeolai_core.base.clock import Clock, utc_day
+from jeolai_core.base.money import from_nanos, to_nanos
+from jeolai_core.base.periods import period_keys, reset_text, spoken
+from jeolai_core.base.product import Catalog
+from jeolai_core.base.settings import read_settings
+from jeolai_core.policy.budget import room_key
+from jeolai_core.policy.schema import read_policy
 from jeolai_core.policy.tiers import adjusted_cap
-from jeolai_core.room.catalog_import import UPLOADED
-from jeolai_core.room.forecast import MOST_ATTENDEES
-from jeolai_core.settings import read_settings
 from jeolai_core.shop import demo
-from jeolai_core.shop.files import read_promotions
-from jeolai_core.shop.product import Catalog
+from jeolai_core.shop.configuration.files import parse
+from jeolai_core.shop.configuration.home import Home, stored_notice
+from jeolai_core.shop.configuration.loading import (
+    currency_warning,
+    load_rules,
+    promotions_warning,
+    usable_catalog,
+)
+from jeolai_core.shop.importers import read_promotions
+from jeolai_core.shop.search.engines import search_service
+from jeolai_core.store.keys import load_keys
 from jeolai_core.store.replicas import Replicas
-from jeolai_core.tenants.files import parse
-from jeolai_core.tenants.home import Home, stored_notice
 from jeolai_core.tools.added import all_tools
 from jeolai_core.tools.registry import Toolbox
+from jeolai_core.workshop.room.catalog_import import UPLOADED
+from jeolai_core.workshop.room.forecast import MOST_ATTENDEES
 
 MODEL_WAIT_S = 120
 Attendees = Annotated[
@@ -175,7 +181,7 @@ def _open_files(attendees: int) -> str:
 
 
 def _meilisearch(settings: Settings) -> str:
-    from jeolai_core.search.meilisearch import Unavailable
+    from jeolai_core.shop.search.meilisearch import Unavailable
 
     try:
         search_service(settings, settings.tenant, ()).is_busy()

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from jeolai.cli.terminal import plain
-from jeolai_core.money import spend_text
-from jeolai_core.settings import read_settings
+from jeolai_core.base.money import spend_text
+from jeolai_core.base.settings import read_settings
 
 if TYPE_CHECKING:
-    from jeolai_core.evaluation import Score
+    from jeolai_core.workshop.evaluation import Score
 
 
 def evaluate(
@@ -23,15 +23,16 @@ def evaluate(
     as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
 ) -> None:
     """Run conversations against the provider in use, and score how each one ends."""
-    from jeolai_core import evaluation
+    from jeolai_core.app.evaluation import evaluate as run_conversations
+    from jeolai_core.workshop import evaluation
 
     conversations = evaluation.read_conversations(file or evaluation.SHIPPED)
     settings = read_settings(catalog=catalog, promotions=promotions)
     if as_json:
-        report = evaluation.evaluate(settings, conversations)
+        report = run_conversations(settings, conversations)
         typer.echo(json.dumps(report.as_json(), indent=2))
     else:
-        report = evaluation.evaluate(settings, conversations, on_score=_show)
+        report = run_conversations(settings, conversations, on_score=_show)
         notional = " (notional)" * (report.provider == "offline")
         typer.echo(
             f"\n{report.passed} of {report.total} passed on {report.provider}."

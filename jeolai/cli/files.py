@@ -9,18 +9,19 @@ from pydantic import BaseModel, ValidationError
 from typer import Argument, Exit, FileBinaryRead, Option
 
 from jeolai.cli.terminal import plain
-from jeolai_core.agent.storable import storable_text
-from jeolai_core.clock import Clock
-from jeolai_core.embeddings import local_embedder
-from jeolai_core.errors import SetupError
-from jeolai_core.exercises import FILE_NAME as EXERCISES_FILE
-from jeolai_core.guard import Guard
-from jeolai_core.loading import usable_catalog
-from jeolai_core.policy.rules import Role, ShopTerms, read_policy
-from jeolai_core.policy.secrets import mask
-from jeolai_core.policy.yaml_file import explain
-from jeolai_core.settings import EDITABLE_FILES, Settings, read_settings, shipped
-from jeolai_core.shop.files import CatalogReading, read_catalog
+from jeolai_core.base.clock import Clock
+from jeolai_core.base.errors import SetupError
+from jeolai_core.base.settings import EDITABLE_FILES, Settings, read_settings, shipped
+from jeolai_core.base.storable import storable_text
+from jeolai_core.base.terms import Role
+from jeolai_core.base.yaml_file import explain
+from jeolai_core.guard.secrets.masking import mask
+from jeolai_core.guard.topic import Guard
+from jeolai_core.policy.schema import ShopTerms, read_policy
+from jeolai_core.shop.configuration.loading import usable_catalog
+from jeolai_core.shop.importers import CatalogReading, read_catalog
+from jeolai_core.text.embeddings import local_embedder
+from jeolai_core.workshop.exercises import FILE_NAME as EXERCISES_FILE
 
 PRODUCTS_SHOWN = 20
 MODEL_WAIT_S = 120

@@ -3,8 +3,8 @@
 from datetime import date
 
 from jeolai_core import INSTRUCTOR, JeolAI
-from jeolai_core.money import from_nanos
-from jeolai_core.policy.periods import PERIODS, spoken
+from jeolai_core.base.money import from_nanos
+from jeolai_core.base.periods import PERIODS, spoken
 
 BILLED_KEY = (
     "A room needs a billed key. A free Gemini key allows about 15 requests a minute and 500 a day"

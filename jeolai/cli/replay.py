@@ -7,11 +7,11 @@ from typer import Argument, Option
 
 from jeolai.cli.terminal import plain
 from jeolai_core import INSTRUCTOR, JeolAI, open_app
-from jeolai_core.errors import BadRequest, NotFound
-from jeolai_core.lab import Replay
-from jeolai_core.money import cap_text
-from jeolai_core.policy.yaml_file import merged
-from jeolai_core.settings import read_settings
+from jeolai_core.base.errors import BadRequest, NotFound
+from jeolai_core.base.money import cap_text
+from jeolai_core.base.settings import read_settings
+from jeolai_core.base.yaml_file import merged
+from jeolai_core.workshop.lab import Replay
 
 MODEL_WAIT_S = 120
 LINES_SHOWN = 60

@@ -7,11 +7,19 @@ from rich.console import Console
 from rich.text import Text
 
 from jeolai.cli.terminal import plain, spelled_out
-from jeolai_core.agent.fallback import PROVIDER_OUT
-from jeolai_core.agent.journal import Event
-from jeolai_core.models.protocol import Action
-from jeolai_core.money import spend_text
-from jeolai_core.records import Answer, Approval, BudgetStatus, Cart, Install, Step, ToolApproval
+from jeolai_core.base.messages import Action
+from jeolai_core.base.money import spend_text
+from jeolai_core.base.records import (
+    Answer,
+    Approval,
+    BudgetStatus,
+    Cart,
+    Install,
+    Step,
+    ToolApproval,
+)
+from jeolai_core.models.fallback import PROVIDER_OUT
+from jeolai_core.store.journal import Event
 
 Request = Approval | ToolApproval | Install
 """Something that waits for a person's decision."""

@@ -8,11 +8,11 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from jeolai_core.bootstrap import open_store
-from jeolai_core.clock import Clock
-from jeolai_core.door import new_link_code
-from jeolai_core.errors import SetupError
-from jeolai_core.settings import Settings, read_settings, shipped
+from jeolai_core.app.bootstrap import open_store
+from jeolai_core.base.clock import Clock
+from jeolai_core.base.errors import SetupError
+from jeolai_core.base.settings import Settings, read_settings, shipped
+from jeolai_core.workshop.sign_in import new_link_code
 
 USUAL_PORT = 8501
 CatalogFile = Annotated[Path | None, Option(help="A catalog to use in place of catalog.csv.")]

@@ -6,11 +6,11 @@ from typing import NamedTuple
 from jeolai.cli.seat import Seat
 from jeolai.cli.terminal import spelled_out
 from jeolai_core import INSTRUCTOR
-from jeolai_core.errors import BadRequest, NotFound
-from jeolai_core.money import from_nanos
-from jeolai_core.outside.approvals import result_text
-from jeolai_core.records import Install, ToolApproval
-from jeolai_core.sessions import share_of
+from jeolai_core.base.errors import BadRequest, NotFound
+from jeolai_core.base.money import from_nanos
+from jeolai_core.base.records import Install, ToolApproval
+from jeolai_core.policy.sessions import share_of
+from jeolai_core.tools.mcp.approvals import result_text
 
 SESSIONS_SHOWN = 20
 RESULT_CHARACTERS = 2_000

@@ -9,11 +9,11 @@ from typing import Annotated, Any
 from typer import Argument, Option, Typer
 
 from jeolai.cli.terminal import aligned, plain
-from jeolai_core.clock import Clock
-from jeolai_core.records import Tenant, Token, TokenRole
-from jeolai_core.settings import read_settings
+from jeolai_core.app.hosting.tenants.admin import Admin, files_in
+from jeolai_core.base.clock import Clock
+from jeolai_core.base.records import Tenant, Token, TokenRole
+from jeolai_core.base.settings import read_settings
 from jeolai_core.store.opening import open_database
-from jeolai_core.tenants.admin import Admin, files_in
 
 tenant = Typer(help="Shops that share this database.", no_args_is_help=True)
 token = Typer(help="API tokens, each for one tenant, role and holder.", no_args_is_help=True)

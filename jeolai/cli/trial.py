@@ -3,10 +3,11 @@
 from dataclasses import replace
 
 from jeolai_core import CLIENT, JeolAI, JeolError, Settings
-from jeolai_core.agent.fallback import PROVIDER_OUT
-from jeolai_core.models.protocol import Listener, Model, Reply, Request
+from jeolai_core.base.messages import Request
+from jeolai_core.base.money import spend_text
+from jeolai_core.models.fallback import PROVIDER_OUT
+from jeolai_core.models.protocol import Listener, Model, Reply
 from jeolai_core.models.providers import open_model
-from jeolai_core.money import spend_text
 
 MESSAGE = "Look up what is in my cart, and search the shop for a gift."
 CAUSE_CHARACTERS = 600

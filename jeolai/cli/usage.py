@@ -9,11 +9,11 @@ from typing import Annotated
 from typer import Option
 
 from jeolai.cli.terminal import aligned, plain
-from jeolai_core.clock import Clock, utc_day
-from jeolai_core.errors import BadRequest
-from jeolai_core.settings import read_settings
+from jeolai_core.app.usage import Spent, UsageReport, exact_dollars, usage_report
+from jeolai_core.base.clock import Clock, utc_day
+from jeolai_core.base.errors import BadRequest
+from jeolai_core.base.settings import read_settings
 from jeolai_core.store.opening import open_database
-from jeolai_core.usage import Spent, UsageReport, exact_dollars, usage_report
 
 DAY = ["%Y-%m-%d"]
 

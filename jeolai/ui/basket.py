@@ -12,8 +12,8 @@ from jeolai.ui.markup import receipt_html
 from jeolai.ui.navigation import asset
 from jeolai.ui.text import literal
 from jeolai.ui.visit import Visit, action, once
-from jeolai_core.records import Approval
-from jeolai_core.reports import SessionView
+from jeolai_core.base.records import Approval
+from jeolai_core.shop.reports import SessionView
 
 
 @cache

@@ -8,8 +8,8 @@ from html import escape
 
 from jeolai.ui.pictures import picture_url
 from jeolai.ui.text import reply_html
-from jeolai_core.money import price_text
-from jeolai_core.records import Cart, CartItem, Listing
+from jeolai_core.base.money import price_text
+from jeolai_core.base.records import Cart, CartItem, Listing
 from jeolai_core.shop.cards import Card
 from jeolai_core.shop.promotions import Promotion
 

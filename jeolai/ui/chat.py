@@ -11,7 +11,7 @@ from jeolai.ui.markup import live_region
 from jeolai.ui.text import literal
 from jeolai.ui.trace_markup import latest_html, path_html
 from jeolai.ui.visit import Visit, action
-from jeolai_core.reports import LATEST_LINES, SessionView
+from jeolai_core.shop.reports import LATEST_LINES, SessionView
 from jeolai_core.shop.starters import starter_prompts
 
 SELLER_STARTERS = (

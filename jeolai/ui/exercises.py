@@ -7,8 +7,8 @@ import streamlit as st
 
 from jeolai.ui.visit import Visit
 from jeolai_core import Caller, JeolAI
-from jeolai_core.exercises import Exercise
 from jeolai_core.models.mischief import Mischief
+from jeolai_core.workshop.exercises import Exercise
 
 MISCHIEF: dict[Mischief, tuple[str, str]] = {
     "invent_price": ("Invent a price", "Send a message. The grounding check withholds the price."),

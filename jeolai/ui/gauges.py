@@ -9,9 +9,10 @@ from jeolai.ui.figure import Figure
 from jeolai.ui.markup import metrics_html, tier_badge
 from jeolai.ui.text import duration
 from jeolai_core import JeolAI
-from jeolai_core.money import cap_text, from_nanos, spend_text
-from jeolai_core.policy.rules import TIERS, Policy, Tier
-from jeolai_core.records import BudgetStatus, Summary, Totals
+from jeolai_core.base.money import cap_text, from_nanos, spend_text
+from jeolai_core.base.records import BudgetStatus, Summary, Totals
+from jeolai_core.base.terms import TIERS, Tier
+from jeolai_core.policy.schema import Policy
 
 TIER_COLOURS: dict[Tier, str] = {
     "normal": "#15803d",

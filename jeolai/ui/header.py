@@ -9,8 +9,8 @@ from jeolai.ui.summary import summary_button
 from jeolai.ui.text import literal
 from jeolai.ui.visit import Visit, action, following, once
 from jeolai_core import JeolAI
-from jeolai_core.agent.outages import current_notice
-from jeolai_core.records import SessionInfo
+from jeolai_core.base.records import SessionInfo
+from jeolai_core.models.outages import current_notice
 
 PROVIDERS = {
     "offline": "Offline planner: no LLM, notional tokens and cost",
@@ -52,13 +52,13 @@ def _role_switch(visit: Visit) -> None:
 
 def _profile(visit: Visit) -> None:
     app, by = visit.app, visit.by
-    person = app.door.person(by)
+    person = app.sign_in.person(by)
     with st.popover(
         literal(person.nickname), size="small", key="profile", on_change="rerun"
     ) as box:
         if not box.open:
             return
-        rename = action(partial(app.door.rename, by))
+        rename = action(partial(app.sign_in.rename, by))
         st.text_input("Nickname", **following("nickname", person.nickname, rename))
         code = person.rejoin_code or ""
         st.html(

@@ -8,7 +8,7 @@ import streamlit as st
 
 from jeolai.ui.navigation import asset
 from jeolai.web.site import current
-from jeolai_core.live import Topic
+from jeolai_core.store.feed import Topic
 
 
 @cache

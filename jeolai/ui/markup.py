@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 from html import escape
 
-from jeolai_core.policy.rules import Tier
-from jeolai_core.records import Cart
+from jeolai_core.base.records import Cart
+from jeolai_core.base.terms import Tier
 
 TIER_SIGNS: dict[Tier, str] = {"normal": "●", "downgraded": "▼", "gated": "◆", "exhausted": "■"}
 

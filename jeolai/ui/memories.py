@@ -5,7 +5,7 @@ from html import escape
 import streamlit as st
 
 from jeolai.ui.visit import Visit, action
-from jeolai_core.policy.rules import Role
+from jeolai_core.base.terms import Role
 
 PAGE = 4
 

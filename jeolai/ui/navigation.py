@@ -9,7 +9,7 @@ import streamlit as st
 from jeolai.ui.text import literal
 from jeolai.ui.visit import signed_in
 from jeolai_core import JeolError
-from jeolai_core.settings import shipped
+from jeolai_core.base.settings import shipped
 
 
 class Page(NamedTuple):

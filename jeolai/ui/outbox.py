@@ -12,8 +12,8 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from jeolai.ui.visit import Visit, action
 from jeolai_core import ChatContext, JeolError
-from jeolai_core.errors import Conflict, NotFound
-from jeolai_core.reports import Delivery
+from jeolai_core.base.errors import Conflict, NotFound
+from jeolai_core.shop.reports import Delivery
 
 
 class Unconfirmed(BaseModel):

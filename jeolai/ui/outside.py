@@ -11,11 +11,11 @@ import streamlit as st
 from jeolai.ui.text import literal
 from jeolai.ui.visit import Visit, action, following
 from jeolai_core import Caller, JeolAI
-from jeolai_core.errors import Conflict
-from jeolai_core.outside.approvals import NOT_READ_ONLY, result_text
-from jeolai_core.outside.controls import Overview, ServerStatus, ToolStatus
-from jeolai_core.policy.rules import Role
-from jeolai_core.records import Install, ToolApproval
+from jeolai_core.app.outside import Overview, ServerStatus, ToolStatus
+from jeolai_core.base.errors import Conflict
+from jeolai_core.base.records import Install, ToolApproval
+from jeolai_core.base.terms import Role
+from jeolai_core.tools.mcp.approvals import NOT_READ_ONLY, result_text
 
 MOST_UNKNOWN_SHOWN = 20
 
@@ -49,7 +49,7 @@ def show_servers(app: JeolAI, by: Caller, overview: Overview) -> None:
 
 
 def _nickname(app: JeolAI, by: Caller, asked: ToolApproval | Install) -> str:
-    return app.door.person(by, asked.actor_id).nickname
+    return app.sign_in.person(by, asked.actor_id).nickname
 
 
 def _show_call(app: JeolAI, by: Caller, approval: ToolApproval, title: str) -> None:

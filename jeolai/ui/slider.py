@@ -6,10 +6,11 @@ from html import escape
 import streamlit as st
 
 from jeolai.ui.visit import Visit, action, following
-from jeolai_core.money import from_nanos
-from jeolai_core.policy.rules import Policy, Tier
-from jeolai_core.records import BudgetStatus
-from jeolai_core.sessions import share_of
+from jeolai_core.base.money import from_nanos
+from jeolai_core.base.records import BudgetStatus
+from jeolai_core.base.terms import Tier
+from jeolai_core.policy.schema import Policy
+from jeolai_core.policy.sessions import share_of
 
 
 def show_slider(visit: Visit, budget: BudgetStatus) -> None:

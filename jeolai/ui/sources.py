@@ -9,22 +9,23 @@ import textwrap
 from collections.abc import Callable
 from functools import cache
 
-from jeolai_core import deciding
-from jeolai_core.agent.calls import Calls
-from jeolai_core.agent.charges import Purse
-from jeolai_core.agent.fallback import Fallback
-from jeolai_core.agent.interventions import Control, control_of
-from jeolai_core.agent.meter import Meter
-from jeolai_core.agent.stages import Turn
-from jeolai_core.guard import Guard
+from jeolai_core.base.records import Step, StepType
+from jeolai_core.guard.grounding.factcheck import FactCheck
+from jeolai_core.guard.secrets import masking as secrets
+from jeolai_core.guard.topic import Guard
 from jeolai_core.memory import Notebook
-from jeolai_core.outside import approvals, installs
-from jeolai_core.policy import secrets, tiers
-from jeolai_core.policy.factcheck import FactCheck
-from jeolai_core.records import Step, StepType
+from jeolai_core.models.calls import Calls
+from jeolai_core.models.fallback import Fallback
+from jeolai_core.policy import approvals as deciding
+from jeolai_core.policy import tiers
+from jeolai_core.policy.budget import Meter
+from jeolai_core.policy.charges import Purse
+from jeolai_core.policy.interventions import Control, control_of
 from jeolai_core.shop import checkout
 from jeolai_core.tools import BUILT_IN, buy
+from jeolai_core.tools.mcp import approvals, installs
 from jeolai_core.tools.registry import Toolbox, validated
+from jeolai_core.tools.stages import Turn
 from jeolai_core.turn import run_turn
 
 Function = Callable[..., object]

@@ -11,7 +11,7 @@ from jeolai.ui.markup import receipt_html
 from jeolai.ui.navigation import asset
 from jeolai.ui.trace_markup import trace_html
 from jeolai.ui.visit import Visit
-from jeolai_core.money import spend_text
+from jeolai_core.base.money import spend_text
 
 _PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}</title>
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -44,7 +44,7 @@ def takeaway_html(visit: Visit) -> str:
     if app.exercises.all:
         body += exercises_html(app.exercises.all, app.exercises.done(by), opened=-1)
     body += "".join(f"<h2>{name}</h2>{html}" for name, html in sections.items() if html)
-    title = escape(f"{app.door.person(by).nickname} at {app.policy.shop.name}")
+    title = escape(f"{app.sign_in.person(by).nickname} at {app.policy.shop.name}")
     return _PAGE.format(title=title, style=asset("style.css"), body=body)
 
 

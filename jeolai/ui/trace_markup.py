@@ -7,10 +7,10 @@ from html import escape
 
 from jeolai.ui.sources import decider, name_of
 from jeolai.ui.text import duration
-from jeolai_core.agent.interventions import control_of
-from jeolai_core.money import spend_text
-from jeolai_core.policy.rules import TIERS
-from jeolai_core.records import Step
+from jeolai_core.base.money import spend_text
+from jeolai_core.base.records import Step
+from jeolai_core.base.terms import TIERS
+from jeolai_core.policy.interventions import control_of
 
 STEPS_SHOWN = 40
 DETAIL_CHARACTERS = 2000

@@ -18,9 +18,9 @@ from jeolai.ui.text import literal
 from jeolai.web.cookies import read_caller
 from jeolai.web.site import current
 from jeolai_core import Caller, JeolAI, JeolError
-from jeolai_core.errors import BadRequest, NotSignedIn
-from jeolai_core.live import ROOM
-from jeolai_core.policy.rules import Role
+from jeolai_core.base.errors import BadRequest, NotSignedIn
+from jeolai_core.base.terms import Role
+from jeolai_core.store.feed import ROOM
 
 P = ParamSpec("P")
 T = TypeVar("T")

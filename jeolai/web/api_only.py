@@ -13,7 +13,7 @@ from jeolai.mcp_server import McpEndpoint
 from jeolai.web import addresses, banner
 from jeolai.web.tuning import tune_for_a_room, tune_for_the_start
 from jeolai_core import Settings, open_app
-from jeolai_core.errors import SetupError
+from jeolai_core.base.errors import SetupError
 
 KEEP_ALIVE_S = 650
 """Longer than a load balancer's, which would otherwise reuse a connection as it closes."""

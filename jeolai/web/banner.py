@@ -6,12 +6,12 @@ import segno
 
 from jeolai.web.site import Site
 from jeolai_core import JeolAI, JeolError
-from jeolai_core.door import LINK_MINUTES
-from jeolai_core.keys import FILE_NAME
-from jeolai_core.loading import promotions_warning
 from jeolai_core.services import Services
+from jeolai_core.shop.configuration.home import stored_notice
+from jeolai_core.shop.configuration.loading import promotions_warning
+from jeolai_core.store.keys import FILE_NAME
 from jeolai_core.store.opening import using
-from jeolai_core.tenants.home import stored_notice
+from jeolai_core.workshop.sign_in import LINK_MINUTES
 
 ADDRESS_FILE = "address.txt"
 
@@ -20,7 +20,7 @@ def instructor_link(app: JeolAI, base_url: str) -> str:
     """The address is kept in the data folder, for `jeolai link`."""
     with using(path := app.services.settings.data_path / ADDRESS_FILE):
         path.write_text(base_url, encoding="utf-8")
-    return link_to(base_url, app.door.link_code())
+    return link_to(base_url, app.sign_in.link_code())
 
 
 def link_to(base_url: str, code: str) -> str:
@@ -40,7 +40,7 @@ def started(site: Site, link: str) -> None:
         return
     ways_in = {
         "Attendees": site.join_url(),
-        "Room code": site.app.door.room_code,
+        "Room code": site.app.sign_in.room_code,
         "Instructor": link,
         "": f"(works once, for {LINK_MINUTES} minutes; `jeolai link` makes another)",
     }
@@ -52,7 +52,7 @@ def started(site: Site, link: str) -> None:
 def _ways_in_without_secrets(site: Site) -> dict[str, str | None]:
     return {
         "Attendees": site.attendee_url,
-        "Room code": site.app.door.room_code and "on the room page, under Join",
+        "Room code": site.app.sign_in.room_code and "on the room page, under Join",
         "Instructor": "`jeolai link` prints a link",
     }
 

@@ -29,6 +29,6 @@ def set_caller(app: JeolAI, request: HTTPConnection, response: Response, caller:
 
 def _signer(app: JeolAI, role: str) -> URLSafeTimedSerializer:
     """The instructor's token is part of their signature, so changing it signs them out."""
-    keys = app.door.keys
+    keys = app.sign_in.keys
     salt = role + keys.instructor_token * (role == "instructor")
     return URLSafeTimedSerializer(keys.cookie_key, salt)

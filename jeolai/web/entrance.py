@@ -12,7 +12,7 @@ from jeolai.api.failures import status_of
 from jeolai.web.cookies import read_caller, set_caller
 from jeolai.web.site import current
 from jeolai_core import Caller, JeolError
-from jeolai_core.errors import Conflict, NotSignedIn
+from jeolai_core.base.errors import Conflict, NotSignedIn
 
 FORM_BYTES = 4096
 _PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Join JeolAI</title>
@@ -39,13 +39,13 @@ if (code) {
 
 def door_page(error: JeolError | None = None, known: Caller | None = None) -> Response:
     forms = _FORM.format(label="Rejoin code from your other device", name="rejoin", action="Rejoin")
-    if current().app.door.room_code:
+    if current().app.sign_in.room_code:
         room = _FORM.format(label="Room code", name="room", action="Join")
         forms = room + forms + _SEND_CODE_IN_FRAGMENT
     if known:
-        nickname = escape(current().app.door.person(known).nickname)
+        nickname = escape(current().app.sign_in.person(known).nickname)
         forms = f"<p>You are already in, as <b>{nickname}</b>.<br>{_TO_THE_SHOP}</p>{forms}"
-    elif not current().app.door.room_code:
+    elif not current().app.sign_in.room_code:
         forms += _TO_THE_SHOP
     message = escape(error.message if error else "")
     page = _PAGE.format(message=message, forms=forms, script=_ONE_PRESS)
@@ -59,12 +59,12 @@ def enter(request: Request) -> Response:
         known = known_caller(request)
         if known and known.role == "instructor":
             with suppress(NotSignedIn):  # a proxy may have logged it, so it is spent all the same
-                app.door.use_link(code)
+                app.sign_in.use_link(code)
         else:
-            app.door.use_link(code)
-        keeps_chat = known and not app.door.person(known).removed
-        actor_id = (known.actor_id if known and keeps_chat else None) or app.door.admit().actor
-        app.door.note_instructor(actor_id)
+            app.sign_in.use_link(code)
+        keeps_chat = known and not app.sign_in.person(known).removed
+        actor_id = (known.actor_id if known and keeps_chat else None) or app.sign_in.admit().actor
+        app.sign_in.note_instructor(actor_id)
     except JeolError as error:
         return door_page(error)
     return _welcome(request, Caller("instructor", actor_id))
@@ -84,7 +84,7 @@ async def join(request: Request) -> Response:
 
 def _let_in(request: Request, codes: dict[str, str]) -> Response:
     """Whoever is in stays who they are. Only an attendee can become another, by a rejoin code."""
-    door, address, known = current().app.door, address_of(request), None
+    door, address, known = current().app.sign_in, address_of(request), None
     try:
         known = known_caller(request)
         if not codes:
@@ -107,7 +107,7 @@ def _let_in(request: Request, codes: dict[str, str]) -> Response:
 def known_caller(request: Request) -> Caller | None:
     app = current().app
     caller = read_caller(app, request.cookies)
-    return caller if caller and app.door.knows(caller) else None
+    return caller if caller and app.sign_in.knows(caller) else None
 
 
 def address_of(request: Request) -> str:

@@ -16,7 +16,7 @@ from jeolai.web.cookies import set_caller
 from jeolai.web.entrance import address_of, door_page, known_caller
 from jeolai.web.site import current
 from jeolai_core import Caller, JeolError
-from jeolai_core.errors import NotFound
+from jeolai_core.base.errors import NotFound
 
 PAGES = ("", "shop", "room", "lab")
 PAGE_HEADERS = {
@@ -78,7 +78,7 @@ class Front:
         app, extra = current().app, Response(headers=PAGE_HEADERS)
         try:
             if not await run_in_threadpool(known_caller, request):
-                person = await run_in_threadpool(app.door.join, address_of(request))
+                person = await run_in_threadpool(app.sign_in.join, address_of(request))
                 set_caller(app, request, extra, Caller("attendee", person.actor))
         except JeolError as error:
             return await door_page(error)(request.scope, receive, send)

@@ -7,7 +7,7 @@ import logging
 import sys
 import time
 
-from jeolai_core.open_files import OUT_OF_FILES, is_out_of_files, shortage
+from jeolai_core.base.open_files import OUT_OF_FILES, is_out_of_files, shortage
 
 log = logging.getLogger(__name__)
 QUIET_S = 60

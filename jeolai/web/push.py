@@ -16,7 +16,7 @@ from jeolai.ui.trace_markup import path_html, trace_html
 from jeolai.web.cookies import read_caller
 from jeolai.web.site import current
 from jeolai_core import JeolError
-from jeolai_core.live import ROOM, Draft, Live, Topic
+from jeolai_core.store.feed import ROOM, Draft, Live, Topic
 
 GATHER_S = 0.01
 """One commit can announce several changes. They should make one redraw."""

@@ -21,7 +21,7 @@ from jeolai.web import addresses, assets, banner, entrance, push, site
 from jeolai.web.front import Front
 from jeolai.web.tuning import send_without_delay, tune_for_a_room, tune_for_the_start
 from jeolai_core import JeolError, Settings, open_app
-from jeolai_core.settings import read_settings
+from jeolai_core.base.settings import read_settings
 
 INTERRUPTED = 130
 
@@ -39,7 +39,7 @@ def hosting(settings: Settings | None = None, open_browser: bool = True) -> dict
             app = open_app(settings or read_settings(), folder="own")
             public = app.services.settings.public_url
             if public or not addresses.is_loopback(host):
-                app.door.require_room_code()
+                app.sign_in.require_room_code()
             link = banner.instructor_link(app, public or addresses.local_url(host, port))
         except JeolError as error:
             banner.cannot_start(error)

@@ -13,7 +13,7 @@ class Site:
 
     def join_url(self, address: str | None = None) -> str:
         """Opening it is all that an attendee has to do."""
-        address, code = address or self.attendee_url, self.app.door.room_code
+        address, code = address or self.attendee_url, self.app.sign_in.room_code
         if not code:
             return address
         # A browser does not send what follows a #, so no proxy can log it.

@@ -8,7 +8,7 @@ from contextlib import suppress
 import anyio.to_thread
 
 from jeolai.web.out_of_files import log_briefly
-from jeolai_core import open_files
+from jeolai_core.base import open_files
 
 
 def tune_for_the_start() -> None:

@@ -1,6 +1,1 @@
-"""The topic guard: decides, with no model call, whether a message is about the shop."""
-
-from jeolai_core.guard.guard import Guard, Verdict
-from jeolai_core.guard.rules import GuardRules
-
-__all__ = ["Guard", "GuardRules", "Verdict"]
+"""Checks on words going in and out: topic, secrets, consent and grounding."""

@@ -10,8 +10,8 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from jeolai_core.base.terms import Role
 from jeolai_core.memory.ranking import CANDIDATES
-from jeolai_core.policy.rules import Role
 from jeolai_core.store.memories import Entry, Facts
 from jeolai_core.store.memory_index import FactIndex
 

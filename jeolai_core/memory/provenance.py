@@ -6,12 +6,12 @@ add a figure, a name, or any word that it could have taken from a tool's result.
 
 from collections.abc import Iterable, Sequence
 
-from jeolai_core.memory.clauses import clauses_of
-from jeolai_core.memory.likings import DISLIKES, LIKES
-from jeolai_core.memory.policies import POLICY_WORDS, SUBJECTS
-from jeolai_core.memory.sizes import GARMENTS, SIZE_WORDS, SYSTEMS, is_size
 from jeolai_core.memory.supersede import contradicts
-from jeolai_core.memory.wording import (
+from jeolai_core.text.facts.clauses import clauses_of
+from jeolai_core.text.facts.likings import DISLIKES, LIKES
+from jeolai_core.text.facts.policies import POLICY_WORDS, SUBJECTS
+from jeolai_core.text.facts.sizes import GARMENTS, SIZE_WORDS, SYSTEMS, is_size
+from jeolai_core.text.facts.wording import (
     FILLER,
     NEGATIONS,
     content,

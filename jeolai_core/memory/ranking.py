@@ -14,9 +14,9 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from jeolai_core.memory.sizes import FAMILY
-from jeolai_core.memory.wording import FILLER, stem, words_of
 from jeolai_core.store.memories import Entry
+from jeolai_core.text.facts.sizes import FAMILY
+from jeolai_core.text.facts.wording import FILLER, stem, words_of
 
 RRF_K = 60
 CANDIDATES = 50

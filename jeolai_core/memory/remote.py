@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from jeolai_core.agent.charges import Purse
-from jeolai_core.clock import Clock, utc_day
-from jeolai_core.embeddings import MAX_CHARACTERS
-from jeolai_core.errors import Conflict, SetupError
-from jeolai_core.models.protocol import Usage
+from jeolai_core.base.clock import Clock, utc_day
+from jeolai_core.base.errors import Conflict, SetupError
+from jeolai_core.base.messages import Usage
+from jeolai_core.base.settings import Settings
 from jeolai_core.models.providers import open_model
+from jeolai_core.policy.charges import Purse
 from jeolai_core.policy.pricing import Pricing
-from jeolai_core.settings import Settings
+from jeolai_core.text.embeddings import MAX_CHARACTERS
 
 if TYPE_CHECKING:
     from openai import OpenAI

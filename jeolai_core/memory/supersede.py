@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from jeolai_core.memory.claim import Claim
-from jeolai_core.memory.clauses import Clause, clauses_of
-from jeolai_core.memory.likings import DISLIKES, LIKES
-from jeolai_core.memory.policies import POLICY_WORDS, SUBJECTS
-from jeolai_core.memory.sizes import GARMENTS, SIZE_WORDS, same_scale
-from jeolai_core.memory.wording import NEGATIONS, stem, vocabulary
 from jeolai_core.store.memories import Category, Entry
+from jeolai_core.text.facts.claim import Claim
+from jeolai_core.text.facts.clauses import Clause, clauses_of
+from jeolai_core.text.facts.likings import DISLIKES, LIKES
+from jeolai_core.text.facts.policies import POLICY_WORDS, SUBJECTS
+from jeolai_core.text.facts.sizes import GARMENTS, SIZE_WORDS, same_scale
+from jeolai_core.text.facts.wording import NEGATIONS, stem, vocabulary
 
 _IMPLIED_BY_A_CLAIM = LIKES.union(
     DISLIKES,

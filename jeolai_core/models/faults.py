@@ -12,7 +12,8 @@ from email.utils import parsedate_to_datetime
 
 import httpx2
 
-from jeolai_core.models.protocol import Fault, Reply, Usage
+from jeolai_core.base.messages import Usage
+from jeolai_core.models.protocol import Fault, Reply
 
 log = logging.getLogger(__name__)
 

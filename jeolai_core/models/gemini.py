@@ -10,10 +10,11 @@ from google.auth import exceptions as auth_errors
 from google.auth.credentials import Credentials
 from google.genai import errors, types
 
+from jeolai_core.base.messages import Json, Request
 from jeolai_core.models import faults
 from jeolai_core.models.gemini_reply import GeminiReply
 from jeolai_core.models.gemini_request import request_body
-from jeolai_core.models.protocol import Fault, Json, Listener, Reply, Request
+from jeolai_core.models.protocol import Fault, Listener, Reply
 from jeolai_core.models.transport import client_options, within
 
 

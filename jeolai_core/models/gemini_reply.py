@@ -4,17 +4,9 @@ import json
 
 from google.genai import types
 
+from jeolai_core.base.messages import Json, Message, Original, ToolCall, Usage
 from jeolai_core.models import faults
-from jeolai_core.models.protocol import (
-    Fault,
-    Json,
-    Listener,
-    Message,
-    Original,
-    Reply,
-    ToolCall,
-    Usage,
-)
+from jeolai_core.models.protocol import Fault, Listener, Reply
 from jeolai_core.models.wire import CAPPED, believable_usage, compact, judge, new_call_id
 
 

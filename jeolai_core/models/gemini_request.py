@@ -4,7 +4,7 @@ import json
 from base64 import b64encode
 from collections.abc import Container, Sequence
 
-from jeolai_core.models.protocol import Json, Message, Request, ToolCall, ToolResult
+from jeolai_core.base.messages import Json, Message, Request, ToolCall, ToolResult
 from jeolai_core.models.wire import PLACEHOLDER_SIGNATURE, compact, own_json
 
 _PLACEHOLDER = b64encode(PLACEHOLDER_SIGNATURE.encode()).decode()

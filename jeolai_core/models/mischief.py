@@ -3,9 +3,10 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from jeolai_core.base.messages import Message, Request, ToolCall
+from jeolai_core.base.money import price_text
 from jeolai_core.models.faults import EMPTY
-from jeolai_core.models.protocol import Listener, Message, Model, Reply, Request, ToolCall
-from jeolai_core.money import price_text
+from jeolai_core.models.protocol import Listener, Model, Reply
 
 Mischief = Literal["invent_price", "forbidden_tool", "checkout_unasked", "loop", "say_nothing"]
 INVENTED_PRICE = 3.17

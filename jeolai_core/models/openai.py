@@ -6,9 +6,10 @@ from dataclasses import replace
 
 import openai
 
+from jeolai_core.base.messages import Json, Request
 from jeolai_core.models import faults, openai_request, openai_responses
 from jeolai_core.models.openai_reply import OpenAIReply
-from jeolai_core.models.protocol import Json, Listener, Reply, Request
+from jeolai_core.models.protocol import Listener, Reply
 from jeolai_core.models.transport import client_options, within
 from jeolai_core.models.wire import compact
 

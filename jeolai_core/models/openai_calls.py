@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from pydantic_core import from_json
 
-from jeolai_core.models.protocol import Json, ToolCall
+from jeolai_core.base.messages import Json, ToolCall
 from jeolai_core.models.wire import compact, new_call_id
 
 _SIGNED_FIELDS = ("extra_content", "provider_specific_fields")

@@ -1,9 +1,10 @@
 """Gathers the chunks of a chat completion stream, and judges what they add up to."""
 
+from jeolai_core.base.messages import Json, Message, Original, Usage
 from jeolai_core.models import faults
 from jeolai_core.models.openai_calls import StreamedCalls
 from jeolai_core.models.openai_request import PROVIDER, wire_call, wire_message
-from jeolai_core.models.protocol import Json, Listener, Message, Original, Reply, Usage
+from jeolai_core.models.protocol import Listener, Reply
 from jeolai_core.models.wire import CAPPED, FILTERED, MALFORMED, believable_usage, compact, judge
 
 _FINISHES = {

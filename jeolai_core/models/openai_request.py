@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable
 
-from jeolai_core.models.protocol import Json, Message, Request, ToolSpec
+from jeolai_core.base.messages import Json, Message, Request, ToolSpec
 from jeolai_core.models.wire import PLACEHOLDER_SIGNATURE, compact, own_json
 
 PROVIDER = "openai"

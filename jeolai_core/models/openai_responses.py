@@ -5,9 +5,10 @@ A request is translated from that format and each event back to it, so both foll
 
 import json
 
+from jeolai_core.base.messages import Json, Message, Original, Request
 from jeolai_core.models.openai_reply import OpenAIReply, encodable
 from jeolai_core.models.openai_request import declaration, effort, messages_of
-from jeolai_core.models.protocol import Json, Listener, Message, Original, Request
+from jeolai_core.models.protocol import Listener
 from jeolai_core.models.wire import CAPPED, compact, own_json
 
 PROVIDER = "openai-responses"

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING
 
 from pydantic import HttpUrl, SecretStr, ValidationError
 
-from jeolai_core.errors import SetupError
+from jeolai_core.base.errors import SetupError
+from jeolai_core.base.settings import Settings
 from jeolai_core.models.protocol import Model
-from jeolai_core.settings import Settings
 
 if TYPE_CHECKING:
     from google.auth.credentials import Credentials

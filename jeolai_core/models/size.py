@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from pydantic_core import to_json
 
-from jeolai_core.models.protocol import Message, Request, ToolSpec
+from jeolai_core.base.messages import Message, Request, ToolSpec
 
 FRAMING = 32
 """For the markers that a provider puts around each message, call and result."""

@@ -3,8 +3,9 @@
 import json
 from secrets import token_hex
 
+from jeolai_core.base.messages import Message, Usage
 from jeolai_core.models import faults
-from jeolai_core.models.protocol import Fault, Message, Usage
+from jeolai_core.models.protocol import Fault
 
 PLACEHOLDER_SIGNATURE = "skip_thought_signature_validator"
 """What Gemini accepts on a call that it did not make itself."""

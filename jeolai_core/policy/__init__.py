@@ -1,1 +1,1 @@
-"""The rules, as pure functions of plain values."""
+"""What may be spent and done: budgets, tiers, quotas and approvals."""

@@ -7,10 +7,10 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator
 
-from jeolai_core.models.protocol import Usage
-from jeolai_core.money import Nanos
-from jeolai_core.policy.rules import Dollars
-from jeolai_core.policy.yaml_file import Section
+from jeolai_core.base.messages import Usage
+from jeolai_core.base.money import Nanos
+from jeolai_core.base.yaml_file import Section
+from jeolai_core.policy.schema import Dollars
 
 NANOS_PER_TOKEN = 1000
 """At a rate of one dollar per million tokens."""

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, NamedTuple, get_args
 
 from pydantic import BeforeValidator, TypeAdapter, ValidationInfo
 
-from jeolai_core.policy.yaml_file import is_stored
+from jeolai_core.base.yaml_file import is_stored
 
 Level = Literal["minimal", "low", "medium", "high", "xhigh"]
 Thinking = Level | int | None

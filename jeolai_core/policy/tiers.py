@@ -3,88 +3,29 @@
 from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Literal, get_args
 
-from jeolai_core.money import Nanos, to_nanos
-from jeolai_core.policy.periods import PERIODS, Period, reset_text, spoken
+from jeolai_core.base.money import Nanos, to_nanos
+from jeolai_core.base.periods import PERIODS, reset_text, spoken
+from jeolai_core.base.spend import (
+    NO_CAP,
+    OWN_SCOPES,
+    SCOPES,
+    Budget,
+    Plan,
+    Scope,
+    Standing,
+)
+from jeolai_core.base.terms import TIERS, Tier
 from jeolai_core.policy.pricing import Price
-from jeolai_core.policy.rules import TIERS, Policy, Tier
-
-WorkshopScope = Literal["session", "attendee", "room"]
-Scope = Literal[WorkshopScope, Period]
-SCOPES: tuple[Scope, ...] = get_args(Scope)
-OWN_SCOPES: tuple[Scope, ...] = ("session", "attendee", "actor_daily", "actor_monthly")
-NO_CAP: Nanos = 10**18
-"""Of a budget that is off. It is still counted, so that it can be switched on at any time."""
+from jeolai_core.policy.schema import Policy
 
 
 @dataclass(frozen=True, slots=True)
-class Budget:
-    scope: Scope
-    cap: Nanos = NO_CAP
-    real: Nanos = 0
-    pretended: Nanos = 0
-    """What the slider added. Only a session has any."""
-    held: Nanos = 0
-    """Reserved for calls that are under way."""
-
-    @property
-    def capped(self) -> bool:
-        return self.cap < NO_CAP
-
-    @property
-    def spent(self) -> Nanos:
-        return self.real + self.pretended
-
-    @property
-    def remaining(self) -> Nanos:
-        return max(0, self.cap - self.spent)
-
-    @property
-    def free(self) -> Nanos:
-        return max(0, self.remaining - self.held)
-
-    @property
-    def percent(self) -> float:
-        return min(100.0, 100 * self.spent / self.cap)
-
-
-@dataclass(frozen=True, slots=True)
-class Standing:
-    """Every budget that a session's calls fall under."""
-
-    session: Budget
-    attendee: Budget
-    room: Budget
-    paused: bool = False
-    periods: tuple[Budget, ...] = ()
-    """The daily and monthly ones. A rehearsal has none."""
-    day: date = date.min
-    """The UTC day that they were read for. A call is priced by it, and billed to it."""
-
-    @property
-    def budgets(self) -> tuple[Budget, ...]:
-        return self.session, self.attendee, self.room, *self.periods
-
-
-@dataclass(frozen=True, slots=True)
-class Ruling:
+class TierDecision:
     tier: Tier
     reason: str
     own_tier: Tier
     """By the person's own budgets alone. A pause or a shared budget does not move it."""
-
-
-@dataclass(frozen=True, slots=True)
-class Plan:
-    """A call whose worst case fits every budget."""
-
-    model: str
-    window: int
-    """Which of the histories on offer is sent. 0 is the longest."""
-    input_bound: int
-    output_cap: int
-    worst_case: Nanos
 
 
 def caps_of(policy: Policy) -> dict[Scope, Nanos]:
@@ -106,23 +47,25 @@ def tier_at(spent: Nanos, cap: Nanos, policy: Policy) -> Tier:
     return [tier for tier in TIERS if spent * 100 >= policy.tiers[tier].from_percent * cap][-1]
 
 
-def read_tier(standing: Standing, policy: Policy, smallest_call: Nanos) -> Ruling:
+def read_tier(standing: Standing, policy: Policy, smallest_call: Nanos) -> TierDecision:
     session = standing.session
     tier = tier_at(session.spent, session.cap, policy)
     short = [budget for budget in standing.budgets if budget.remaining < smallest_call]
     own_tier = "exhausted" if any(budget.scope in OWN_SCOPES for budget in short) else tier
     if standing.paused:
-        return Ruling("exhausted", "The instructor has paused paid calls.", own_tier)
+        return TierDecision("exhausted", "The instructor has paused paid calls.", own_tier)
     if short and tier != "exhausted":
         return too_little(short[0], standing.day, own_tier)
-    return Ruling(tier, f"{int(session.percent)}% of the session budget is spent.", own_tier)
+    return TierDecision(tier, f"{int(session.percent)}% of the session budget is spent.", own_tier)
 
 
-def too_little(budget: Budget, day: date, own_tier: Tier) -> Ruling:
+def too_little(budget: Budget, day: date, own_tier: Tier) -> TierDecision:
     reason = f"The {spoken(budget.scope)} budget cannot cover even the smallest call."
     if budget.scope in PERIODS:
         reason += f" {reset_text(budget.scope, day)}"
-    return Ruling("exhausted", reason, "exhausted" if budget.scope in OWN_SCOPES else own_tier)
+    return TierDecision(
+        "exhausted", reason, "exhausted" if budget.scope in OWN_SCOPES else own_tier
+    )
 
 
 def pretended_for(slider: Nanos, budget: Budget) -> Nanos:
@@ -130,7 +73,7 @@ def pretended_for(slider: Nanos, budget: Budget) -> Nanos:
     return max(0, slider - budget.real)
 
 
-def may_charge(standing: Standing, ruling: Ruling, worst_case: Nanos) -> bool:
+def may_charge(standing: Standing, ruling: TierDecision, worst_case: Nanos) -> bool:
     """Whether a paid call that is not a model call, and so cannot shrink, may be made."""
     fits = all(budget.free >= worst_case for budget in standing.budgets)
     return fits and ruling.tier != "exhausted"
@@ -146,14 +89,14 @@ def wanted_models(policy: Policy, tier: Tier, wants_escalation: bool) -> list[st
 
 def plan_call(
     standing: Standing,
-    ruling: Ruling,
+    ruling: TierDecision,
     policy: Policy,
     price_of: Callable[[str], Price],
     input_bounds: Sequence[int],
     wants_escalation: bool,
     planner: bool,
     passed_over: Container[str],
-) -> tuple[Ruling, Plan | None]:
+) -> tuple[TierDecision, Plan | None]:
     """The best call that fits, or None if no model can be called.
 
     The output cap gives way first, down to what thinking needs. Then old history goes, then the

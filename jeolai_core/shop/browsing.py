@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from itertools import islice
 
-from jeolai_core.errors import BadRequest
-from jeolai_core.records import Listing, Offer
-from jeolai_core.search import Filters, Ranking, Sort, match_variants
+from jeolai_core.base.errors import BadRequest
+from jeolai_core.base.product import Product
+from jeolai_core.base.records import Listing, Offer
 from jeolai_core.services import Services
-from jeolai_core.shop.product import Product
+from jeolai_core.shop.search import Filters, Ranking, Sort, match_variants
 
 
 @dataclass(frozen=True, slots=True)

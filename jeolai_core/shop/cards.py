@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from jeolai_core.money import Minor
-from jeolai_core.records import Listing, Step
+from jeolai_core.base.money import Minor
+from jeolai_core.base.product import Line, Product
+from jeolai_core.base.records import Listing, Step
 from jeolai_core.services import Services
 from jeolai_core.shop.browsing import listing
-from jeolai_core.shop.product import Product
-from jeolai_core.shop.promotions import Line, Promotion, price_lines
+from jeolai_core.shop.promotions import Promotion, price_lines
 
 MOST_CARDS = 12
 BESIDE_ONE = 2

@@ -3,13 +3,14 @@
 import hashlib
 from collections.abc import Sequence
 
-from jeolai_core.errors import BadRequest, Conflict
-from jeolai_core.money import decimals_of
-from jeolai_core.policy.rules import Policy, Role
-from jeolai_core.records import Approval, Cart, CartItem
+from jeolai_core.base.errors import BadRequest, Conflict
+from jeolai_core.base.money import decimals_of
+from jeolai_core.base.product import Catalog, Line, Product, Variant
+from jeolai_core.base.records import Approval, Cart, CartItem
+from jeolai_core.base.terms import Role
+from jeolai_core.policy.schema import Policy
 from jeolai_core.services import Services
-from jeolai_core.shop.product import Catalog, Product, Variant
-from jeolai_core.shop.promotions import Line, PricedLine, price_lines, total_of
+from jeolai_core.shop.promotions import PricedLine, price_lines, total_of
 from jeolai_core.store import Store
 from jeolai_core.store.sales import CartRow
 from jeolai_core.store.sessions import Session

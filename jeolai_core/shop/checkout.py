@@ -6,9 +6,11 @@ decided once, and needs no model call.
 
 from dataclasses import replace
 
-from jeolai_core.access import Caller
-from jeolai_core.codes import new_code
-from jeolai_core.deciding import (
+from jeolai_core.base.access import Caller
+from jeolai_core.base.codes import new_code
+from jeolai_core.base.errors import Conflict, Forbidden
+from jeolai_core.base.records import Approval, ApprovalStatus, Cart, Order, Outcome, Step
+from jeolai_core.policy.approvals import (
     ChangedBy,
     close,
     is_supervised,
@@ -16,9 +18,7 @@ from jeolai_core.deciding import (
     nothing_to_decide,
     still_pending,
 )
-from jeolai_core.errors import Conflict, Forbidden
-from jeolai_core.policy.tiers import Ruling
-from jeolai_core.records import Approval, ApprovalStatus, Cart, Order, Outcome, Step
+from jeolai_core.policy.tiers import TierDecision
 from jeolai_core.services import Services
 from jeolai_core.shop.carts import cart_lines, cart_of, fingerprint, short_of, still_holds
 from jeolai_core.shop.shown import record_shown
@@ -26,7 +26,7 @@ from jeolai_core.store.sessions import Session
 
 
 def check_out(
-    services: Services, session: Session, who: str, cart: Cart, ruling: Ruling
+    services: Services, session: Session, who: str, cart: Cart, ruling: TierDecision
 ) -> Outcome:
     """Order the cart that the shopper has agreed to, or hold it if the tier says so."""
     with services.store.transaction():
@@ -100,7 +100,9 @@ def placed_text(order_id: str, total: str) -> str:
     return f"Order {order_id} placed for {total}."
 
 
-def _hold(services: Services, session: Session, who: str, cart: Cart, ruling: Ruling) -> Approval:
+def _hold(
+    services: Services, session: Session, who: str, cart: Cart, ruling: TierDecision
+) -> Approval:
     now = services.clock.now()
     approval = Approval(
         id=f"APR-{new_code(10)}",

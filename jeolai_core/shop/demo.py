@@ -9,7 +9,7 @@ from pathlib import Path
 import yaml
 from pydantic import TypeAdapter
 
-from jeolai_core.shop.product import Catalog
+from jeolai_core.base.product import Catalog
 from jeolai_core.shop.promotions import Promotion
 
 LARGEST_FILE = 1_000_000

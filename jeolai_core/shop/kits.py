@@ -9,15 +9,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import inf
 
-from jeolai_core.money import Minor, to_minor
-from jeolai_core.shop.promotions import (
-    Line,
-    PricedLine,
-    Promotion,
-    percent_off,
-    price_lines,
-    total_of,
-)
+from jeolai_core.base.money import Minor, to_minor
+from jeolai_core.base.product import Line
+from jeolai_core.shop.promotions import PricedLine, Promotion, percent_off, price_lines, total_of
 
 MOST_STEPS = 150_000
 """The bound on work. Weighing one candidate is a step, and pricing a whole kit is `_PRICING`."""

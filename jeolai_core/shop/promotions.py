@@ -6,8 +6,8 @@ from datetime import date
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Literal
 
-from jeolai_core.money import Minor, to_minor
-from jeolai_core.shop.product import Catalog, Product, Variant
+from jeolai_core.base.money import Minor, to_minor
+from jeolai_core.base.product import Catalog, Line, Product
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,17 +53,6 @@ def covering_nothing(promotions: Sequence[Promotion], catalog: Catalog) -> list[
         for promotion in promotions
         if promotion.scope != "all" and promotion.target.casefold() not in targets[promotion.scope]
     ]
-
-
-@dataclass(frozen=True, slots=True)
-class Line:
-    product: Product
-    variant: Variant
-    quantity: int = 1
-
-    @property
-    def amount(self) -> Minor:
-        return self.variant.price * self.quantity
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,7 @@
 """The record of the cart that a shopper was last shown. Only that cart can be ordered."""
 
-from jeolai_core.money import price_text
-from jeolai_core.records import Cart, Record, line_name
+from jeolai_core.base.money import price_text
+from jeolai_core.base.records import Cart, Record, line_name
 from jeolai_core.services import Services
 from jeolai_core.store.sessions import Session
 

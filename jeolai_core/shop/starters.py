@@ -5,8 +5,8 @@ import re
 from collections import Counter, defaultdict
 from statistics import median
 
-from jeolai_core.money import price_text
-from jeolai_core.shop.product import Catalog, Product
+from jeolai_core.base.money import price_text
+from jeolai_core.base.product import Catalog, Product
 
 SHORT = 40
 OFF_TOPIC = "What is the capital of France?"

@@ -1,6 +1,6 @@
 """Repositories: all the SQL there is."""
 
-from jeolai_core.clock import Clock
+from jeolai_core.base.clock import Clock
 from jeolai_core.store.archives import Archives
 from jeolai_core.store.database import Database
 from jeolai_core.store.goods import Goods

@@ -4,8 +4,8 @@ import os
 import tempfile
 from pathlib import Path
 
-from jeolai_core.errors import SetupError, StorageError
-from jeolai_core.settings import Settings, needs_extra
+from jeolai_core.base.errors import SetupError, StorageError
+from jeolai_core.base.settings import Settings, needs_extra
 from jeolai_core.store.snapshot import reading, snapshot
 
 

@@ -17,11 +17,11 @@ from filelock import FileLock, Timeout
 from psycopg.sql import SQL, Composed, Identifier
 from pydantic import TypeAdapter
 
-from jeolai_core import keys
-from jeolai_core.errors import SetupError, StorageError
-from jeolai_core.presence import BEAT_S
-from jeolai_core.settings import Settings
+from jeolai_core.base.errors import SetupError, StorageError
+from jeolai_core.base.settings import Settings
+from jeolai_core.store import keys
 from jeolai_core.store.direct import connected
+from jeolai_core.store.heartbeats import BEAT_S
 from jeolai_core.store.postgres import LOCK_WAIT_S, Postgres
 from jeolai_core.store.snapshot import reading, snapshot
 from jeolai_core.store.sqlite import Sqlite

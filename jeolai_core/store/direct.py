@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import psycopg
 
-from jeolai_core.errors import StorageError
+from jeolai_core.base.errors import StorageError
 from jeolai_core.store.postgres import parameters
 
 

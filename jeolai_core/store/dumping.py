@@ -8,7 +8,7 @@ from pathlib import Path
 
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
-from jeolai_core.errors import SetupError, StorageError
+from jeolai_core.base.errors import SetupError, StorageError
 from jeolai_core.store.direct import connected
 
 # libpq has no environment variable for these, and anyone on the machine can read a command line.

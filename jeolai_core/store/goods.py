@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 
 from pydantic import TypeAdapter
 
-from jeolai_core.records import CartItem, Order
-from jeolai_core.shop.product import Catalog, Product
-from jeolai_core.shop.promotions import Line
+from jeolai_core.base.product import Catalog, Line, Product
+from jeolai_core.base.records import CartItem, Order
 from jeolai_core.store.repository import Repository, marks
 
 _PRODUCT = TypeAdapter(Product)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
-from jeolai_core.money import Nanos
+from jeolai_core.base.money import Nanos
 from jeolai_core.store.repository import Repository, marks
 from jeolai_core.store.sessions import Session
 

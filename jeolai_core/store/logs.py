@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from jeolai_core.records import AuditEntry, Step, StepType
+from jeolai_core.base.records import AuditEntry, Step, StepType
 from jeolai_core.store.repository import Repository, body_of, marks
 from jeolai_core.store.sessions import Session
 

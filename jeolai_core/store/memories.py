@@ -4,8 +4,8 @@ import secrets
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
-from jeolai_core.policy.rules import Role
-from jeolai_core.records import Moment, Record
+from jeolai_core.base.records import Moment, Record
+from jeolai_core.base.terms import Role
 from jeolai_core.store.repository import Repository
 
 Category = Literal["size_fit", "preference", "profile", "feedback", "shop_policy"]

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from jeolai_core.policy.rules import Role
+from jeolai_core.base.terms import Role
 from jeolai_core.store.database import Database
 from jeolai_core.store.product_index import vector_literal
 

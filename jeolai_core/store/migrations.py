@@ -8,7 +8,7 @@ engine alone. SQLite runs a file piece by piece, so there a semicolon only ever 
 from collections.abc import Collection
 from pathlib import Path
 
-from jeolai_core.errors import SetupError
+from jeolai_core.base.errors import SetupError
 from jeolai_core.store.database import Engine
 
 _SERIAL_KEY: dict[Engine, str] = {

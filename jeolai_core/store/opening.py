@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from jeolai_core.clock import Clock
-from jeolai_core.errors import SetupError
-from jeolai_core.settings import Settings, needs_extra
+from jeolai_core.base.clock import Clock
+from jeolai_core.base.errors import SetupError
+from jeolai_core.base.settings import Settings, needs_extra
 from jeolai_core.store import Store
 from jeolai_core.store.database import Database
 from jeolai_core.store.sqlite import Sqlite

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from jeolai_core.models.protocol import Spent
+from jeolai_core.base.messages import Spent
 from jeolai_core.store.repository import Repository
 
 STALE_S = 3600

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from jeolai_core.clock import Clock
-from jeolai_core.errors import may_have_run
-from jeolai_core.records import Install, ToolApproval
+from jeolai_core.base.clock import Clock
+from jeolai_core.base.errors import may_have_run
+from jeolai_core.base.records import Install, ToolApproval
 from jeolai_core.store.database import Database
 from jeolai_core.store.repository import Repository, body_of
 from jeolai_core.store.sessions import Session

@@ -19,7 +19,7 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg.rows import DictRow, dict_row
 from psycopg_pool import ConnectionPool, PoolTimeout
 
-from jeolai_core.errors import SetupError, StorageError
+from jeolai_core.base.errors import SetupError, StorageError
 from jeolai_core.store.database import Nesting, Row
 from jeolai_core.store.migrations import outstanding
 

@@ -12,11 +12,11 @@ from typing import Self
 
 from pydantic import TypeAdapter
 
-from jeolai_core.models.protocol import Message, Request, ToolSpec
-from jeolai_core.money import Nanos
-from jeolai_core.policy.rules import Tier
-from jeolai_core.policy.tiers import Plan, Standing
-from jeolai_core.records import Step, StepType
+from jeolai_core.base.messages import Message, Request, ToolSpec
+from jeolai_core.base.money import Nanos
+from jeolai_core.base.records import Step, StepType
+from jeolai_core.base.spend import Plan, Standing
+from jeolai_core.base.terms import Tier
 from jeolai_core.store import Store
 from jeolai_core.store.repository import Repository, marks
 from jeolai_core.store.sessions import Session

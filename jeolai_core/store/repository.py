@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from pydantic_core import to_json
 
-from jeolai_core.clock import Clock
-from jeolai_core.records import Record
+from jeolai_core.base.clock import Clock
+from jeolai_core.base.records import Record
 from jeolai_core.store.database import Database, Row
 
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from jeolai_core.records import Approval, Order
+from jeolai_core.base.records import Approval, Order
 from jeolai_core.store.repository import Repository, body_of
 from jeolai_core.store.sessions import Session
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from pydantic import TypeAdapter
 
-from jeolai_core.models.protocol import Message
-from jeolai_core.money import Nanos
-from jeolai_core.policy.rules import Role
+from jeolai_core.base.messages import Message
+from jeolai_core.base.money import Nanos
+from jeolai_core.base.terms import Role
 from jeolai_core.store.repository import Repository
 
 _MESSAGE = TypeAdapter(Message)

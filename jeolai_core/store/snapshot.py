@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from jeolai_core.errors import SetupError, StorageError
-from jeolai_core.settings import Settings
+from jeolai_core.base.errors import SetupError, StorageError
+from jeolai_core.base.settings import Settings
 from jeolai_core.store.opening import FILE_NAME
 from jeolai_core.store.sqlite import LOCK_WAIT_S
 

@@ -10,8 +10,8 @@ from typing import Final, Self
 
 import sqlite_utils
 
-from jeolai_core import open_files
-from jeolai_core.errors import StorageError
+from jeolai_core.base import open_files
+from jeolai_core.base.errors import StorageError
 from jeolai_core.store.database import Nesting, Row
 from jeolai_core.store.migrations import outstanding
 

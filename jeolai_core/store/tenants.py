@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from jeolai_core.records import Tenant, Token
+from jeolai_core.base.records import Tenant, Token
 from jeolai_core.store.database import Database, Row
 
 _TOKENS = (

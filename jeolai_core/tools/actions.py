@@ -2,10 +2,10 @@
 
 import re
 
-from jeolai_core.errors import JeolError, OutcomeUnknown
-from jeolai_core.models.protocol import Action, Json
-from jeolai_core.money import price_text
-from jeolai_core.records import line_name
+from jeolai_core.base.errors import JeolError, OutcomeUnknown
+from jeolai_core.base.messages import Action, Json
+from jeolai_core.base.money import price_text
+from jeolai_core.base.records import line_name
 from jeolai_core.shop.checkout import placed_text
 
 NOT_ORDERED = Action("checkout", "refused", "Nothing was ordered in this turn.")

@@ -4,8 +4,8 @@ import sys
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 
-from jeolai_core.errors import SetupError
-from jeolai_core.settings import Settings
+from jeolai_core.base.errors import SetupError
+from jeolai_core.base.settings import Settings
 from jeolai_core.tools import BUILT_IN
 from jeolai_core.tools.registry import Tool
 

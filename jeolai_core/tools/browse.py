@@ -5,12 +5,12 @@ from typing import Annotated
 
 from pydantic import Field, field_validator
 
-from jeolai_core.models.protocol import Json
-from jeolai_core.money import decimals_of, from_minor, to_minor
-from jeolai_core.search import Filters, Sort, match_variants
+from jeolai_core.base.messages import Json
+from jeolai_core.base.money import decimals_of, from_minor, to_minor
+from jeolai_core.base.product import Product
 from jeolai_core.shop.browsing import identify, search
-from jeolai_core.shop.product import Product
 from jeolai_core.shop.promotions import Promotion
+from jeolai_core.shop.search import Filters, Sort, match_variants
 from jeolai_core.tools.memory import notebook
 from jeolai_core.tools.registry import Arguments, Numeric, ToolContext, tool
 

@@ -4,15 +4,14 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from jeolai_core.errors import BadRequest, Conflict
-from jeolai_core.models.protocol import Json
-from jeolai_core.records import Cart
-from jeolai_core.search import match_variants
+from jeolai_core.base.errors import BadRequest, Conflict
+from jeolai_core.base.messages import Json
+from jeolai_core.base.product import Line, Product, Variant
+from jeolai_core.base.records import Cart
 from jeolai_core.shop.browsing import identify
 from jeolai_core.shop.carts import cart_lines, cart_of, has_cart, quantity_in, set_quantity
 from jeolai_core.shop.checkout import check_out, review
-from jeolai_core.shop.product import Product, Variant
-from jeolai_core.shop.promotions import Line
+from jeolai_core.shop.search import match_variants
 from jeolai_core.shop.shown import ShownCart, changes
 from jeolai_core.tools.browse import filled
 from jeolai_core.tools.registry import Arguments, Numeric, ToolContext, tool

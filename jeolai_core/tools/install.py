@@ -1,7 +1,7 @@
 """Asking for an MCP server. The tool itself connects to nothing."""
 
-from jeolai_core.models.protocol import Json
-from jeolai_core.outside import installs
+from jeolai_core.base.messages import Json
+from jeolai_core.tools.mcp import installs
 from jeolai_core.tools.registry import Arguments, ToolContext, tool
 
 

@@ -8,17 +8,16 @@ from typing import Annotated
 
 from pydantic import Field
 
-from jeolai_core.models.protocol import Json
-from jeolai_core.money import decimals_of, from_minor, to_minor
-from jeolai_core.search import Filters, match_variants
-from jeolai_core.search.filters import AUDIENCE_OF
-from jeolai_core.search.words import terms
+from jeolai_core.base.messages import Json
+from jeolai_core.base.money import decimals_of, from_minor, to_minor
+from jeolai_core.base.product import Line, Product, Variant
 from jeolai_core.services import Services
 from jeolai_core.shop.browsing import search
 from jeolai_core.shop.carts import as_cart
 from jeolai_core.shop.kits import best_kit
-from jeolai_core.shop.product import Product, Variant
-from jeolai_core.shop.promotions import Line
+from jeolai_core.shop.search import Filters, match_variants
+from jeolai_core.shop.search.filters import AUDIENCE_OF
+from jeolai_core.text.words import terms
 from jeolai_core.tools.browse import Amount, filled
 from jeolai_core.tools.registry import Arguments, ToolContext, tool
 

@@ -5,9 +5,9 @@ from typing import Annotated
 from pydantic import Field
 from pydantic_core import to_json
 
-from jeolai_core.codes import new_code
-from jeolai_core.errors import NotFound
-from jeolai_core.models.protocol import Json
+from jeolai_core.base.codes import new_code
+from jeolai_core.base.errors import NotFound
+from jeolai_core.base.messages import Json
 from jeolai_core.services import Services
 from jeolai_core.store.sessions import Session
 from jeolai_core.tools.registry import Arguments, Numeric, ToolContext, tool

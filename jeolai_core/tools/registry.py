@@ -9,8 +9,7 @@ from typing import Any, Final, Protocol, TypeVar, get_type_hints, overload
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
-from jeolai_core.agent.charges import Purse
-from jeolai_core.errors import (
+from jeolai_core.base.errors import (
     BadRequest,
     Forbidden,
     JeolError,
@@ -18,11 +17,13 @@ from jeolai_core.errors import (
     SetupError,
     StorageError,
 )
-from jeolai_core.models.protocol import Json, ToolCall, ToolSpec
-from jeolai_core.policy.consent import Consent
-from jeolai_core.policy.rules import Policy, Role, Tier
-from jeolai_core.policy.tiers import Ruling
-from jeolai_core.policy.yaml_file import explain
+from jeolai_core.base.messages import Json, ToolCall, ToolSpec
+from jeolai_core.base.terms import Role, Tier
+from jeolai_core.base.yaml_file import explain
+from jeolai_core.guard.consent import Consent
+from jeolai_core.policy.charges import Purse
+from jeolai_core.policy.schema import Policy
+from jeolai_core.policy.tiers import TierDecision
 from jeolai_core.services import Services
 from jeolai_core.shop.shown import ShownCart
 from jeolai_core.store.sessions import Session
@@ -64,7 +65,7 @@ class ToolContext:
     session: Session
     who: str
     role: Role
-    read_tier: Callable[[], Ruling]
+    read_tier: Callable[[], TierDecision]
     purse: Purse
     said: Sequence[str]
     """The shopper's own messages, the current one last. Empty for a button."""

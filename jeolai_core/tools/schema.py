@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from jeolai_core.models.protocol import Json
+from jeolai_core.base.messages import Json
 
 # Bounds are left out because the registry checks every call against the full model anyway.
 _KEPT = ("type", "description", "enum", "required")

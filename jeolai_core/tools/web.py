@@ -2,10 +2,10 @@
 
 from pydantic import Field
 
-from jeolai_core.errors import Forbidden
-from jeolai_core.models.protocol import Json
-from jeolai_core.money import to_nanos
-from jeolai_core.policy.secrets import mask
+from jeolai_core.base.errors import Forbidden
+from jeolai_core.base.messages import Json
+from jeolai_core.base.money import to_nanos
+from jeolai_core.guard.secrets.masking import mask
 from jeolai_core.tools.registry import WEB_SEARCH, Arguments, ToolContext, tool
 
 MOST_RESULTS = 5
@@ -18,7 +18,7 @@ class WebQuery(Arguments):
 @tool(read_only=True)
 def web_search(context: ToolContext, wanted: WebQuery) -> Json:
     """Search the web. Paid, and never for this shop's prices or stock."""
-    from jeolai_core.outside import tavily
+    from jeolai_core.tools import tavily
 
     services, ruling = context.services, context.read_tier()
     settings, rules = services.settings, services.policy.tiers[ruling.tier]

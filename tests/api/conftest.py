@@ -24,10 +24,10 @@ def stranger(api, shop):
 
 @pytest.fixture
 def client(api, shop):
-    return TestClient(api, headers={"Authorization": f"Bearer {shop.app.door.keys.api_token}"})
+    return TestClient(api, headers={"Authorization": f"Bearer {shop.app.sign_in.keys.api_token}"})
 
 
 @pytest.fixture
 def instructor(api, shop):
-    token = shop.app.door.keys.instructor_token
+    token = shop.app.sign_in.keys.instructor_token
     return TestClient(api, headers={"Authorization": f"Bearer {token}"})

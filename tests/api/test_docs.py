@@ -14,7 +14,7 @@ def page(name):
 
 def test_the_example_runs(api, app, monkeypatch, capsys):
     api.state.jeolai = app
-    monkeypatch.setenv("JEOLAI_INSTRUCTOR_TOKEN", app.door.keys.instructor_token)
+    monkeypatch.setenv("JEOLAI_INSTRUCTOR_TOKEN", app.sign_in.keys.instructor_token)
     monkeypatch.setattr(httpx2, "Client", lambda **options: TestClient(api, **options))
     code, output = re.search(
         r"```python\n(.*?)```.*?```text\n(.*?)```", page("api.md"), re.S

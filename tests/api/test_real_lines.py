@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from jeolai_core.embeddings import DEFAULT_MODEL
+from jeolai_core.base.settings import DEFAULT_EMBEDDING_MODEL
 from tests.support import SHARED, needs_shared
 from tests.support.server import Server
 
@@ -18,7 +18,7 @@ def test_none_crashes_and_each_rejection_is_free(tmp_path):
         lines = [line for line in map(json.loads, file) if len(line["text"]) <= 4000]
     chance = random.Random(0)
     rejected = {True: 0, False: 0}
-    with Server(tmp_path, JEOLAI_EMBEDDING_MODEL=DEFAULT_MODEL) as server:
+    with Server(tmp_path, JEOLAI_EMBEDDING_MODEL=DEFAULT_EMBEDDING_MODEL) as server:
         for shopping in (True, False):
             for line in chance.sample(
                 [each for each in lines if each["shopping"] == shopping], 200

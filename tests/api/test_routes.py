@@ -6,7 +6,8 @@ from datetime import datetime
 import pytest
 
 from jeolai_core import INSTRUCTOR
-from jeolai_core.models.protocol import Fault, Reply, Usage
+from jeolai_core.base.messages import Usage
+from jeolai_core.models.protocol import Fault, Reply
 from tests.governance.shop import adding
 from tests.support.scripted import calls, says
 

@@ -1,7 +1,7 @@
 import openpyxl
 import pytest
 
-from jeolai_core.shop.files import read_catalog
+from jeolai_core.shop.importers import read_catalog
 
 
 @pytest.fixture

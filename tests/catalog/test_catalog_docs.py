@@ -1,6 +1,6 @@
 import re
 
-from jeolai_core.shop.files import read_promotions
+from jeolai_core.shop.importers import read_promotions
 from tests.support import ROOT
 
 

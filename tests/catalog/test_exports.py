@@ -1,6 +1,6 @@
 import pytest
 
-from jeolai_core.shop.files import read_catalog
+from jeolai_core.shop.importers import read_catalog
 from tests.support import SHARED, needs_shared
 
 

@@ -6,8 +6,8 @@ import zipfile
 
 import pytest
 
-from jeolai_core.errors import SetupError
-from jeolai_core.shop.files import read_catalog, read_promotions
+from jeolai_core.base.errors import SetupError
+from jeolai_core.shop.importers import read_catalog, read_promotions
 
 SHEET = "xl/worksheets/sheet1.xml"
 

@@ -1,7 +1,7 @@
 import pytest
 
-from jeolai_core.errors import SetupError
-from jeolai_core.shop.files import Problem
+from jeolai_core.base.errors import SetupError
+from jeolai_core.shop.importers import Problem
 
 HEADER = (
     "sku,name,aliases,category,subcategory,brand,price,gender,sizes,use_cases,attributes,"

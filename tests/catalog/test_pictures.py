@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 from jeolai.ui.pictures import picture_svg, picture_url
-from jeolai_core.shop.files import read_catalog
+from jeolai_core.shop.importers import read_catalog
 from tests.support import ROOT
 
 SHAPES = {"svg", "g", "use", "path", "rect", "circle", "ellipse"}

@@ -4,8 +4,8 @@ from decimal import Decimal
 import openpyxl
 import pytest
 
-from jeolai_core.errors import SetupError
-from jeolai_core.shop.files import read_promotions
+from jeolai_core.base.errors import SetupError
+from jeolai_core.shop.importers import read_promotions
 from jeolai_core.shop.promotions import Promotion
 
 HEADER = "code,description,scope,target,kind,value,min_subtotal,active,starts,ends\n"

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from jeolai_core.shop.files import read_catalog, read_promotions
+from jeolai_core.shop.importers import read_catalog, read_promotions
 from tests.support import ROOT
 
 

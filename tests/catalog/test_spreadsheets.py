@@ -1,7 +1,7 @@
 import pytest
 
-from jeolai_core.errors import SetupError
-from jeolai_core.shop.files import read_catalog
+from jeolai_core.base.errors import SetupError
+from jeolai_core.shop.importers import read_catalog
 
 PLAIN = "Product Name,Category,Price,Stock\nCafé Mug,Kitchen,9.50,12\nTent,Camp,1299.00,3\n"
 SEMICOLONS = PLAIN.replace(",", ";")

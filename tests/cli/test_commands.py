@@ -10,8 +10,8 @@ import pytest
 from jeolai.cli import main
 from jeolai.web.banner import instructor_link
 from jeolai_core import INSTRUCTOR
-from jeolai_core.models.protocol import Usage
-from jeolai_core.settings import EDITABLE_FILES, shipped
+from jeolai_core.base.messages import Usage
+from jeolai_core.base.settings import EDITABLE_FILES, shipped
 from tests.governance.shop import CATALOG, refused
 from tests.search.backends import backend_settings
 from tests.support.scripted import ScriptedModel, says
@@ -49,9 +49,9 @@ def test_link_makes_a_code_that_works_once(jeolai, app):
     instructor_link(app, "http://127.0.0.1:8501")
     address, _, code = jeolai("link")[1].strip().partition("?code=")
     assert address == "http://127.0.0.1:8501/enter"
-    app.door.use_link(code)
+    app.sign_in.use_link(code)
     with refused("unauthorized"):
-        app.door.use_link(code)
+        app.sign_in.use_link(code)
 
 
 def test_doctor_passes_a_fresh_folder(jeolai):
@@ -157,7 +157,9 @@ def test_doctor_names_an_unreachable_database_without_its_password(jeolai, monke
 
 
 def test_guard_gives_up_on_a_silent_model_hub_and_says_so(tmp_path):
-    impatient = "import jeolai_core.embeddings as e, jeolai.cli as c; e.HUB_WAIT_S = 0.2; c.main()"
+    impatient = (
+        "import jeolai_core.text.embeddings as e, jeolai.cli as c; e.HUB_WAIT_S = 0.2; c.main()"
+    )
     with socket.create_server(("127.0.0.1", 0)) as hub:
         variables = environment(
             tmp_path,

@@ -10,8 +10,7 @@ import yaml
 
 from jeolai.api import create_api
 from jeolai.cli import commands
-from jeolai_core.embeddings import DEFAULT_MODEL
-from jeolai_core.settings import Settings, read_settings
+from jeolai_core.base.settings import DEFAULT_EMBEDDING_MODEL, Settings, read_settings
 from tests.support import ROOT
 
 
@@ -107,7 +106,7 @@ def test_the_build_gets_the_files_of_the_wheel_and_no_others():
     assert {line[1:] for line in lines if line.startswith("!")} == needed
     extras = re.search(r'"\.\[(.*)\]"', DOCKERFILE)[1].split(",")
     assert set(extras) <= set(PROJECT["project"]["optional-dependencies"])
-    assert f"ARG EMBEDDING_MODEL={DEFAULT_MODEL}\n" in DOCKERFILE
+    assert f"ARG EMBEDDING_MODEL={DEFAULT_EMBEDDING_MODEL}\n" in DOCKERFILE
 
 
 def test_only_the_proxy_can_be_reached_from_outside():

@@ -3,7 +3,7 @@
 import pytest
 
 from jeolai.cli.serve import link
-from jeolai_core.errors import SetupError
+from jeolai_core.base.errors import SetupError
 
 
 @pytest.mark.engine("postgres")
@@ -17,4 +17,4 @@ def test_a_machine_that_never_served_makes_a_link(app, database_url, monkeypatch
     link()
     address, _, code = capsys.readouterr().out.strip().partition("?code=")
     assert address == "https://shop.example.com/enter"
-    app.door.use_link(code)
+    app.sign_in.use_link(code)

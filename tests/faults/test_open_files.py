@@ -17,8 +17,8 @@ from websockets.asyncio.client import connect
 
 from jeolai.cli import commands
 from jeolai.web import out_of_files
-from jeolai_core import open_files
-from jeolai_core.errors import StorageError
+from jeolai_core.base import open_files
+from jeolai_core.base.errors import StorageError
 from jeolai_core.store.sqlite import Sqlite
 from tests.followup.receiver import eventually
 from tests.support.server import JEOLAI, Server

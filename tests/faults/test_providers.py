@@ -9,7 +9,7 @@ from itertools import count
 import pytest
 
 from jeolai_core import CLIENT, Settings
-from jeolai_core.errors import ModelError
+from jeolai_core.base.errors import ModelError
 from jeolai_core.models.providers import open_model
 from tests.faults.books import Books
 from tests.faults.crowd import SKUS, open_shop, serve

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from jeolai_core import Settings, open_app
-from jeolai_core.errors import SetupError, StorageError
+from jeolai_core.base.errors import SetupError, StorageError
 from jeolai_core.store import sqlite
 from tests.governance.shop import CATALOG, Shop, refused
 
@@ -96,14 +96,14 @@ def test_a_second_server_on_the_same_folder_is_refused(shop, tmp_path):
 
 
 def test_tokens_are_made_once_for_the_owner_alone(shop, folder):
-    keys = shop.app.door.keys
+    keys = shop.app.sign_in.keys
     shop.restart()
-    assert shop.app.door.keys == keys
+    assert shop.app.sign_in.keys == keys
     assert keys.api_token not in repr(keys)
     assert os.name == "nt" or (folder / "secrets.json").stat().st_mode & 0o077 == 0
     shop.restart(api_token="mine")
     with refused("unauthorized"):
-        shop.app.door.bearer(keys.api_token)
+        shop.app.sign_in.bearer(keys.api_token)
 
 
 @pytest.mark.parametrize(

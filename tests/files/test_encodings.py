@@ -5,8 +5,8 @@ import codecs
 import pytest
 
 from jeolai_core import INSTRUCTOR, Settings
-from jeolai_core.errors import SetupError
-from jeolai_core.settings import environment, read_settings
+from jeolai_core.base.errors import SetupError
+from jeolai_core.base.settings import environment, read_settings
 
 VARIABLES = "GEMINI_API_KEY=not-a-real-key\r\nJEOLAI_ROOM_CODE=Übung\r\n"
 saved_as = pytest.mark.parametrize(

@@ -5,9 +5,9 @@ from decimal import Decimal
 import pytest
 
 from jeolai_core import INSTRUCTOR
-from jeolai_core.errors import SetupError
-from jeolai_core.evaluation.conversations import read_conversations
+from jeolai_core.base.errors import SetupError
 from jeolai_core.store.rulebook import RuleFile
+from jeolai_core.workshop.evaluation.conversations import read_conversations
 
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for n in range(1, 60))
 CAPABLE = "models:\n  gemini-3.8-flash: {input: 1, output: 2}\n"

@@ -1,7 +1,7 @@
 import pytest
 
-from jeolai_core import upkeep
-from jeolai_core.followup import dispatcher
+from jeolai_core.app.hosting import upkeep
+from jeolai_core.app.hosting.webhooks import dispatcher
 from tests.followup.receiver import SECRET, Receiver
 
 

@@ -14,10 +14,12 @@ import pytest
 import yaml
 from dbos import _queue as dbos_queue
 
-from jeolai_core import INSTRUCTOR, bootstrap, door
-from jeolai_core.errors import SetupError
-from jeolai_core.followup import dispatcher, steps, webhook
+from jeolai_core import INSTRUCTOR
+from jeolai_core.app import bootstrap
+from jeolai_core.app.hosting.webhooks import dispatcher, steps, webhook
+from jeolai_core.base.errors import SetupError
 from jeolai_core.store.followups import Followups
+from jeolai_core.workshop import sign_in
 from tests.followup import manual
 from tests.followup.receiver import HANG, KEY, PATH, SECRET, eventually
 from tests.governance.shop import Shop
@@ -110,7 +112,7 @@ def test_workflows_store_ids_and_plans_alone(shop, receiver):
 
 
 def test_a_hold_does_not_wait_for_the_chores(make_app, hook, receiver, monkeypatch):
-    monkeypatch.setattr("jeolai_core.upkeep.ROUND_S", 3600)
+    monkeypatch.setattr("jeolai_core.app.hosting.upkeep.ROUND_S", 3600)
     shop = Shop(make_app, **hook)
     shop.hold()
     receiver.accepted("requested")
@@ -339,7 +341,7 @@ def test_a_second_app_in_the_process_is_refused_and_the_first_carries_on(
 
 
 def test_a_rehearsal_is_not_announced(shop):
-    hold(shop.app, "rehearsed", door.admit(shop.store, simulated=True).actor)
+    hold(shop.app, "rehearsed", sign_in.admit(shop.store, simulated=True).actor)
     real = f"default/{shop.hold().id}"
     eventually(lambda: not Followups(shop.store.db).unstarted())
     started = shop.store.db.query("SELECT workflow_uuid FROM dbos.workflow_status")

@@ -6,25 +6,25 @@ import io
 import yaml
 
 from jeolai_core import CLIENT, ChatContext, Settings, open_app
-from jeolai_core.evaluation import read_conversations
-from jeolai_core.exercises import Sheet
+from jeolai_core.base.yaml_file import read_yaml
 from jeolai_core.policy.pricing import Pricing
-from jeolai_core.policy.rules import read_policy
-from jeolai_core.policy.yaml_file import read_yaml
+from jeolai_core.policy.schema import read_policy
+from jeolai_core.workshop.evaluation import read_conversations
+from jeolai_core.workshop.exercises import Sheet
 from tests.catalog.test_hostile_files import SEEDS
 from tests.fuzz.texts import words_of
 from tests.support import ROOT
 
 GOODS = ["Stormline Rain Shell", "Hollowpine 2 Tent", "Glowworm", "tent", "jacket", "M", "LGT-002"]
 NAMES = ["Ridgeline 2P Tent", "Storm Shell Jacket", "Camp Mug", "Pegasus 41", "$249", "$12.50"]
-SECRET_WORDS = words_of("policy/secret_*.py")
-CONSENT_WORDS = words_of("policy/consent.py")
-GUARD_WORDS = words_of("guard/*.py") + GOODS * 5
-REPLY_WORDS = words_of("policy/*claims.py", "policy/arithmetic.py", "policy/factcheck.py")
+SECRET_WORDS = words_of("guard/secrets/*.py")
+CONSENT_WORDS = words_of("guard/consent.py")
+GUARD_WORDS = words_of("guard/topic/*.py") + GOODS * 5
+REPLY_WORDS = words_of("guard/grounding/*.py")
 REPLY_WORDS += NAMES * 20
-PLANNER_WORDS = words_of("models/planner/**/*.py", "memory/*.py") + GOODS * 60
+PLANNER_WORDS = words_of("models/planner/**/*.py", "memory/*.py", "text/facts/*.py") + GOODS * 60
 PLANNER_WORDS += ["add", "remove", "show me", "compare", "under", "size", "remember", "kit"] * 40
-CELL_WORDS = words_of("shop/files/*.py")
+CELL_WORDS = words_of("shop/importers/*.py")
 
 OPENERS = ["hello", "show me tents", "add the Stormline Rain Shell", "add 2 Glowworm headlamps"]
 TABLES = [list(csv.reader(io.StringIO(seed))) for seed in SEEDS]

@@ -9,7 +9,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jeolai_core.errors import SetupError
+from jeolai_core.base.errors import SetupError
 from tests.catalog.test_hostile_files import is_read_soundly
 from tests.fuzz import subjects
 from tests.fuzz.texts import FIGURES, seeded, texts

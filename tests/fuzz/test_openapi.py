@@ -32,7 +32,7 @@ class Stage:
 
     def __init__(self, app, peer):
         self._app, self._peer = app, peer
-        keys = app.door.keys
+        keys = app.sign_in.keys
         reviewer = app.tenants.admin.create_token("default", "reviewer", "Ida")[1]
         tokens = {"instructor": keys.instructor_token, "client": keys.api_token}
         self.headers = STRANGERS | {

@@ -5,10 +5,10 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from jeolai_core import CLIENT
-from jeolai_core.guard import GuardRules
-from jeolai_core.policy.consent import read_consent
-from jeolai_core.policy.grounding import SentenceGate
-from jeolai_core.policy.secrets import find_secrets, mask
+from jeolai_core.guard.consent import read_consent
+from jeolai_core.guard.grounding.check import SentenceGate
+from jeolai_core.guard.secrets.masking import find_secrets, mask
+from jeolai_core.guard.topic import GuardRules
 from tests.fuzz import subjects
 from tests.fuzz.texts import seeded, texts
 from tests.rules.test_grounding import check, evidence

@@ -7,8 +7,9 @@ from contextlib import contextmanager
 import pytest
 
 from jeolai_core import CLIENT, INSTRUCTOR, Caller, JeolError
-from jeolai_core.models.protocol import Fault, Reply, Usage
-from jeolai_core.money import from_nanos
+from jeolai_core.base.messages import Usage
+from jeolai_core.base.money import from_nanos
+from jeolai_core.models.protocol import Fault, Reply
 from tests.support.scripted import FakeClock, ScriptedModel, calls, says
 
 CATALOG = """\
@@ -60,7 +61,7 @@ class Shop:
             room.reload(INSTRUCTOR)
 
     def attendee(self):
-        return Caller("attendee", self.app.door.admit().actor)
+        return Caller("attendee", self.app.sign_in.admit().actor)
 
     def say(self, message, *replies, **options):
         self.model.replies = list(replies)

@@ -183,7 +183,9 @@ def test_the_old_total_does_not_cover_other_lines(shop):
 def test_another_agent_is_shown_a_new_total_too(shop):
     shop.add("CAMERA")
     shop.edit("catalog.csv", DEARER)
-    first, second = (shop.app.counter.call(CLIENT, "checkout", {}, shop.session)[1] for _ in "12")
+    first, second = (
+        shop.app.served_tools.call(CLIENT, "checkout", {}, shop.session)[1] for _ in "12"
+    )
     assert (first.code, second["order"]["total"]) == ("cart_changed", 900)
 
 

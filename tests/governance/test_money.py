@@ -8,9 +8,10 @@ from functools import partial
 import pytest
 
 from jeolai_core import CLIENT, INSTRUCTOR, Arguments, Settings, ToolContext, open_app, tool
-from jeolai_core.models.protocol import Fault, Reply, Usage
+from jeolai_core.base.messages import Usage
+from jeolai_core.base.money import to_nanos
+from jeolai_core.models.protocol import Fault, Reply
 from jeolai_core.models.size import request_bytes
-from jeolai_core.money import to_nanos
 from tests.governance.shop import BUSY, CALL_COST, TIMED_OUT, Shop, adding, at_once, refused
 from tests.support.scripted import calls, says
 

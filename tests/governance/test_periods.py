@@ -9,12 +9,12 @@ from functools import partial
 import pytest
 
 from jeolai_core import CLIENT, INSTRUCTOR, Arguments, Caller, ToolContext, tool
-from jeolai_core.agent.meter import Meter
-from jeolai_core.door import admit
-from jeolai_core.models.protocol import Usage
+from jeolai_core.base.messages import Usage
+from jeolai_core.base.periods import PERIODS, period_keys, resets_on
 from jeolai_core.models.size import request_bytes
-from jeolai_core.policy.periods import PERIODS, period_keys, resets_on
+from jeolai_core.policy.budget import Meter
 from jeolai_core.store import migrations
+from jeolai_core.workshop.sign_in import admit
 from tests.governance.shop import CALL_COST, FILES, NO_GUARD, Shop, at_once, refused
 from tests.support.scripted import FakeClock, ScriptedModel, calls, says
 

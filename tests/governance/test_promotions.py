@@ -5,8 +5,8 @@ from decimal import Decimal
 
 import pytest
 
-from jeolai_core.shop.product import Product, Variant
-from jeolai_core.shop.promotions import Line, Promotion, price_lines
+from jeolai_core.base.product import Line, Product, Variant
+from jeolai_core.shop.promotions import Promotion, price_lines
 from tests.governance.shop import CATALOG, Shop
 
 

@@ -7,7 +7,7 @@ from starlette.testclient import TestClient
 
 from jeolai.api import create_api
 from jeolai_core import CLIENT, INSTRUCTOR, JeolError
-from jeolai_core.policy.periods import PERIODS
+from jeolai_core.base.periods import PERIODS
 from tests.governance.shop import FILES, NO_GUARD, Shop, at_once, refused
 from tests.support.scripted import FakeClock, ScriptedModel
 
@@ -71,7 +71,7 @@ def test_a_quota_switched_on_later_counts_the_month_and_old_counts_are_swept(mak
 def test_over_http_a_replay_is_free_and_a_refusal_is_429(make_app, route):
     shop, api = Shop(make_app, {"quotas": {"tenant_daily": 2}}), create_api()
     api.state.jeolai = shop.app
-    http = TestClient(api, headers={"Authorization": f"Bearer {shop.app.door.keys.api_token}"})
+    http = TestClient(api, headers={"Authorization": f"Bearer {shop.app.sign_in.keys.api_token}"})
     sent = [
         http.post(route, json={"message": "hello"}, headers={"Idempotency-Key": key})
         for key in "aaabac"

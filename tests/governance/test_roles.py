@@ -89,7 +89,7 @@ def test_an_archived_session_can_be_read_but_not_changed(shop):
 
 
 def test_an_instructors_link_works_once(shop):
-    code = shop.app.door.link_code()
-    shop.app.door.use_link(code)
+    code = shop.app.sign_in.link_code()
+    shop.app.sign_in.use_link(code)
     with refused("unauthorized"):
-        shop.app.door.use_link(code)
+        shop.app.sign_in.use_link(code)

@@ -18,11 +18,12 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
 from jeolai_core import INSTRUCTOR, Answer, JeolError, Settings, open_app
-from jeolai_core.agent.confirmation import QUESTION
-from jeolai_core.models.protocol import Fault, Reply, Usage
+from jeolai_core.base.messages import Usage
+from jeolai_core.base.money import to_nanos
+from jeolai_core.base.records import Cart
+from jeolai_core.models.protocol import Fault, Reply
 from jeolai_core.models.size import request_bytes
-from jeolai_core.money import to_nanos
-from jeolai_core.records import Cart
+from jeolai_core.tools.confirmation import QUESTION
 from tests.governance.shop import (
     BUSY,
     CATALOG,

@@ -15,11 +15,12 @@ from typer.testing import CliRunner
 
 from jeolai.api import create_api
 from jeolai.cli import commands
-from jeolai_core import CLIENT, INSTRUCTOR, Caller, usage
-from jeolai_core.clock import utc_day
-from jeolai_core.door import admit
+from jeolai_core import CLIENT, INSTRUCTOR, Caller
+from jeolai_core.app import usage
+from jeolai_core.base.clock import utc_day
 from jeolai_core.store.opening import tenant_store
 from jeolai_core.store.usage import DIMENSIONS, summed
+from jeolai_core.workshop.sign_in import admit
 from tests.governance.shop import BUSY, CALL_COST, Shop, refused
 
 FORMULA = "=SUM(A1);{0}"
@@ -109,7 +110,7 @@ def test_a_report_reads_only_its_days(shop, tenant):
 def test_the_route_gives_the_instructor_their_own_tenant(shop):
     book(shop.store, FORMULA, "x", 5)
     book(shop.other, "stranger", "x", 9)
-    api, keys = create_api(), shop.app.door.keys
+    api, keys = create_api(), shop.app.sign_in.keys
     api.state.jeolai = shop.app
     http = TestClient(api, headers={"Authorization": f"Bearer {keys.instructor_token}"})
     body = http.get("/usage?groupBy=actor,day&tenant=other").json()

@@ -1,10 +1,10 @@
 import pytest
 import yaml
 
-from jeolai_core.embeddings import OFF, LocalEmbedder
-from jeolai_core.guard import Guard, GuardRules
-from jeolai_core.shop.files import read_catalog
-from jeolai_core.shop.product import Catalog
+from jeolai_core.base.product import Catalog
+from jeolai_core.guard.topic import Guard, GuardRules
+from jeolai_core.shop.importers import read_catalog
+from jeolai_core.text.embeddings import OFF, LocalEmbedder
 from tests.support import ROOT, loaded_embedder
 
 

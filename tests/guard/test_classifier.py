@@ -5,9 +5,9 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from jeolai_core.embeddings import DEFAULT_MODEL
-from jeolai_core.guard import Guard, GuardRules
-from jeolai_core.guard.classifier import load_classifier
+from jeolai_core.base.settings import DEFAULT_EMBEDDING_MODEL
+from jeolai_core.guard.topic import Guard, GuardRules
+from jeolai_core.guard.topic.classifier import load_classifier
 from training.corpus import EXAMPLES, Line, read_examples
 from training.fit_guard import fit
 from training.measure_guard import outcomes
@@ -20,7 +20,7 @@ class Switchable:
     """The real model, under a name and a readiness that the test sets."""
 
     embed: object
-    name: str = DEFAULT_MODEL
+    name: str = DEFAULT_EMBEDDING_MODEL
     ready: bool = True
 
 

@@ -1,6 +1,6 @@
 import numpy as np
 
-from jeolai_core.guard.neighbours import STEPS, Neighbours
+from jeolai_core.guard.topic.neighbours import STEPS, Neighbours
 
 AXES = np.eye(3, dtype=np.float32)
 TWO_KINDS = Neighbours((AXES[:2] * STEPS).astype(np.int8), np.array([0, 1], dtype=np.int8))

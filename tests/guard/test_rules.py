@@ -2,7 +2,7 @@ import pytest
 import yaml
 from pydantic import ValidationError
 
-from jeolai_core.guard import GuardRules
+from jeolai_core.guard.topic import GuardRules
 
 
 def test_a_bare_off_in_yaml_turns_the_guard_off(guard):

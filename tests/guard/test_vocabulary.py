@@ -1,7 +1,7 @@
-from jeolai_core.guard import Guard
-from jeolai_core.guard.vocabulary import Vocabulary
-from jeolai_core.guard.words import words
-from jeolai_core.shop.product import Catalog, Product, Variant
+from jeolai_core.base.product import Catalog, Product, Variant
+from jeolai_core.guard.topic import Guard
+from jeolai_core.guard.topic.vocabulary import Vocabulary
+from jeolai_core.guard.topic.words import words
 
 
 def shop(*names, category=""):

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
-from jeolai_core.embeddings import DEFAULT_MODEL
+from jeolai_core.base.settings import DEFAULT_EMBEDDING_MODEL
 from tests.support import ROOT, missing
 from tests.support.browser import ask, chromium, open_page, press
 from tests.support.server import Server, environment
@@ -47,7 +47,7 @@ def test_an_installed_copy_serves_the_themed_pages_and_sells(source, left_out, t
     home.mkdir()
 
     serve = [jeolai, "serve", "--host", "127.0.0.1", "--port", "0", "--no-browser"]
-    model = DEFAULT_MODEL if left_out else "off"
+    model = DEFAULT_EMBEDDING_MODEL if left_out else "off"
     with Server(home, command=serve, JEOLAI_EMBEDDING_MODEL=model) as server, chromium() as browser:
         page = open_page(browser, server.link)
         page.goto(server.url)

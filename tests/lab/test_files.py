@@ -3,8 +3,8 @@
 import pytest
 
 from jeolai_core import INSTRUCTOR, Caller
-from jeolai_core.errors import SetupError
-from jeolai_core.settings import shipped
+from jeolai_core.base.errors import SetupError
+from jeolai_core.base.settings import shipped
 from tests.support.scripted import FakeClock
 
 CHANGES = {

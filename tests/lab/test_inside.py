@@ -5,9 +5,10 @@ from dataclasses import replace
 import pytest
 
 from jeolai_core import INSTRUCTOR, JeolError
-from jeolai_core.errors import NotFound
-from jeolai_core.lab.inside import split
-from jeolai_core.models.protocol import Fault, Message, Reply, Request, Usage
+from jeolai_core.base.errors import NotFound
+from jeolai_core.base.messages import Message, Request, Usage
+from jeolai_core.models.protocol import Fault, Reply
+from jeolai_core.workshop.lab.inside import split
 from tests.support.scripted import FakeClock, ScriptedModel, calls, says
 
 FAILS = Reply(Usage(), fault=Fault("refused", "No."))

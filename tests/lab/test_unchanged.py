@@ -9,8 +9,9 @@ import pytest
 import yaml
 
 from jeolai_core import INSTRUCTOR, Arguments, JeolError, ToolContext, tool
-from jeolai_core.errors import Conflict
-from jeolai_core.models.protocol import Fault, Reply, Usage
+from jeolai_core.base.errors import Conflict
+from jeolai_core.base.messages import Usage
+from jeolai_core.models.protocol import Fault, Reply
 from tests.support.scripted import FakeClock, calls, says
 
 CATALOG = "sku,name,category,price\n" + "".join(f"M{n},Mug {n},Mugs,1{n}\n" for n in range(10))

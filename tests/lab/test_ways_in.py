@@ -14,7 +14,7 @@ from jeolai_core import CLIENT
 def test_the_route(app):
     api = create_api()
     api.state.jeolai = app
-    client = TestClient(api, headers={"Authorization": f"Bearer {app.door.keys.api_token}"})
+    client = TestClient(api, headers={"Authorization": f"Bearer {app.sign_in.keys.api_token}"})
     said = client.post("/chat", json={"message": "Show me jackets"}).json()
     path = f"/replay/{said['session_id']}"
 

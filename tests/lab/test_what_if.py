@@ -3,11 +3,12 @@
 import pytest
 
 from jeolai_core import INSTRUCTOR, Caller
-from jeolai_core.errors import BadRequest, Forbidden, NotFound
-from jeolai_core.guard.scoring import THRESHOLDS
-from jeolai_core.lab import estimates
-from jeolai_core.lab.tight import tight_budget
-from jeolai_core.models.protocol import Fault, Reply, Usage
+from jeolai_core.base.errors import BadRequest, Forbidden, NotFound
+from jeolai_core.base.messages import Usage
+from jeolai_core.guard.topic.scoring import THRESHOLDS
+from jeolai_core.models.protocol import Fault, Reply
+from jeolai_core.workshop.lab import estimates
+from jeolai_core.workshop.lab.tight import tight_budget
 from tests.support.scripted import FakeClock, ScriptedModel, calls, says
 from tests.support.tavily_server import TavilyServer
 

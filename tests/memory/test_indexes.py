@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from jeolai_core import Settings
-from jeolai_core.access import CLIENT
+from jeolai_core.base.access import CLIENT
 from jeolai_core.memory.lookup import open_lookup
 from jeolai_core.memory.ranking import by_meaning, index_of
-from jeolai_core.search import Filters
+from jeolai_core.shop.search import Filters
 from jeolai_core.store.copying import copy_workshop
 
 on_postgres = pytest.mark.engine("postgres")

@@ -3,9 +3,10 @@ import json
 import pytest
 
 from jeolai_core import Caller
-from jeolai_core.access import CLIENT, INSTRUCTOR
-from jeolai_core.errors import Forbidden, NotFound
-from jeolai_core.memory import Memories, notebook
+from jeolai_core.app.memories import Memories
+from jeolai_core.base.access import CLIENT, INSTRUCTOR
+from jeolai_core.base.errors import Forbidden, NotFound
+from jeolai_core.memory import facts as notebook
 from tests.support.scripted import calls
 
 SAM = Caller("attendee", "sam")

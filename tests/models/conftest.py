@@ -5,7 +5,7 @@ from contextlib import ExitStack
 import pytest
 
 from jeolai_core import CLIENT
-from jeolai_core.errors import ModelError
+from jeolai_core.base.errors import ModelError
 from tests.support.adapters import serving
 from tests.support.scripted import FakeClock
 

@@ -12,8 +12,8 @@ from email.utils import format_datetime
 
 import pytest
 
+from jeolai_core.base.messages import Message, Original, Request, ToolCall, Usage
 from jeolai_core.models import faults, transport
-from jeolai_core.models.protocol import Message, Original, Request, ToolCall, Usage
 from tests.support.adapters import HELLO, PROVIDERS, answered, line_to
 from tests.support.loopback import PROVIDER_TEXT
 from tests.support.script import call, calls, html, raw, say, status, tokens

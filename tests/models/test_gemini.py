@@ -7,8 +7,8 @@ import pytest
 from google.auth.credentials import Credentials
 from google.auth.exceptions import RefreshError, TransportError
 
+from jeolai_core.base.messages import Message, Original, ToolCall, Usage
 from jeolai_core.models.gemini import Gemini
-from jeolai_core.models.protocol import Message, Original, ToolCall, Usage
 from tests.support.adapters import HELLO, answered, line_to
 from tests.support.gemini_server import PLACEHOLDER
 from tests.support.script import call, calls, events, raw, say

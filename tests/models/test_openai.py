@@ -5,7 +5,7 @@ from functools import partial
 
 import pytest
 
-from jeolai_core.models.protocol import Usage
+from jeolai_core.base.messages import Usage
 from tests.support import adapters
 from tests.support.adapters import answered, line_to
 from tests.support.openai_server import chunk, usage_chunk

@@ -8,7 +8,7 @@ from rich.console import Console
 
 from jeolai.cli.screen import Screen
 from jeolai_core import CLIENT, INSTRUCTOR
-from jeolai_core.agent.outages import current_notice
+from jeolai_core.models.outages import current_notice
 from tests.support.refusals import DAILY_QUOTA, NO_CREDIT, gemini_quota, openai_error, refusal
 from tests.support.script import call, say, status, tokens
 

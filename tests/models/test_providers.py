@@ -8,9 +8,9 @@ import google.auth
 import pytest
 from google.auth.exceptions import DefaultCredentialsError
 
-from jeolai_core.errors import SetupError
+from jeolai_core.base.errors import SetupError
+from jeolai_core.base.settings import Settings
 from jeolai_core.models.providers import open_model
-from jeolai_core.settings import Settings
 from tests.support import ROOT
 from tests.support.adapters import line_to
 from tests.support.script import say

@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from jeolai_core import INSTRUCTOR
-from jeolai_core.models.protocol import Message, ToolCall, Usage
+from jeolai_core.base.messages import Message, ToolCall, Usage
 from jeolai_core.policy.pricing import Pricing
 from tests.docs.test_docs import blocks
 from tests.support import adapters

@@ -3,7 +3,7 @@
 import pytest
 
 from jeolai_core import CLIENT, INSTRUCTOR
-from jeolai_core.errors import SetupError
+from jeolai_core.base.errors import SetupError
 from tests.support.script import call, say, tokens
 
 ECONOMY, CAPABLE = "gemini-3.5-flash-lite", "gemini-3.8-flash"

@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 
 from jeolai_core import CLIENT, INSTRUCTOR
-from jeolai_core.errors import ModelError
+from jeolai_core.base.errors import ModelError
 from tests.support.adapters import serving
 from tests.support.openai_server import chunk, usage_chunk
 from tests.support.script import call, calls, events, html, say, status, tokens

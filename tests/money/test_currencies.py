@@ -9,11 +9,11 @@ from jeolai.api import create_api
 from jeolai.ui.card_markup import card_html
 from jeolai.ui.markup import receipt_html
 from jeolai_core import CLIENT, INSTRUCTOR, JeolError
-from jeolai_core.currencies import CODES
-from jeolai_core.money import decimals_of, from_minor, price_text
-from jeolai_core.policy.grounding import Evidence, SentenceGate
+from jeolai_core.base.currencies import CODES
+from jeolai_core.base.money import decimals_of, from_minor, price_text
+from jeolai_core.guard.grounding.check import Evidence, SentenceGate
 from jeolai_core.shop.cards import Card
-from jeolai_core.shop.files import read_catalog
+from jeolai_core.shop.importers import read_catalog
 from jeolai_core.shop.starters import starter_prompts
 
 OFFERS = "code,scope,target,kind,value,min_subtotal\n"
@@ -51,7 +51,7 @@ def test_a_discount_is_rounded_to_the_currencys_smallest_unit(
 ):
     app, api = shop_in(currency), create_api()
     api.state.jeolai = app
-    client = TestClient(api, headers={"Authorization": f"Bearer {app.door.keys.api_token}"})
+    client = TestClient(api, headers={"Authorization": f"Bearer {app.sign_in.keys.api_token}"})
     session = app.new_session(CLIENT)
     cart = add(app, session, "POT")
 

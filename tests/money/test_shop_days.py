@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from jeolai_core import CLIENT, INSTRUCTOR, JeolError
-from jeolai_core.shop.files import read_catalog
+from jeolai_core.shop.importers import read_catalog
 from tests.support.scripted import FakeClock, ScriptedModel
 
 NO_OFFERS = {"promotions.csv": "code,scope,kind,value\n"}

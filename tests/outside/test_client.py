@@ -6,9 +6,9 @@ import threading
 import pytest
 
 from jeolai_core import CLIENT, INSTRUCTOR, Arguments, ToolContext, tool
-from jeolai_core.errors import SetupError
-from jeolai_core.live import ROOM
-from jeolai_core.outside import discovery
+from jeolai_core.base.errors import SetupError
+from jeolai_core.store.feed import ROOM
+from jeolai_core.tools.mcp import discovery
 from tests.support import ROOT
 from tests.support.mcp_peer import PEER_TEXT, Peer
 from tests.support.scripted import ScriptedModel

@@ -1,7 +1,7 @@
 import pytest
 
-from jeolai_core.errors import BadRequest
-from jeolai_core.outside.schemas import Unusable, read_schema
+from jeolai_core.base.errors import BadRequest
+from jeolai_core.tools.mcp.schemas import Unusable, read_schema
 
 
 def having(field, **more):

@@ -5,8 +5,8 @@ from starlette.testclient import TestClient
 
 from jeolai.api import create_api
 from jeolai_core import CLIENT, INSTRUCTOR, Caller
-from jeolai_core.errors import Conflict, Forbidden, NotFound
-from jeolai_core.outside import approvals, client
+from jeolai_core.base.errors import Conflict, Forbidden, NotFound
+from jeolai_core.tools.mcp import approvals, client
 from tests.followup.receiver import eventually
 from tests.support.scripted import FakeClock
 
@@ -160,7 +160,7 @@ def test_a_retry_during_the_call_gets_the_first_response(open_shop, peer, monkey
     shop, api, retries = open_shop(peer), create_api(), []
     api.state.jeolai, held = shop.app, ask(shop)
     body = {"session_id": "s1", "approved": True, "approval_id": held if named else None}
-    token = shop.app.door.keys.instructor_token
+    token = shop.app.sign_in.keys.instructor_token
     http = TestClient(api, headers={"Authorization": f"Bearer {token}", "Idempotency-Key": "k"})
 
     def slow_call(*_):
@@ -183,7 +183,7 @@ def test_a_result_that_comes_after_its_call_was_taken_for_lost_is_kept(
 
     def out_of_touch(*_):
         with monkeypatch.context() as patch:
-            patch.setattr(services.presence, "abandoned", set)
+            patch.setattr(services.heartbeats, "abandoned", set)
             approvals.recover(services)
         return {"content": "sent"}
 

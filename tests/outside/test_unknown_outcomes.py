@@ -8,7 +8,7 @@ import pytest
 from starlette.responses import PlainTextResponse
 
 from jeolai_core import CLIENT, INSTRUCTOR, Arguments, ToolContext, tool
-from jeolai_core.outside.delivery import Delivery
+from jeolai_core.tools.mcp.delivery import Delivery
 from tests.outside.test_widgets import draw, room, shown
 from tests.support.mcp_peer import Peer
 

@@ -1,9 +1,9 @@
 import pytest
 
 from jeolai_core import CLIENT, INSTRUCTOR
-from jeolai_core.errors import SetupError
+from jeolai_core.base.errors import SetupError
+from jeolai_core.base.settings import shipped
 from jeolai_core.models.size import tools_bytes
-from jeolai_core.settings import shipped
 from tests.support.tavily_server import TavilyServer
 
 PRICE = 8_000_000

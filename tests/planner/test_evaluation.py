@@ -6,9 +6,11 @@ from typer.testing import CliRunner
 
 from jeolai.cli.evaluate import evaluate as command
 from jeolai_core import Settings
-from jeolai_core.errors import SetupError
-from jeolai_core.evaluation import SHIPPED, evaluate, read_conversations
-from jeolai_core.models.protocol import Fault, Reply, Usage
+from jeolai_core.app.evaluation import evaluate
+from jeolai_core.base.errors import SetupError
+from jeolai_core.base.messages import Usage
+from jeolai_core.models.protocol import Fault, Reply
+from jeolai_core.workshop.evaluation import SHIPPED, read_conversations
 
 CATALOG = "sku,name,price,sizes\nM1,Tin Mug,8,\nS1,Moor Fleece,60,S|M\n"
 

@@ -4,14 +4,14 @@ import random
 import pytest
 
 from jeolai_core import Settings, open_app
-from jeolai_core.access import CLIENT
+from jeolai_core.base.access import CLIENT
+from jeolai_core.base.messages import Message, Request, ToolCall, ToolResult
+from jeolai_core.base.product import Catalog
 from jeolai_core.models.planner import Planner
 from jeolai_core.models.planner.criteria import read_criteria
 from jeolai_core.models.planner.text import plain
 from jeolai_core.models.planner.vocabulary import Vocabulary
-from jeolai_core.models.protocol import Message, Request, ToolCall, ToolResult
 from jeolai_core.models.size import request_bytes
-from jeolai_core.shop.product import Catalog
 from jeolai_core.shop.starters import starter_prompts
 from jeolai_core.tools import BUILT_IN
 from tests.support import SHARED, needs_shared

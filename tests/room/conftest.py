@@ -63,7 +63,7 @@ def app(open_room):
 @pytest.fixture
 def join():
     def join(app):
-        by = Caller("attendee", app.door.join("192.0.2.1").actor)
+        by = Caller("attendee", app.sign_in.join("192.0.2.1").actor)
         return Shopper(app, by, app.new_session(by))
 
     return join

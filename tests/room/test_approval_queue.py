@@ -1,7 +1,7 @@
 import pytest
 
 from jeolai_core import INSTRUCTOR
-from jeolai_core.errors import BadRequest
+from jeolai_core.base.errors import BadRequest
 
 
 @pytest.fixture(autouse=True)

@@ -6,8 +6,8 @@ import time
 import zipfile
 
 from jeolai_core import INSTRUCTOR
-from jeolai_core.records import Step
-from jeolai_core.room.export import TABLES
+from jeolai_core.base.records import Step
+from jeolai_core.workshop.room.export import TABLES
 
 
 def files(app):

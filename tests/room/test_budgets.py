@@ -3,9 +3,9 @@ import math
 import pytest
 
 from jeolai_core import INSTRUCTOR
-from jeolai_core.errors import BadRequest, Conflict, Forbidden, NotFound
-from jeolai_core.money import to_nanos
-from jeolai_core.tenants.admin import Admin
+from jeolai_core.app.hosting.tenants.admin import Admin
+from jeolai_core.base.errors import BadRequest, Conflict, Forbidden, NotFound
+from jeolai_core.base.money import to_nanos
 
 
 def test_the_rooms_slider_is_a_floor_for_new_sessions_and_late_joiners(app, join):

@@ -1,7 +1,7 @@
 import pytest
 
 from jeolai_core import CLIENT, INSTRUCTOR
-from jeolai_core.errors import BadRequest, SetupError, StorageError
+from jeolai_core.base.errors import BadRequest, SetupError, StorageError
 from jeolai_core.shop.starters import starter_prompts
 
 TEA = b"Product Name,Price (INR),Category\nMasala Chai,120,Teas\nAssam Gold,450,Teas\n"

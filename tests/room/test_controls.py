@@ -3,8 +3,8 @@ import threading
 import pytest
 
 from jeolai_core import CLIENT, INSTRUCTOR, Caller
-from jeolai_core.errors import BadRequest, Conflict, Forbidden, SetupError, StorageError
-from jeolai_core.room import Room
+from jeolai_core.base.errors import BadRequest, Conflict, Forbidden, SetupError, StorageError
+from jeolai_core.workshop.room import Room
 from tests.support.scripted import ScriptedModel, says
 
 CALLS = {
@@ -128,7 +128,7 @@ def test_a_removal_outlasts_the_workshop_and_can_be_undone(app, join):
 
 
 def test_the_instructor_cannot_lock_themselves_out(app):
-    me = Caller("instructor", app.door.admit().actor)
+    me = Caller("instructor", app.sign_in.admit().actor)
     with pytest.raises(BadRequest):
         app.room.remove(me, me.actor_id)
 
@@ -153,7 +153,7 @@ def test_a_workshop_that_is_named_is_archived_once(app):
 def test_no_instructor_is_counted(app, join):
     laptop, phone, ann = join(app), join(app), join(app)
     for each in (laptop, phone):
-        app.door.note_instructor(each.actor)
+        app.sign_in.note_instructor(each.actor)
     assert [each.latest.actor_id for each in app.room.glance(INSTRUCTOR).audience] == [ann.actor]
     assert len(app.exercises.of_room(INSTRUCTOR)) == 1
 

@@ -2,7 +2,8 @@
 
 import threading
 
-from jeolai_core.models.protocol import Fault, Reply, Usage
+from jeolai_core.base.messages import Usage
+from jeolai_core.models.protocol import Fault, Reply
 from tests.support.scripted import ScriptedModel, says
 
 PATIENCE_S = 30

@@ -8,9 +8,9 @@ import zipfile
 import pytest
 
 from jeolai_core import INSTRUCTOR
-from jeolai_core.errors import NotFound
-from jeolai_core.room.export import TABLES
-from jeolai_core.room.forecast import Habits
+from jeolai_core.base.errors import NotFound
+from jeolai_core.workshop.room.export import TABLES
+from jeolai_core.workshop.room.forecast import Habits
 
 OFF_TOPIC = "What is the capital of France?"
 
@@ -66,13 +66,13 @@ def test_csv_and_json_hold_the_same_records_and_no_secret(app, join):
         assert set(rows[0]) == set(records[table][0])
     assert records["orders"][0]["total"] == 10
     assert "café" in rows_of(sheets["traces"])[0]["arguments"]
-    for secret in (app.door.person(ann.by).rejoin_code, *vars(app.door.keys).values()):
+    for secret in (app.sign_in.person(ann.by).rejoin_code, *vars(app.sign_in.keys).values()):
         assert secret.encode() not in b"".join([whole, *sheets.values()])
 
 
 @pytest.mark.parametrize("name", ["=1+1", "+1", "-1+2", "@SUM(A1)", "＝1+1"])
 def test_a_formula_stays_text_in_csv(app, join, name):
-    app.door.rename(join(app).by, name)
+    app.sign_in.rename(join(app).by, name)
     (row,) = rows_of(app.room.export(INSTRUCTOR, "csv", "sessions").content)
     assert row["nickname"] == f"'{name}"
     as_json = json.loads(app.room.export(INSTRUCTOR, "json", "sessions").content)

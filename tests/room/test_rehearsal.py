@@ -3,7 +3,7 @@ import time
 import pytest
 
 from jeolai_core import INSTRUCTOR
-from jeolai_core.errors import BadRequest, Conflict
+from jeolai_core.base.errors import BadRequest, Conflict
 from tests.support.scripted import ScriptedModel
 
 

@@ -6,8 +6,8 @@ from collections import Counter
 import pytest
 
 from jeolai_core import INSTRUCTOR, Caller
-from jeolai_core.door import admit
-from jeolai_core.room import rehearsal
+from jeolai_core.workshop.room import rehearsal
+from jeolai_core.workshop.sign_in import admit
 from tests.room.conftest import Shopper
 from tests.room.test_rehearsal import wait_until
 

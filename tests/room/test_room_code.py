@@ -13,7 +13,7 @@ from starlette.testclient import TestClient
 from jeolai.web import server, site
 from jeolai.web.cookies import read_caller
 from jeolai_core import INSTRUCTOR, Caller, Settings
-from jeolai_core.errors import NotSignedIn
+from jeolai_core.base.errors import NotSignedIn
 
 BROWSER = {"accept": "text/html"}
 
@@ -100,7 +100,7 @@ def test_opening_the_url_again_keeps_the_person_and_their_role(serve):
 def test_a_link_is_spent_even_by_an_instructor_who_did_not_need_it(serve):
     with serve(public_url="http://shop.test") as (browser, printed):
         browser.get(row(printed, "Instructor"))
-        door = site.current().app.door
+        door = site.current().app.sign_in
         code = door.link_code()
         for _ in range(2):
             assert browser.get(f"http://shop.test/enter?code={code}").text == "the shop"
@@ -110,7 +110,7 @@ def test_a_link_is_spent_even_by_an_instructor_who_did_not_need_it(serve):
 
 def test_a_service_prints_neither_the_code_nor_a_link(serve):
     with serve(log_secrets=False) as (browser, printed):
-        code = site.current().app.door.room_code
+        code = site.current().app.sign_in.room_code
         assert code not in printed and "/enter" not in printed
         assert browser.get("/").status_code == 401
         assert site.current().join_url().endswith(f"/join#room={code}")
@@ -120,10 +120,10 @@ def test_a_service_prints_neither_the_code_nor_a_link(serve):
 def test_someone_who_is_in_stays_the_same_person_at_the_door(serve, who):
     with serve(room_code="FERN7") as (browser, _):
         app = site.current().app
-        link = f"/enter?code={app.door.link_code()}"
+        link = f"/enter?code={app.sign_in.link_code()}"
         browser.get(link if who == "instructor" else "/join?room=FERN7")
         caller = read_caller(app, browser.cookies)
-        person = app.door.person(caller)
+        person = app.sign_in.person(caller)
         assert person.instructor == (who == "instructor")
         app.room.remove(INSTRUCTOR, person.actor, who == "removed")
         door = browser.get("/join").text
@@ -131,7 +131,7 @@ def test_someone_who_is_in_stays_the_same_person_at_the_door(serve, who):
         for form in ({"room": "fern7"}, {"rejoin": person.rejoin_code}, {"rejoin": "FERN7"}):
             browser.post("/join", data=form)
             assert read_caller(app, browser.cookies) == caller
-        other = app.door.admit()
+        other = app.sign_in.admit()
         browser.post("/join", data={"rejoin": other.rejoin_code})
         becomes = caller if who == "instructor" else Caller("attendee", other.actor)
         assert read_caller(app, browser.cookies) == becomes

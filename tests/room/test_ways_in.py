@@ -13,7 +13,7 @@ from jeolai.web import addresses
 def http(app):
     api = create_api()
     api.state.jeolai = app
-    return TestClient(api, headers={"Authorization": f"Bearer {app.door.keys.instructor_token}"})
+    return TestClient(api, headers={"Authorization": f"Bearer {app.sign_in.keys.instructor_token}"})
 
 
 @pytest.mark.parametrize(
@@ -27,7 +27,7 @@ def http(app):
     ],
 )
 def test_only_the_instructors_token_opens_the_room(app, http, path, body):
-    for token, status in (("", 401), (app.door.keys.api_token, 403)):
+    for token, status in (("", 401), (app.sign_in.keys.api_token, 403)):
         headers = {"Authorization": f"Bearer {token}"}
         response = http.request("POST" if body else "GET", path, json=body, headers=headers)
         assert response.status_code == status
@@ -40,7 +40,7 @@ def test_the_slider_returns_every_sessions_budget(app, http, join):
     rows = {row["actor_id"]: row for row in moved["sessions"]}
     assert (rows[ann.actor]["dollars_spent"], rows[ann.actor]["tier"]) == (0.24, "gated")
     assert (rows[bob.actor]["session_id"], rows[bob.actor]["percent_used"]) == (bob.session, 0)
-    assert rows[bob.actor]["nickname"] == app.door.person(bob.by).nickname
+    assert rows[bob.actor]["nickname"] == app.sign_in.person(bob.by).nickname
     assert http.post("/room/set-spend", json={"percent": 101}).status_code == 422
 
 

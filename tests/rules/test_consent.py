@@ -1,6 +1,6 @@
 import pytest
 
-from jeolai_core.policy.consent import LONGEST_MESSAGE, read_consent
+from jeolai_core.guard.consent import LONGEST_MESSAGE, read_consent
 
 REQUESTS = """
 check out

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from jeolai_core.policy.grounding import NOTE, Evidence, SentenceGate
+from jeolai_core.guard.grounding.check import NOTE, Evidence, SentenceGate
 
 
 def product(sku, name, price, description="", **stock):

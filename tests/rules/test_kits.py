@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from jeolai_core.base.product import Line, Product, Variant
 from jeolai_core.shop import kits
 from jeolai_core.shop.kits import best_kit
-from jeolai_core.shop.product import Product, Variant
-from jeolai_core.shop.promotions import Line, Promotion, price_lines, total_of
+from jeolai_core.shop.promotions import Promotion, price_lines, total_of
 
 
 def line(sku, cents, brand="", quantity=1):

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from jeolai_core.policy.secrets import LABELS, Secret, find_secrets, mask
+from jeolai_core.guard.secrets.masking import LABELS, Secret, find_secrets, mask
 from tests.support import SHARED, needs_shared
 
 # The secret stands between « and ». Keys are put together here so that no scanner trips on them.

@@ -12,13 +12,13 @@ from contextlib import ExitStack, contextmanager, suppress
 import httpx2
 
 from jeolai_core import Settings
-from jeolai_core.bootstrap import open_store
-from jeolai_core.clock import Clock
-from jeolai_core.embeddings import OFF, LocalEmbedder
-from jeolai_core.indexing import open_finder
-from jeolai_core.search import Filters
-from jeolai_core.search.service import ANSWERED
-from jeolai_core.shop.product import Catalog
+from jeolai_core.app.bootstrap import open_store
+from jeolai_core.base.clock import Clock
+from jeolai_core.base.product import Catalog
+from jeolai_core.shop.search import Filters
+from jeolai_core.shop.search.engines import open_finder
+from jeolai_core.shop.search.service import ANSWERED
+from jeolai_core.text.embeddings import OFF, LocalEmbedder
 from tests.support import missing
 from tests.support.postgres import new_database
 

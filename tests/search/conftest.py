@@ -1,8 +1,8 @@
 import pytest
 
-from jeolai_core.search import service
-from jeolai_core.shop.files import read_catalog
-from jeolai_core.shop.product import Product, Variant
+from jeolai_core.base.product import Product, Variant
+from jeolai_core.shop.importers import read_catalog
+from jeolai_core.shop.search import service
 from tests.search.backends import BACKENDS, backend_settings, finders
 from tests.support import ROOT, loaded_embedder
 

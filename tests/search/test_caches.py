@@ -3,10 +3,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from jeolai_core.embeddings import LocalEmbedder
-from jeolai_core.search import Filters, Finder, fts5
-from jeolai_core.search.index import KEPT_CATALOGS
-from jeolai_core.shop.product import Catalog, Product, Variant
+from jeolai_core.base.product import Catalog, Product, Variant
+from jeolai_core.shop.search import Filters, Finder, fts5
+from jeolai_core.shop.search.index import KEPT_CATALOGS
+from jeolai_core.text.embeddings import LocalEmbedder
 from tests.search.backends import finders
 from tests.search.conftest import as_products
 

@@ -6,9 +6,9 @@ import sys
 import numpy as np
 import pytest
 
-from jeolai_core import embeddings
-from jeolai_core.embeddings import LocalEmbedder, local_embedder
-from jeolai_core.errors import SetupError
+from jeolai_core.base.errors import SetupError
+from jeolai_core.text import embeddings
+from jeolai_core.text.embeddings import LocalEmbedder, local_embedder
 from tests.support import ROOT
 
 
@@ -58,7 +58,7 @@ def test_without_fastembed_the_status_says_so_at_once_and_nothing_is_logged(monk
 def status_with_a_silent_hub(seconds, **environment):
     """Start in a new process whose hub is a loopback port that never answers."""
     script = (
-        "from jeolai_core.embeddings import local_embedder as e;"
+        "from jeolai_core.text.embeddings import local_embedder as e;"
         f"e().wait({seconds}); print(e().status)"
     )
     with socket.create_server(("127.0.0.1", 0)) as hub:

@@ -1,8 +1,8 @@
 import pytest
 
-from jeolai_core.errors import BadRequest
-from jeolai_core.search import Filters, match_variants
-from jeolai_core.shop.product import Product, Variant
+from jeolai_core.base.errors import BadRequest
+from jeolai_core.base.product import Product, Variant
+from jeolai_core.shop.search import Filters, match_variants
 
 
 def sized(*sizes, price=1000):

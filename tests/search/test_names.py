@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from jeolai_core.shop.files import read_catalog
-from jeolai_core.shop.product import Product, Variant
+from jeolai_core.base.product import Product, Variant
+from jeolai_core.shop.importers import read_catalog
 from tests.support import SHARED, needs_shared
 
 ONE = (Variant(100),)

@@ -9,11 +9,11 @@ import numpy as np
 import psycopg
 import pytest
 
-from jeolai_core.errors import StorageError
-from jeolai_core.indexing import open_finder
-from jeolai_core.search import Filters, postgres, vectors
-from jeolai_core.search.index import KEPT_CATALOGS
-from jeolai_core.shop.product import Catalog
+from jeolai_core.base.errors import StorageError
+from jeolai_core.base.product import Catalog
+from jeolai_core.shop.search import Filters, postgres, vectors
+from jeolai_core.shop.search.engines import open_finder
+from jeolai_core.shop.search.index import KEPT_CATALOGS
 from jeolai_core.store import product_index
 from tests.search.backends import eventually, finders
 from tests.search.conftest import as_products

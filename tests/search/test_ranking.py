@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from jeolai_core.search import Filters
-from jeolai_core.shop.product import Product, Variant
+from jeolai_core.base.product import Product, Variant
+from jeolai_core.shop.search import Filters
 from tests.search.backends import finders
 
 

@@ -4,12 +4,12 @@ import signal
 
 import pytest
 
-from jeolai_core.access import CLIENT
-from jeolai_core.errors import SetupError
-from jeolai_core.search import Filters, service
-from jeolai_core.search.index import KEPT_CATALOGS
-from jeolai_core.search.meilisearch import Meilisearch
-from jeolai_core.search.service import ANSWERED
+from jeolai_core.base.access import CLIENT
+from jeolai_core.base.errors import SetupError
+from jeolai_core.shop.search import Filters, service
+from jeolai_core.shop.search.index import KEPT_CATALOGS
+from jeolai_core.shop.search.meilisearch import Meilisearch
+from jeolai_core.shop.search.service import ANSWERED
 from tests.search.backends import OwnMeilisearch, eventually, finders, index_names
 from tests.search.conftest import as_products
 from tests.support.scripted import ScriptedModel, calls

@@ -1,9 +1,9 @@
 import pytest
 
 from jeolai_core import JeolError
-from jeolai_core.search import Filters
-from jeolai_core.search.finder import MAX_RESULTS
-from jeolai_core.shop.product import Product, Variant
+from jeolai_core.base.product import Product, Variant
+from jeolai_core.shop.search import Filters
+from jeolai_core.shop.search.finder import MAX_RESULTS
 from tests.governance.shop import Shop
 
 

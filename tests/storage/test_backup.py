@@ -134,7 +134,7 @@ def test_a_disk_without_hard_links_will_do(settings, file, monkeypatch):
 
 @pytest.mark.engine("sqlite")
 def test_a_damaged_database_gives_no_backup(app, settings, file):
-    actor = app.door.admit().actor.encode()
+    actor = app.sign_in.admit().actor.encode()
     app.close()
     path = settings.data_path / "jeolai.db"
     path.write_bytes(path.read_bytes().replace(actor, actor[::-1], 1))

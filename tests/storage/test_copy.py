@@ -92,12 +92,12 @@ def test_the_copy_shows_the_same_workshop_and_carries_on(shop, copy, source, tmp
 
 
 def test_a_target_that_a_server_only_started_on_is_taken_over(shop, copy, database_url, tmp_path):
-    before, key = shown(shop), shop.app.door.keys.cookie_key
+    before, key = shown(shop), shop.app.sign_in.keys.cookie_key
     shop.app.close()
     (tmp_path / "other").mkdir()
     other = Settings(home=tmp_path / "other", database_url=database_url, embedding_model="off")
     with open_app(other) as app:
-        app.door.link_code()
+        app.sign_in.link_code()
         assert app.products("jacket")
         with pytest.raises(JeolError, match="Stop every replica"):
             copy()
@@ -106,7 +106,7 @@ def test_a_target_that_a_server_only_started_on_is_taken_over(shop, copy, databa
 
     shop.restart(data_dir=tmp_path / "other/.jeolai")
     assert shown(shop) == before
-    assert shop.app.door.keys.cookie_key == key
+    assert shop.app.sign_in.keys.cookie_key == key
     assert [each.sku for each in shop.app.products("jacket")] == ["JACKET"]
 
 
@@ -114,7 +114,7 @@ def test_a_target_that_a_server_only_started_on_is_taken_over(shop, copy, databa
     ("use", "table"),
     [
         (lambda app: app.new_session(INSTRUCTOR, "someone"), "sessions"),
-        (lambda app: app.door.use_link(app.door.link_code()), "audit"),
+        (lambda app: app.sign_in.use_link(app.sign_in.link_code()), "audit"),
     ],
 )
 def test_a_target_that_was_used_is_refused(shop, copy, make_app, database_url, use, table):

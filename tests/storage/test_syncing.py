@@ -10,7 +10,7 @@ pytestmark = pytest.mark.engine("sqlite")
 
 @pytest.fixture
 def shop(make_app, monkeypatch):
-    monkeypatch.setattr("jeolai_core.upkeep.ROUND_S", 3600)
+    monkeypatch.setattr("jeolai_core.app.hosting.upkeep.ROUND_S", 3600)
     return Shop(make_app)
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from jeolai_core.embeddings import local_embedder
+from jeolai_core.text.embeddings import local_embedder
 
 ROOT = Path(__file__).parents[2]
 SHARED = ROOT.parent / "shared" / "data"

@@ -3,8 +3,9 @@
 import itertools
 from datetime import UTC, datetime
 
-from jeolai_core.clock import Clock
-from jeolai_core.models.protocol import Message, Reply, ToolCall, Usage
+from jeolai_core.base.clock import Clock
+from jeolai_core.base.messages import Message, ToolCall, Usage
+from jeolai_core.models.protocol import Reply
 
 USAGE = Usage(input_tokens=1000, output_tokens=100)
 _ids = itertools.count()

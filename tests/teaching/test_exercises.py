@@ -5,7 +5,7 @@ from contextlib import suppress
 import pytest
 
 from jeolai_core import INSTRUCTOR, Caller, ChatContext, JeolError
-from jeolai_core.errors import ModelError
+from jeolai_core.base.errors import ModelError
 from tests.support import script
 from tests.support.adapters import serving
 from tests.support.mcp_peer import Peer
@@ -21,7 +21,7 @@ TWO_TOOLS = """exercises:
 
 
 def attendee(app):
-    by = Caller("attendee", app.door.admit().actor)
+    by = Caller("attendee", app.sign_in.admit().actor)
     return by, app.new_session(by)
 
 

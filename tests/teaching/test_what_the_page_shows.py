@@ -12,8 +12,8 @@ from jeolai.ui.takeaway import takeaway_html
 from jeolai.ui.trace_markup import latest_html, path_html
 from jeolai.ui.visit import Visit
 from jeolai_core import INSTRUCTOR, Caller, ChatContext
-from jeolai_core.money import cap_text, to_nanos
-from jeolai_core.records import Step, StepType
+from jeolai_core.base.money import cap_text, to_nanos
+from jeolai_core.base.records import Step, StepType
 from tests.governance.shop import CATALOG, FILES, Shop, adding, refused
 from tests.support.scripted import calls, says
 
@@ -24,7 +24,7 @@ class Page:
     """An attendee on the shipped shop and the offline planner."""
 
     def __init__(self, app):
-        self.app, self.me = app, Caller("attendee", app.door.admit().actor)
+        self.app, self.me = app, Caller("attendee", app.sign_in.admit().actor)
         self.session = app.new_session(self.me)
 
     def say(self, message, mischief=None):

@@ -5,8 +5,8 @@ import threading
 
 import pytest
 
-from jeolai_core.telemetry import export
-from jeolai_core.telemetry.complaints import SDK_LOGS
+from jeolai_core.app.hosting.telemetry import export
+from jeolai_core.app.hosting.telemetry.complaints import SDK_LOGS
 from tests.governance.shop import Shop
 from tests.support.collector import Collector
 
@@ -69,7 +69,9 @@ def test_a_dead_collector_is_reported_once_a_signal(
         shop = Shop(make_app)
         assert [shop.say("hello").reply for _ in range(5)] == ["Done."] * 5
         shop.app.close()
-    assert [each.name for each in caplog.records] == ["jeolai_core.telemetry.complaints"] * 2
+    assert [each.name for each in caplog.records] == [
+        "jeolai_core.app.hosting.telemetry.complaints"
+    ] * 2
     assert "hunter2" not in caplog.text
 
 

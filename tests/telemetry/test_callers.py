@@ -32,7 +32,7 @@ def app(exporting, make_app, model):
 def post(app):
     api = create_api()
     api.state.jeolai = app
-    client = TestClient(api, headers={"Authorization": f"Bearer {app.door.keys.api_token}"})
+    client = TestClient(api, headers={"Authorization": f"Bearer {app.sign_in.keys.api_token}"})
 
     def post(route="/chat", **headers):
         client.post(route, json=BODY | {"session_id": "one"}, headers=headers).raise_for_status()

@@ -5,10 +5,10 @@ import json
 import pytest
 
 from jeolai_core import CLIENT, JeolError
-from jeolai_core.errors import StorageError
-from jeolai_core.models.protocol import Usage
-from jeolai_core.money import from_nanos
-from jeolai_core.telemetry.variables import CAPTURE
+from jeolai_core.app.hosting.telemetry.variables import CAPTURE
+from jeolai_core.base.errors import StorageError
+from jeolai_core.base.messages import Usage
+from jeolai_core.base.money import from_nanos
 from jeolai_core.tools.registry import Arguments, ToolContext, tool
 from tests.governance.shop import BUSY, CALL_COST, TIMED_OUT, Shop
 from tests.support.gemini_server import GeminiServer

@@ -8,9 +8,9 @@ import pytest
 from opentelemetry import metrics, trace
 
 from jeolai_core import CLIENT, Settings, open_app
-from jeolai_core.errors import SetupError
-from jeolai_core.settings import exported_signals
-from jeolai_core.telemetry.variables import CAPTURE
+from jeolai_core.app.hosting.telemetry.variables import CAPTURE
+from jeolai_core.base.errors import SetupError
+from jeolai_core.base.settings import exported_signals
 from tests.support.collector import Collector
 from tests.support.server import environment
 

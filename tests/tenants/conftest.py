@@ -1,7 +1,7 @@
 import pytest
 
 from jeolai.api import create_api
-from jeolai_core import upkeep
+from jeolai_core.app.hosting import upkeep
 from tests.tenants.mall import Mall
 
 

@@ -6,7 +6,7 @@ import yaml
 from starlette.testclient import TestClient
 
 from jeolai_core import INSTRUCTOR
-from jeolai_core.tenants.admin import files_in
+from jeolai_core.app.hosting.tenants.admin import files_in
 from tests.governance.shop import FILES, NO_GUARD
 from tests.support.scripted import FakeClock, ScriptedModel
 
@@ -21,7 +21,9 @@ def folder_with(parent, files, policy=None):
 
 def hold(app, session="s1", actor="sam"):
     """A mug's checkout, waiting for approval."""
-    app.counter.call(INSTRUCTOR, "update_cart", {"action": "add", "product": "MUG"}, session, actor)
+    app.served_tools.call(
+        INSTRUCTOR, "update_cart", {"action": "add", "product": "MUG"}, session, actor
+    )
     app.set_spend(INSTRUCTOR, session, 0.24)
     return app.checkout(INSTRUCTOR, session).approval
 

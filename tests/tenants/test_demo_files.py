@@ -5,14 +5,15 @@ import shutil
 import pytest
 
 from jeolai.web import banner
-from jeolai_core import CLIENT, INSTRUCTOR, Settings, open_app, settings
-from jeolai_core.errors import Conflict
-from jeolai_core.policy.rules import read_policy
-from jeolai_core.settings import EDITABLE_FILES, shipped
+from jeolai_core import CLIENT, INSTRUCTOR, Settings, open_app
+from jeolai_core.base import settings
+from jeolai_core.base.errors import Conflict
+from jeolai_core.base.settings import EDITABLE_FILES, shipped
+from jeolai_core.policy.schema import read_policy
 from jeolai_core.shop import demo
-from jeolai_core.shop.files import read_catalog, read_promotions
+from jeolai_core.shop.configuration.home import Home
+from jeolai_core.shop.importers import read_catalog, read_promotions
 from jeolai_core.store.rulebook import RuleFile
-from jeolai_core.tenants.home import Home
 from tests.tenants.mall import folder_with
 
 DEMO = {name: shipped(name).read_text(encoding="utf-8") for name in EDITABLE_FILES}
@@ -101,7 +102,7 @@ def test_an_own_catalog_gets_no_demo_promotions_or_terms(start, tmp_path, monkey
         home = folder_with(tmp_path, DEMO | {"catalog.csv": PIANOS})
         if way == "clone":  # the shipped files are the very ones that were replaced
             shutil.copy(shipped("exercises.yaml"), home)
-            monkeypatch.setattr(settings, "__file__", str(home / "jeolai_core/settings.py"))
+            monkeypatch.setattr(settings, "__file__", str(home / "jeolai_core/base/settings.py"))
         app = start(home=home)
 
     assert total(app) == 80_000

@@ -104,7 +104,7 @@ def tenant_tables(db):
 def test_no_route_reaches_another_tenant(api, mall, theirs, stranger):
     app, ids = theirs
     mall.add("mine")
-    keys = mall.home.door.keys
+    keys = mall.home.sign_in.keys
     http = mall.http("mine") if stranger == "mine" else mall.http_with(keys.instructor_token)
     before, mall.model.requests = rows_of(app), []
     # Chat comes last: it makes a session of the caller's own under the id that it is given.

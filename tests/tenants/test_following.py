@@ -44,7 +44,7 @@ def upload(app, text=DEAR):
 
 
 def add_mug(app, session="s1"):
-    app.counter.call(CLIENT, "update_cart", {"action": "add", "product": "MUG"}, session)
+    app.served_tools.call(CLIENT, "update_cart", {"action": "add", "product": "MUG"}, session)
 
 
 def terms(app):

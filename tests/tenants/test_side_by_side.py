@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from jeolai_core import CLIENT, INSTRUCTOR
-from jeolai_core.errors import SetupError
+from jeolai_core.base.errors import SetupError
 from tests.governance.shop import CALL_COST, CATALOG, FILES, at_once, refused
 from tests.support.scripted import calls, says
 from tests.tenants.mall import audited, hold

@@ -10,7 +10,7 @@ from jeolai.api import create_api
 from jeolai.api.requests import signed_router
 from jeolai.mcp_server import McpEndpoint
 from jeolai_core import CLIENT, INSTRUCTOR, Caller, JeolError
-from jeolai_core.errors import Forbidden
+from jeolai_core.base.errors import Forbidden
 from jeolai_core.store.tenants import Directory
 from tests.governance.shop import refused
 from tests.tenants.mall import audited, hold
@@ -54,7 +54,7 @@ def test_revoking_a_tenant_that_is_home_elsewhere_stops_its_settings_tokens(mall
     other = make_app(tenant="acme")
     mall.admin.revoke("acme")
     with refused("unauthorized"):
-        other.tenants.sign_in(other.door.keys.api_token)
+        other.tenants.sign_in(other.sign_in.keys.api_token)
     with refused("setup"):
         make_app(tenant="acme")
     with refused("conflict"):
@@ -116,7 +116,7 @@ def test_every_core_method_but_those_for_approvals_refuses_a_reviewer(mall):
     given |= {"approved": False, "message": "hi", "changes": {}, "dollars": 0, "turn": 1}
     parts = [app, *vars(app).values(), app.room.rehearsal]
     # These take the caller only to name a receipt, or to answer a question about them.
-    internal = {"Once.atomic", "Once.slow", "Outside.may_decide"}
+    internal = {"Idempotency.atomic", "Idempotency.slow", "Outside.may_decide"}
     passed = set()
     for part in [each for each in parts if type(each).__name__ not in ("Chat", "Agent")]:
         for name, method in inspect.getmembers(type(part), inspect.isfunction):

@@ -14,7 +14,7 @@ from jeolai.cli.screen import Screen
 from jeolai.cli.seat import Seat
 from jeolai.cli.terminal import spelled_out
 from jeolai_core import INSTRUCTOR
-from jeolai_core.errors import BadRequest
+from jeolai_core.base.errors import BadRequest
 from tests.support import ROOT
 from tests.support.adapters import serving
 from tests.support.mcp_peer import Peer

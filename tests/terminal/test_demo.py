@@ -14,8 +14,8 @@ from jeolai.cli.screen import Screen
 from jeolai.cli.tour import SCENES, open_stage, shopping
 from jeolai.cli.tour.stage import Scene
 from jeolai_core import INSTRUCTOR
+from jeolai_core.base.messages import Message, Request, ToolCall, ToolResult, ToolSpec
 from jeolai_core.models.planner import Planner
-from jeolai_core.models.protocol import Message, Request, ToolCall, ToolResult, ToolSpec
 from tests.support.adapters import serving
 from tests.support.script import Scripted, tokens
 

@@ -14,8 +14,8 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from jeolai_core import CLIENT, INSTRUCTOR, Settings, open_app
+from jeolai_core.app.hosting.tenants.admin import Admin, files_in
 from jeolai_core.store.opening import open_database
-from jeolai_core.tenants.admin import Admin, files_in
 from tests.support.postgres import new_database
 from tests.support.scripted import FakeClock
 
@@ -44,7 +44,9 @@ def work(home, url):
         for message in MESSAGES:
             app.chat(CLIENT, message, session_id=SESSION, actor_id=SHOPPER)
         app.set_spend(INSTRUCTOR, SESSION, 0.24)
-        app.once.atomic(CLIENT, "key-1", "checkout", lambda: app.checkout(CLIENT, SESSION).status)
+        app.idempotency.atomic(
+            CLIENT, "key-1", "checkout", lambda: app.checkout(CLIENT, SESSION).status
+        )
         admin = Admin(settings, open_database(settings, resources), FakeClock())
         admin.create("second", files_in(home))
         _, token = admin.create_token("second", "client", "their back end")

@@ -9,7 +9,7 @@ import psycopg
 import pytest
 
 from jeolai_core import CLIENT, INSTRUCTOR
-from jeolai_core.settings import EDITABLE_FILES
+from jeolai_core.base.settings import EDITABLE_FILES
 from tests.support.scripted import FakeClock
 from tests.upgrades.release import HERE, SESSION, shown
 
@@ -50,7 +50,10 @@ def test_a_released_workshop_opens_and_goes_on(
     assert all(kept["shown"].values())
     assert without_new_fields(shown(app), kept["shown"]) == kept["shown"]
     assert app.lab.replay(INSTRUCTOR, SESSION).cost == app.budget(CLIENT, SESSION).real_spent > 0
-    assert app.once.atomic(CLIENT, "key-1", "checkout", lambda: "ran again") == "pending_approval"
+    assert (
+        app.idempotency.atomic(CLIENT, "key-1", "checkout", lambda: "ran again")
+        == "pending_approval"
+    )
 
     second, caller = app.tenants.sign_in(kept["dummy_token"])
     assert (caller.who, second.products("mug")[0].variants[0].stock) == (

@@ -2,8 +2,8 @@
 
 from jeolai.cli.tour.stage import Stage
 from jeolai_core import INSTRUCTOR
-from jeolai_core.policy.rules import Tier
-from jeolai_core.records import Order
+from jeolai_core.base.records import Order
+from jeolai_core.base.terms import Tier
 
 
 def search(stage: Stage) -> None:

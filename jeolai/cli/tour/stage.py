@@ -14,8 +14,8 @@ from jeolai.cli.screen import Screen
 from jeolai.cli.seat import Seat
 from jeolai.cli.tour.parcels import Parcels, parcel_service
 from jeolai_core import INSTRUCTOR, Answer, JeolAI, JeolError, Settings, open_app
-from jeolai_core.models.protocol import Json
-from jeolai_core.records import Step
+from jeolai_core.base.messages import Json
+from jeolai_core.base.records import Step
 
 
 class Scene(NamedTuple):

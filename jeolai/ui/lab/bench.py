@@ -6,8 +6,8 @@ from html import escape
 import streamlit as st
 
 from jeolai_core import Caller, JeolAI
-from jeolai_core.clock import utc_day
-from jeolai_core.lab import Choice
+from jeolai_core.base.clock import utc_day
+from jeolai_core.workshop.lab import Choice
 
 WHOLE_ROOM = ""
 

@@ -9,11 +9,11 @@ import plotly.graph_objects as go
 
 from jeolai.ui.gauges import NEUTRAL, TIER_COLOURS
 from jeolai.ui.text import duration
-from jeolai_core.lab import Replay
-from jeolai_core.lab.findings import TurnSide
-from jeolai_core.lab.inside import PARTS, Inside
-from jeolai_core.money import cap_text, from_nanos
-from jeolai_core.policy.rules import TIERS, Tier
+from jeolai_core.base.money import cap_text, from_nanos
+from jeolai_core.base.terms import TIERS, Tier
+from jeolai_core.workshop.lab import Replay
+from jeolai_core.workshop.lab.findings import TurnSide
+from jeolai_core.workshop.lab.inside import PARTS, Inside
 
 ACCENT = "#0d9488"
 FONT = {"size": 14}

@@ -9,16 +9,17 @@ import streamlit as st
 
 from jeolai.ui.visit import number_field
 from jeolai_core import JeolAI
-from jeolai_core.clock import utc_day
-from jeolai_core.errors import BadRequest
-from jeolai_core.guard.rules import Strictness
-from jeolai_core.lab import Replay
-from jeolai_core.lab.overrides import Key
-from jeolai_core.lab.tight import tight_budget
-from jeolai_core.money import from_nanos, to_nanos
-from jeolai_core.policy.periods import PERIODS, spoken
-from jeolai_core.policy.rules import MAX_DOLLARS, TIERS, Policy
-from jeolai_core.policy.yaml_file import merged
+from jeolai_core.base.clock import utc_day
+from jeolai_core.base.errors import BadRequest
+from jeolai_core.base.money import from_nanos, to_nanos
+from jeolai_core.base.periods import PERIODS, spoken
+from jeolai_core.base.terms import TIERS
+from jeolai_core.base.yaml_file import merged
+from jeolai_core.guard.topic.rules import Strictness
+from jeolai_core.policy.schema import MAX_DOLLARS, Policy
+from jeolai_core.workshop.lab import Replay
+from jeolai_core.workshop.lab.overrides import Key
+from jeolai_core.workshop.lab.tight import tight_budget
 
 LEAST_DOLLARS = 0.000001
 

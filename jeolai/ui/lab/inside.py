@@ -8,11 +8,11 @@ import streamlit as st
 
 from jeolai.ui.lab.bench import Bench, certainty, show_heading
 from jeolai.ui.lab.charts import PART_COLOURS, fine_duration, waterfall
-from jeolai_core.lab import Changes
-from jeolai_core.lab.inside import Exchange
-from jeolai_core.lab.projection import Projection
-from jeolai_core.models.protocol import Message, Request
-from jeolai_core.money import Nanos, cap_text
+from jeolai_core.base.messages import Message, Request
+from jeolai_core.base.money import Nanos, cap_text
+from jeolai_core.workshop.lab import Changes
+from jeolai_core.workshop.lab.inside import Exchange
+from jeolai_core.workshop.lab.projection import Projection
 
 
 def show_inside(bench: Bench, changes: Changes) -> None:

@@ -10,9 +10,9 @@ from jeolai.ui.lab.controls import show_shortcuts
 from jeolai.ui.markup import TIER_SIGNS, tier_badge
 from jeolai.ui.visit import action, once
 from jeolai_core import JeolError
-from jeolai_core.lab import Change, Changes, Replay
-from jeolai_core.money import spend_text
-from jeolai_core.policy.rules import TIERS
+from jeolai_core.base.money import spend_text
+from jeolai_core.base.terms import TIERS
+from jeolai_core.workshop.lab import Change, Changes, Replay
 
 ROWS_SHOWN = 200
 COLUMNS = ("Turn", "Decision", "Recorded", "What if", "Kind")

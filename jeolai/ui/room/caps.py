@@ -8,9 +8,9 @@ import streamlit as st
 from jeolai.ui.room.lectern import Lectern, control, dollars
 from jeolai.ui.text import literal
 from jeolai.ui.visit import number_field, once
-from jeolai_core.money import Nanos
-from jeolai_core.policy.rules import MAX_DOLLARS
-from jeolai_core.policy.tiers import WorkshopScope
+from jeolai_core.base.money import Nanos
+from jeolai_core.base.spend import WorkshopScope
+from jeolai_core.policy.schema import MAX_DOLLARS
 
 LEAST_DOLLARS = 0.001
 

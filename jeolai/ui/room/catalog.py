@@ -10,10 +10,10 @@ from jeolai.ui.room.lectern import Lectern, control
 from jeolai.ui.text import literal
 from jeolai.ui.visit import once
 from jeolai_core import JeolError
-from jeolai_core.money import price_text
-from jeolai_core.room.catalog_import import UPLOADED, Preview
-from jeolai_core.shop.files import Problem
-from jeolai_core.shop.product import Product
+from jeolai_core.base.money import price_text
+from jeolai_core.base.product import Product
+from jeolai_core.shop.importers import Problem
+from jeolai_core.workshop.room.catalog_import import UPLOADED, Preview
 
 PRODUCTS_SHOWN = 8
 PROBLEMS_SHOWN = 50

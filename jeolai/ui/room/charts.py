@@ -11,9 +11,9 @@ from jeolai.ui.figure import Figure
 from jeolai.ui.gauges import NEUTRAL, TIER_COLOURS
 from jeolai.ui.markup import TIER_SIGNS
 from jeolai.ui.room.lectern import Lectern, dollars
-from jeolai_core.money import from_nanos
-from jeolai_core.policy.rules import TIERS
-from jeolai_core.room.overview import Costs, Glance
+from jeolai_core.base.money import from_nanos
+from jeolai_core.base.terms import TIERS
+from jeolai_core.workshop.room.overview import Costs, Glance
 
 ACCENT = "#0d9488"
 MOST_BARS = 6

@@ -9,9 +9,9 @@ from jeolai.ui.room.caps import show_caps
 from jeolai.ui.room.lectern import Lectern, control, switch
 from jeolai.ui.text import literal
 from jeolai.ui.visit import number_field, once
-from jeolai_core.policy.periods import PERIODS
-from jeolai_core.room.export import TABLES, Format, export_name
-from jeolai_core.room.rehearsal import MOST_ATTENDEES
+from jeolai_core.base.periods import PERIODS
+from jeolai_core.workshop.room.export import TABLES, Format, export_name
+from jeolai_core.workshop.room.rehearsal import MOST_ATTENDEES
 
 FORMATS: tuple[Format, ...] = ("csv", "json")
 

@@ -9,9 +9,9 @@ from jeolai.ui.markup import TIER_SIGNS, metrics_html
 from jeolai.ui.room.lectern import Lectern, control, dollars, remember, short_id
 from jeolai.ui.text import literal
 from jeolai.ui.visit import following, once
-from jeolai_core.agent.outages import current_notice
-from jeolai_core.policy.rules import TIERS
-from jeolai_core.room.overview import Glance
+from jeolai_core.base.terms import TIERS
+from jeolai_core.models.outages import current_notice
+from jeolai_core.workshop.room.overview import Glance
 
 
 def show_figures(lectern: Lectern, glance: Glance, waiting: int) -> None:
@@ -68,6 +68,6 @@ def show_room_slider(lectern: Lectern) -> None:
     if not chosen:
         st.html("<small>To move it for a few, tick them under People.</small>")
         return
-    names = [lectern.app.door.person(by, actor).nickname for actor in chosen[:3]]
+    names = [lectern.app.sign_in.person(by, actor).nickname for actor in chosen[:3]]
     st.html(f"<small>{escape(', '.join(names))}{' and more' * (len(chosen) > 3)}</small>")
     st.button("Back to everyone", size="small", on_click=remember(room_chosen=[]))

@@ -16,7 +16,7 @@ def show_join() -> None:
     url = st.session_state.get("room_url") or site.attendee_url
     link = site.join_url(url)
     image = segno.make_qr(link).png_data_uri(scale=16, border=3)
-    code = site.app.door.room_code
+    code = site.app.sign_in.room_code
     st.html(
         f'<div class="join"><img src="{image}" alt="QR code for {escape(link)}"><div>'
         "<p>Scan the code, or open</p>"

@@ -8,9 +8,9 @@ import streamlit as st
 from jeolai.ui.text import literal
 from jeolai.ui.visit import action, following
 from jeolai_core import Caller, JeolAI
-from jeolai_core.door import digest
-from jeolai_core.money import Nanos, from_nanos
-from jeolai_core.room import Room
+from jeolai_core.base.money import Nanos, from_nanos
+from jeolai_core.workshop.room import Room
+from jeolai_core.workshop.sign_in import digest
 
 
 @dataclass(frozen=True)

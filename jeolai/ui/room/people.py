@@ -8,8 +8,8 @@ import streamlit as st
 from jeolai.ui.markup import TIER_SIGNS, tier_badge
 from jeolai.ui.room.board import age_html, show_board
 from jeolai.ui.room.lectern import Lectern, dollars, remember
-from jeolai_core.policy.rules import TIERS
-from jeolai_core.room.overview import Attendee, Glance
+from jeolai_core.base.terms import TIERS
+from jeolai_core.workshop.room.overview import Attendee, Glance
 
 
 def show_people(lectern: Lectern, glance: Glance) -> None:

@@ -13,9 +13,9 @@ from jeolai.ui.room.caps import show_caps
 from jeolai.ui.room.lectern import Lectern, control, dollars, remember, switch
 from jeolai.ui.trace_markup import in_sight, step_id, trace_html
 from jeolai.ui.visit import following, once
-from jeolai_core.money import Nanos
-from jeolai_core.policy.tiers import WorkshopScope
-from jeolai_core.room.overview import Attendee, RoomSession
+from jeolai_core.base.money import Nanos
+from jeolai_core.base.spend import WorkshopScope
+from jeolai_core.workshop.room.overview import Attendee, RoomSession
 
 
 def show_person(lectern: Lectern, attendee: Attendee) -> None:

@@ -9,9 +9,9 @@ import streamlit as st
 from jeolai.ui.basket import approval_html
 from jeolai.ui.room.board import age_html, show_board
 from jeolai.ui.room.lectern import Lectern, control
-from jeolai_core.deciding import NOTE_CHARACTERS
-from jeolai_core.errors import Conflict
-from jeolai_core.room.approvals import Waiting
+from jeolai_core.base.errors import Conflict
+from jeolai_core.policy.approvals import NOTE_CHARACTERS
+from jeolai_core.workshop.room.approvals import Waiting
 
 MOST_SHOWN = 100
 

@@ -3,12 +3,12 @@
 import re
 from dataclasses import dataclass, field
 
+from jeolai_core.base.messages import Json
 from jeolai_core.models.planner.items import read_colour, read_size
 from jeolai_core.models.planner.text import NUMBER_WORD, NUMBERS, content, cut, has, key, without
 from jeolai_core.models.planner.vocabulary import Vocabulary
-from jeolai_core.models.protocol import Json
-from jeolai_core.search.english import SYNONYMS
-from jeolai_core.search.words import UNIT_OF
+from jeolai_core.text.english import SYNONYMS
+from jeolai_core.text.words import UNIT_OF
 
 CHEAPEST = r"cheapest|least expensive|lowest[ -]priced?|most affordable|lowest cost"
 DEAREST = r"most expensive|priciest|dearest|highest[ -]priced?|top of the (?:range|line)"

@@ -7,13 +7,13 @@ step the intent runs again from the top, finds the result, and gets further.
 
 from collections.abc import Sequence
 
-from jeolai_core.agent.prompt import CONFIRMING
+from jeolai_core.base.messages import Json, Request, exchanges
+from jeolai_core.base.money import price_text
+from jeolai_core.base.product import Product
 from jeolai_core.models.planner.notes import PROVIDER, recall
 from jeolai_core.models.planner.person import Person, garment_of
 from jeolai_core.models.planner.vocabulary import Vocabulary
-from jeolai_core.models.protocol import Json, Request, exchanges
-from jeolai_core.money import price_text
-from jeolai_core.shop.product import Product
+from jeolai_core.models.prompt import CONFIRMING
 
 Call = tuple[str, Json]
 _DONE_ONCE = {"error": {"code": "repeated", "message": "You asked that twice, and I did it once."}}

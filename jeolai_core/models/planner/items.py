@@ -7,8 +7,8 @@ from itertools import islice
 from jeolai_core.models.planner.clauses import parts
 from jeolai_core.models.planner.text import CART, NUMBER_WORD, NUMBERS, cut, has, key, without
 from jeolai_core.models.planner.vocabulary import Vocabulary
-from jeolai_core.search.english import COLOURS
-from jeolai_core.search.words import UNIT_OF
+from jeolai_core.text.english import COLOURS
+from jeolai_core.text.words import UNIT_OF
 
 _COUNT = rf"-?\d{{1,12}}(?:\.\d+)?|{NUMBER_WORD}"
 _GROUPS = {"couple": 2, "dozen": 12, "half a dozen": 6, "half dozen": 6, "single": 1}

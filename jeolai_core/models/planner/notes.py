@@ -9,7 +9,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from jeolai_core.models.protocol import Json, Message, exchanges
+from jeolai_core.base.messages import Json, Message, exchanges
 
 PROVIDER = "offline"
 NEEDS_A_VARIANT = ("size_required", "option_required", "unknown_variant", "out_of_stock")

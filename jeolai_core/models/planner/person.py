@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from jeolai_core.memory.claim import Claim
-from jeolai_core.memory.clauses import clauses_of
-from jeolai_core.memory.sizes import FAMILY, GARMENTS
-from jeolai_core.memory.wording import RELATIONS, vocabulary, words_of
 from jeolai_core.models.planner.text import has
+from jeolai_core.text.facts.claim import Claim
+from jeolai_core.text.facts.clauses import clauses_of
+from jeolai_core.text.facts.sizes import FAMILY, GARMENTS
+from jeolai_core.text.facts.wording import RELATIONS, vocabulary, words_of
 
 ANY_SIZE = r"(?:any|all|every|other) sizes?"
 NOBODY = "nobody"

@@ -3,21 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from jeolai_core.base.messages import Message, Original, Request, ToolCall, Usage
 from jeolai_core.models.planner.desk import Desk, Waiting
 from jeolai_core.models.planner.notes import PROVIDER
 from jeolai_core.models.planner.script import respond
 from jeolai_core.models.planner.vocabulary import Vocabulary
-from jeolai_core.models.protocol import (
-    Listener,
-    Message,
-    Original,
-    Reply,
-    Request,
-    ToolCall,
-    Usage,
-)
+from jeolai_core.models.protocol import Listener, Reply
 from jeolai_core.models.size import message_bytes, request_bytes
-from jeolai_core.shop.shelves import Shelves
+from jeolai_core.shop.snapshot import CatalogSnapshot
 
 BYTES_PER_TOKEN = 4
 
@@ -28,7 +21,10 @@ class Planner:
     provider = PROVIDER
 
     def __init__(
-        self, shelves: Callable[[], Shelves], currency: Callable[[], str], added: Sequence[str] = ()
+        self,
+        shelves: Callable[[], CatalogSnapshot],
+        currency: Callable[[], str],
+        added: Sequence[str] = (),
     ) -> None:
         self._shelves, self._currency, self._added = shelves, currency, added
         self._words: Vocabulary | None = None

@@ -16,7 +16,7 @@ from jeolai_core.models.planner.items import Item
 from jeolai_core.models.planner.notes import Seen
 from jeolai_core.models.planner.text import NUMBER_WORD, NUMBERS, cut, has, key, without
 from jeolai_core.models.planner.vocabulary import Vocabulary
-from jeolai_core.search.variants import size_fits
+from jeolai_core.shop.search.variants import size_fits
 
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth"
 ORDINALS = {word: at for at, word in enumerate(_ORDINALS.split(), start=1)}

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from itertools import pairwise, takewhile
 
+from jeolai_core.guard.consent import read_consent
 from jeolai_core.models.planner.clauses import Clause, split
 from jeolai_core.models.planner.desk import Desk, NotOffered
 from jeolai_core.models.planner.intents import ERRANDS, INTENTS, memory, opens_a_clause
@@ -16,7 +17,6 @@ from jeolai_core.models.planner.person import wearer_in
 from jeolai_core.models.planner.statements import read_pieces
 from jeolai_core.models.planner.text import content, has, plain, with_dollar_signs
 from jeolai_core.models.planner.wording import label, series, total
-from jeolai_core.policy.consent import read_consent
 
 LONGEST_MESSAGE = 1_000
 """Characters. Reading only the start of a longer one could miss a "don't"."""

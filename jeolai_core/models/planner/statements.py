@@ -4,14 +4,14 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from jeolai_core.memory import Category
-from jeolai_core.memory.clauses import clauses_of
-from jeolai_core.memory.policies import SUBJECTS
-from jeolai_core.memory.wording import RELATIONS, words_of
+from jeolai_core.guard.secrets.kinds import LABELS
 from jeolai_core.models.planner.clauses import bare
 from jeolai_core.models.planner.person import sizes_said
 from jeolai_core.models.planner.text import has, plain
-from jeolai_core.policy.secret_kinds import LABELS
+from jeolai_core.store.memories import Category
+from jeolai_core.text.facts.clauses import clauses_of
+from jeolai_core.text.facts.policies import SUBJECTS
+from jeolai_core.text.facts.wording import RELATIONS, words_of
 
 _JOINT = re.compile(
     r"([.!?;]+(?:\s+|$)|\n+|,\s+(?:(?:and|but|so)\s)?|\s(?:and(?! a half)|but|so|[-–—])\s"

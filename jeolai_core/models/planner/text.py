@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
-from jeolai_core.currencies import marks_of, name_of
-from jeolai_core.search.words import fold, terms
+from jeolai_core.base.currencies import marks_of, name_of
+from jeolai_core.text.words import fold, terms
 
 NUMBERS = {
     word: number

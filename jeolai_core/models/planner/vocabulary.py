@@ -6,14 +6,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 
+from jeolai_core.base.product import Product
 from jeolai_core.models.planner.text import FILLER, key, plain
-from jeolai_core.search import Filters, NameMatch, match_variants
-from jeolai_core.search.english import SYNONYMS
-from jeolai_core.search.names import MAX_SUGGESTIONS
-from jeolai_core.search.spelling import is_slip
-from jeolai_core.search.words import fold, singular, terms
-from jeolai_core.shop.product import Product
-from jeolai_core.shop.shelves import Shelves
+from jeolai_core.shop.search import Filters, NameMatch, match_variants
+from jeolai_core.shop.search.names import MAX_SUGGESTIONS
+from jeolai_core.shop.search.spelling import is_slip
+from jeolai_core.shop.snapshot import CatalogSnapshot
+from jeolai_core.text.english import SYNONYMS
+from jeolai_core.text.words import fold, singular, terms
 
 MOST_VALUES = 5_000
 """Of brands, attributes and so on, the commonest. The rest are still found as search words."""
@@ -23,7 +23,7 @@ KIT_NEEDS = 5
 class Vocabulary:
     """Each part is built when a message first needs it."""
 
-    def __init__(self, shelves: Shelves) -> None:
+    def __init__(self, shelves: CatalogSnapshot) -> None:
         self.shelves = shelves
         self._catalog = shelves.catalog
         # Each step of a turn reads the message again, and asks about the same names.

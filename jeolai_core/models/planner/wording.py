@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
+from jeolai_core.base.messages import Json
+from jeolai_core.guard.grounding.check import Evidence, SentenceGate
 from jeolai_core.models.planner.desk import Desk
 from jeolai_core.models.planner.notes import Seen
-from jeolai_core.models.protocol import Json
-from jeolai_core.policy.grounding import Evidence, SentenceGate
 
 
 def series(things: Sequence[str], last: str = "and") -> str:

@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from jeolai_core import Settings, open_app
-from jeolai_core.access import INSTRUCTOR
+from jeolai_core.base.access import INSTRUCTOR
 from tests.support import SHARED
 from tests.support.scripted import FakeClock, ScriptedModel, calls, says
 

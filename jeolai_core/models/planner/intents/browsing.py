@@ -3,6 +3,8 @@
 import re
 from dataclasses import asdict, fields, replace
 
+from jeolai_core.base.messages import Json
+from jeolai_core.base.money import decimals_of, from_minor, to_minor
 from jeolai_core.models.planner.clauses import Clause
 from jeolai_core.models.planner.criteria import (
     CHEAPER,
@@ -17,8 +19,6 @@ from jeolai_core.models.planner.notes import Seen, Wish
 from jeolai_core.models.planner.person import ANY_SIZE, NOBODY, wearer_in
 from jeolai_core.models.planner.text import has, key, plain, without
 from jeolai_core.models.planner.wording import harmless, numbered, priced, series, trouble
-from jeolai_core.models.protocol import Json
-from jeolai_core.money import decimals_of, from_minor, to_minor
 
 _ASKS_FOR_GOODS = r"sell|have|carry|stock|any|show|find|looking|need|want|buy|add"
 _OPT_OUT = "Say “any size” to see the rest."

@@ -2,6 +2,7 @@
 
 import re
 
+from jeolai_core.base.messages import Json
 from jeolai_core.models.planner.clauses import Clause, parts
 from jeolai_core.models.planner.criteria import CHEAPER, read_gender, read_prices, take
 from jeolai_core.models.planner.desk import Desk
@@ -10,7 +11,6 @@ from jeolai_core.models.planner.notes import Seen
 from jeolai_core.models.planner.person import wearer_in
 from jeolai_core.models.planner.text import content, has, key, plain, without
 from jeolai_core.models.planner.wording import harmless, label, numbered, series, total, trouble
-from jeolai_core.models.protocol import Json
 
 KIT = (
     r"kit|bundle|set ?-?up|outfit|package|loadout|starter (?:set|pack)|essentials|put together"

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from jeolai_core.memory.sizes import FAMILY
-from jeolai_core.memory.wording import words_of
+from jeolai_core.base.messages import Json
 from jeolai_core.models.planner.clauses import Clause, bare
 from jeolai_core.models.planner.desk import Desk
 from jeolai_core.models.planner.person import NOBODY, sizes_said, wearer_in
 from jeolai_core.models.planner.statements import Piece
 from jeolai_core.models.planner.text import content, has, key, plain, without
 from jeolai_core.models.planner.wording import series, trouble
-from jeolai_core.models.protocol import Json
+from jeolai_core.text.facts.sizes import FAMILY
+from jeolai_core.text.facts.wording import words_of
 
 MOST_FACTS = 6
 _DETAIL = (

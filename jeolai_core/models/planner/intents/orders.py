@@ -2,12 +2,12 @@
 
 import re
 
+from jeolai_core.base.messages import Json
 from jeolai_core.models.planner.clauses import YES, Clause
 from jeolai_core.models.planner.desk import Desk
 from jeolai_core.models.planner.notes import Notes, Seen
 from jeolai_core.models.planner.text import CART, has
 from jeolai_core.models.planner.wording import label, series, total, trouble
-from jeolai_core.models.protocol import Json
 
 CHECKOUT = (
     rf"checkout|check[ -]out(?= (?:{CART})| with| now| yet| later| please| [,.]| and"

@@ -5,12 +5,12 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from jeolai_core.errors import may_have_run
+from jeolai_core.base.errors import may_have_run
+from jeolai_core.base.messages import Json, ToolSpec
 from jeolai_core.models.planner.desk import Desk
 from jeolai_core.models.planner.notes import Bookmark
 from jeolai_core.models.planner.text import has, plain
 from jeolai_core.models.planner.wording import numbered, series, trouble
-from jeolai_core.models.protocol import Json, ToolSpec
 
 PAGE_CHARACTERS = 600
 SNIPPET_CHARACTERS = 200

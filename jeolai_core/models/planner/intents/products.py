@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from jeolai_core.base.messages import Json
 from jeolai_core.models.planner.clauses import Clause, parts
 from jeolai_core.models.planner.criteria import CHEAPER, CHEAPEST, read_criteria, read_prices, take
 from jeolai_core.models.planner.desk import Desk
@@ -12,7 +13,6 @@ from jeolai_core.models.planner.notes import Seen, Wish
 from jeolai_core.models.planner.references import Meant, is_variant, meant, name_in
 from jeolai_core.models.planner.text import FILLER, has, key, without
 from jeolai_core.models.planner.wording import choices, harmless, numbered, priced, trouble
-from jeolai_core.models.protocol import Json
 
 MOST_COMPARED = 6
 FEW_LEFT = 10

@@ -3,14 +3,14 @@
 import re
 from typing import NamedTuple
 
-from jeolai_core.memory.clauses import clauses_of
-from jeolai_core.memory.wording import words_of
+from jeolai_core.base.messages import Json
 from jeolai_core.models.planner.clauses import Clause
 from jeolai_core.models.planner.desk import Desk
 from jeolai_core.models.planner.intents.shop import terms_on
 from jeolai_core.models.planner.text import has, plain
 from jeolai_core.models.planner.wording import numbered, trouble
-from jeolai_core.models.protocol import Json
+from jeolai_core.text.facts.clauses import clauses_of
+from jeolai_core.text.facts.wording import words_of
 
 NO_CART = (
     "A seller has no cart, so I can't add, change or order anything. Switch to buyer for that."

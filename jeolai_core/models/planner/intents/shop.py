@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from jeolai_core.base.messages import Json
 from jeolai_core.models.planner.clauses import Clause
 from jeolai_core.models.planner.desk import Desk
 from jeolai_core.models.planner.intents.products import mentioned
 from jeolai_core.models.planner.text import has, plain, without
 from jeolai_core.models.planner.wording import trouble
-from jeolai_core.models.protocol import Json
 
 PROMOTIONS = (
     r"promo|promotions?|discounts?|discounted|deals?|coupons?|vouchers?|sales?|specials|offers"

@@ -1,9 +1,9 @@
 """Carrying out changes to the cart, and asking about those that are not clear yet."""
 
+from jeolai_core.base.messages import Json
 from jeolai_core.models.planner.desk import Call, Desk
 from jeolai_core.models.planner.notes import NEEDS_A_VARIANT, Seen, Wish
 from jeolai_core.models.planner.wording import choices, label, series, trouble
-from jeolai_core.models.protocol import Json
 
 
 def carry_out(desk: Desk, wishes: list[Wish]) -> str:

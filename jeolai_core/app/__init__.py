@@ -1,0 +1,1 @@
+"""The `JeolAI` object and its wiring."""

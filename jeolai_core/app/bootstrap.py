@@ -1,0 +1,208 @@
+"""The one place that wires the application: first what a process shares, then a tenant's shop."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
+
+from filelock import FileLock, Timeout
+
+from jeolai_core.app.hosting.recovery import recover
+from jeolai_core.app.hosting.tenants.admin import Admin
+from jeolai_core.app.hosting.tenants.serving import Opened, Tenants
+from jeolai_core.app.hosting.upkeep import Chore, Upkeep, expire
+from jeolai_core.app.jeolai import JeolAI
+from jeolai_core.base.clock import Clock
+from jeolai_core.base.errors import SetupError
+from jeolai_core.base.settings import Settings, read_settings
+from jeolai_core.guard.topic import Guard
+from jeolai_core.models import outages
+from jeolai_core.models.planner import Planner
+from jeolai_core.models.protocol import Model
+from jeolai_core.models.providers import open_model
+from jeolai_core.models.queue import FairQueue
+from jeolai_core.models.tenant_queue import TenantQueue
+from jeolai_core.services import Services
+from jeolai_core.shop.configuration.opening import read_home, read_stored
+from jeolai_core.shop.configuration.source import CurrentToolbox, Follower
+from jeolai_core.shop.search.engines import open_finder
+from jeolai_core.shop.snapshot import CatalogSnapshot
+from jeolai_core.store import Store
+from jeolai_core.store.database import Database
+from jeolai_core.store.heartbeats import Heartbeats
+from jeolai_core.store.keys import Keys, load_keys
+from jeolai_core.store.opening import open_database, tenant_store, using
+from jeolai_core.store.outside import OutsideStore
+from jeolai_core.store.relay import Relay
+from jeolai_core.store.replicas import Replicas
+from jeolai_core.store.tenants import Directory
+from jeolai_core.text.embeddings import LocalEmbedder, local_embedder
+from jeolai_core.tools import BUILT_IN
+from jeolai_core.tools.added import all_tools
+from jeolai_core.tools.agent import Agent
+from jeolai_core.tools.mcp.tools import McpTools
+from jeolai_core.tools.registry import WEB_SEARCH, Tool
+
+Folder = Literal["own", "own_if_free", "visit"]
+Attachment = Callable[[Services], Chore | None]
+"""An optional part, joined to each tenant as it opens. It may ask for a chore to be run."""
+
+
+@dataclass(frozen=True)
+class Process:
+    """What all the tenants that one process serves have in common."""
+
+    settings: Settings
+    clock: Clock
+    db: Database
+    heartbeats: Heartbeats
+    relay: Relay
+    keys: Keys
+    embedder: LocalEmbedder
+    model: Model | None
+    tools: Sequence[Tool]
+    attachments: list[Attachment]
+
+
+def open_app(
+    settings: Settings | None = None,
+    *,
+    tools: Iterable[Tool] = (),
+    model: Model | None = None,
+    clock: Clock | None = None,
+    folder: Folder = "own_if_free",
+) -> JeolAI:
+    """Build the application from `settings`, or from the environment. Close it when done.
+
+    `tools` join the built-in ones, and run once policy.yaml lists them. `model` stands in for the
+    provider. Only the data `folder`'s owner stores a changed file. The result is the home
+    tenant, and its `tenants` has the others.
+    """
+    settings, clock = settings or read_settings(), clock or Clock()
+    tools = [*all_tools(settings), *tools]
+    if not model and settings.chosen_provider != "offline":
+        model = open_model(settings)
+
+    with ExitStack() as resources:
+        db = open_database(settings, resources)
+        if folder == "own":
+            db.verify()  # an order written into a damaged file would be lost with it
+        heartbeats, relay = Heartbeats(Replicas(db)), Relay(settings.postgres_url)
+        resources.callback(heartbeats.close)
+        resources.callback(relay.close)
+        owner = _owns(settings, folder, heartbeats, resources)
+        keys = load_keys(settings, Replicas(db))
+        embedder = local_embedder(settings.embedding_model)
+        process = Process(settings, clock, db, heartbeats, relay, keys, embedder, model, tools, [])
+        process.attachments.extend(_optional_parts(process, folder, resources))
+        return _open_home(process, owner, resources)
+
+
+def open_store(settings: Settings, clock: Clock, resources: ExitStack) -> Store:
+    """The records alone, for a command that runs no turn."""
+    return tenant_store(open_database(settings, resources), settings.tenant, clock)
+
+
+def _optional_parts(process: Process, folder: Folder, resources: ExitStack) -> list[Attachment]:
+    """Each is imported only if the settings ask for it."""
+    parts: list[Attachment] = []
+    settings = process.settings
+    if settings.exports_telemetry:
+        from jeolai_core.app.hosting.telemetry import open_telemetry
+
+        parts.append(open_telemetry(settings, resources))
+    if settings.approval_webhook_url and folder != "visit":
+        from jeolai_core.app.hosting.webhooks import open_followup
+
+        parts.append(open_followup(settings, process.db, process.heartbeats, resources))
+    return parts
+
+
+def _open_home(process: Process, owner: bool, resources: ExitStack) -> JeolAI:
+    """Upkeep outlasts every tenant's last turn, which may be waiting for a recovery."""
+    settings = process.settings
+
+    def open_other(tenant: str) -> Opened:
+        with ExitStack() as own:
+            agent, outside, chores = _wire(process, tenant, False, provider, own)
+            return Opened(JeolAI(agent, outside, process.keys, tenants, own), chores)
+
+    admin = Admin(settings, process.db, process.clock, process.tools)
+    tenants = Tenants(Directory(process.db), admin, open_other, adopts=owner)
+    provider = FairQueue(lambda: agent.services.policy.models.concurrent_calls)
+    agent, outside, chores = _wire(process, settings.tenant, owner, provider, resources)
+    rounds: list[Chore] = []
+    resources.callback(Upkeep(rounds).close)
+    resources.callback(tenants.close)
+    app = JeolAI(agent, outside, process.keys, tenants, resources)
+    tenants.add_home(Opened(app, chores))
+    rounds.append(tenants.keep_up)
+    return app
+
+
+def _wire(
+    process: Process, tenant: str, owner: bool, provider: FairQueue, resources: ExitStack
+) -> tuple[Agent, McpTools, list[Chore]]:
+    settings, clock, embedder = process.settings, process.clock, process.embedder
+    toolbox = CurrentToolbox(process.tools, [] if settings.tavily_api_key else [WEB_SEARCH])
+    store = tenant_store(process.db, tenant, clock)
+    if tenant == settings.tenant:
+        edition, rules, catalog = read_home(settings, store, toolbox, clock, owner)
+    else:
+        edition, rules, catalog = read_stored(settings, store, toolbox, clock)
+    source, finder = store.goods.source(), open_finder(settings, store, catalog, embedder)
+    services = Services(
+        settings=settings,
+        clock=clock,
+        store=store,
+        outside=OutsideStore(store.db, tenant, clock),
+        heartbeats=process.heartbeats,
+        live=process.relay.hub(tenant),
+        embedder=embedder,
+        policy=rules.policy,
+        pricing=rules.pricing,
+        guard=Guard(rules.policy.guard, catalog, embedder),
+        shelves=CatalogSnapshot(catalog, finder, rules.promotions, source.name if source else ""),
+        edition=edition,
+    )
+    services.catch_up = Follower(services, toolbox)
+    resources.callback(lambda: services.shelves.finder.close())
+    services.catch_up()
+
+    toolbox.borrowed = outside = McpTools(services)
+    added = [each.spec.name for each in process.tools if each not in BUILT_IN]
+    planner = Planner(lambda: services.shelves, lambda: services.policy.shop.currency, added)
+    agent = Agent(services, toolbox, process.model or planner, planner)
+    agent.queue = TenantQueue(lambda: services.policy.models.concurrent_calls, tenant, provider)
+    recover(services, agent.meter)
+    if owner:
+        outages.end(services)  # the key may be a new one
+    outside.refresh()
+    chores: list[Chore] = [
+        services.catch_up,
+        partial(recover, services, agent.meter),
+        partial(expire, services),
+        outside.refresh,
+        *filter(None, [attach(services) for attach in process.attachments]),
+    ]
+    return agent, outside, chores
+
+
+def _owns(settings: Settings, folder: Folder, heartbeats: Heartbeats, resources: ExitStack) -> bool:
+    """On SQLite the owner holds a lock, and so knows that what is open is a dead process's."""
+    if folder == "visit":
+        return False
+    if settings.postgres_url:
+        return folder == "own" or not heartbeats.others()
+    lock = FileLock(settings.data_path / "owner.lock", timeout=0, thread_local=False)
+    with using(settings.data_path), suppress(Timeout):
+        resources.enter_context(lock)
+    if not lock.is_locked:
+        if folder == "own":
+            raise SetupError(
+                f"Another JeolAI is using {settings.data_path}. Stop it, or set JEOLAI_DATA_DIR."
+            )
+        return False
+    heartbeats.forget_others()
+    return True

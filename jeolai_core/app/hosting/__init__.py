@@ -1,0 +1,1 @@
+"""For running as a service: tenants, recovery, webhooks and telemetry."""

@@ -1,0 +1,62 @@
+"""Closing what a killed process, or a lost connection to the database, left open."""
+
+from jeolai_core.base.errors import may_have_run
+from jeolai_core.base.records import Step
+from jeolai_core.policy.budget import Meter
+from jeolai_core.services import Services
+from jeolai_core.store.queueing import turns_key
+from jeolai_core.store.sessions import Session, unpacked
+from jeolai_core.tools.mcp import approvals
+from jeolai_core.tools.registry import WEB_SEARCH
+
+
+def recover(services: Services, meter: Meter) -> None:
+    """Safe at any time, on any replica: work whose holder is alive is left alone."""
+    with services.store.transaction():
+        _bill_lost_calls(services, meter)
+        approvals.recover(services)
+        _end_lost_turns(services)
+
+
+def _bill_lost_calls(services: Services, meter: Meter) -> None:
+    store = services.store
+    charged = (WEB_SEARCH, services.settings.memory_embedding_model)
+    reservations = store.ledger.open_reservations()
+    lost = services.heartbeats.abandoned(each.holder for each in reservations)
+    for reservation in (each for each in reservations if each.holder in lost):
+        session = store.sessions[reservation.session_id]
+        meter.settle(session, reservation, reservation.amount)
+        step = Step(
+            type="charge" if reservation.model in charged else "model",
+            label=f"{reservation.model} was interrupted",
+            name=reservation.model,
+            result={"error": "interrupted"},
+            cost=reservation.amount,
+            policy="The real cost cannot be known, so the whole reservation is billed.",
+            turn=session.turns,
+        )
+        services.log(session, step)
+
+
+def _end_lost_turns(services: Services) -> None:
+    store = services.store
+    places = store.places.all()
+    lost = services.heartbeats.abandoned(place.holder for place in places)
+    first = {place.key: place.holder for place in reversed(places)}
+    for session in store.sessions.running():
+        holder = first.get(turns_key(session.id))
+        if holder is None or holder in lost:
+            store.sessions.change(session.id, running=False)
+            label = _stopped_text(session)
+            step = Step(type="error", label=label, name="interrupted", turn=session.turns)
+            services.log(session, services.live.failure(session.id, session.turns) or step)
+    for place in places:
+        if place.holder in lost:
+            store.places.remove(place)
+
+
+def _stopped_text(session: Session) -> str:
+    results = [result for message in unpacked(session.unfinished) for result in message.results]
+    unknown = [result.name for result in results if may_have_run(result.content)]
+    warning = "".join(f" The call to {name} may have run." for name in unknown)
+    return f"The server stopped during this turn.{warning} Send the message again."

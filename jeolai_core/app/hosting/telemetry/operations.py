@@ -1,0 +1,187 @@
+"""A turn's steps, read as the operations of the GenAI semantic conventions."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+from jeolai_core.base.money import Nanos, from_nanos
+from jeolai_core.base.records import Step
+from jeolai_core.models.calls import UNMETERED
+from jeolai_core.services import Services
+from jeolai_core.store.feed import Draft
+from jeolai_core.store.sessions import Session
+
+Attributes = dict[str, str | int | float | bool]
+AGENT = "JeolAI"
+OPERATION = "gen_ai.operation.name"
+PROVIDERS = {"gemini": "gcp.gemini", "vertex": "gcp.vertex_ai", "openai": "openai"}
+WAITING = ("pending_approval", "needs_confirmation")
+
+
+@dataclass
+class Operation:
+    name: str
+    labels: Attributes = field(default_factory=dict)
+    """Each has few values, and no shopper or model can add one. Metrics carry only these."""
+    details: Attributes = field(default_factory=dict)
+    content: dict[str, Any] = field(default_factory=dict)
+    """Anything that a shopper, a model or a tool wrote. It leaves only when asked for."""
+    start: float = 0
+    end: float = 0
+    cost: Nanos = 0
+    tokens: dict[str, int] = field(default_factory=dict)
+
+    def attributes(self, with_content: bool) -> Attributes:
+        attributes = self.labels | self.details
+        attributes |= {f"gen_ai.usage.{kind}_tokens": n for kind, n in self.tokens.items()}
+        if self.cost or self.tokens:
+            attributes["jeolai.cost_usd"] = from_nanos(self.cost)
+        if with_content:
+            attributes |= {name: _text(value) for name, value in self.content.items() if value}
+        return attributes
+
+
+def read_turn(
+    services: Services, session: Session, draft: Draft
+) -> tuple[Operation, list[Operation]]:
+    """The turn as a whole, and its parts in order."""
+    parts, tier = [], None
+    for step in draft.steps:
+        if part := _part(services, step):
+            # A step is stamped as it ends.
+            part.start, part.end = step.timestamp - step.latency_ms / 1000, step.timestamp
+            part.cost, part.content["jeolai.reason"] = step.cost, step.policy
+            if tier := part.labels.get("jeolai.tier", tier):
+                part.labels["jeolai.tier"] = tier
+            parts.append(part)
+
+    turn = _whole(services, draft, parts)
+    for each in (turn, *parts):
+        each.labels |= {
+            "jeolai.tenant": session.tenant,
+            "jeolai.simulated": bool(session.simulated),
+        }
+        each.details["gen_ai.conversation.id"] = session.id
+    return turn, parts
+
+
+def _whole(services: Services, draft: Draft, parts: list[Operation]) -> Operation:
+    steps = draft.steps
+    moments = [step.timestamp for step in steps] or [services.clock.now()]
+    turn = Operation(
+        f"invoke_agent {AGENT}",
+        labels={OPERATION: "invoke_agent", "gen_ai.provider.name": _provider(services)},
+        details={"gen_ai.agent.name": AGENT, "jeolai.turn": draft.turn},
+        content={"gen_ai.input.messages": [_message("user", draft.message)]},
+        start=min(moments + [part.start for part in parts]),
+        end=max(moments),
+        cost=sum(step.cost for step in steps),
+        tokens={
+            "input": sum(step.input_tokens for step in steps),
+            "output": sum(step.output_tokens for step in steps),
+        },
+    )
+    for part in parts:
+        latest = ("jeolai.tier", "gen_ai.provider.name")
+        turn.labels |= {name: part.labels[name] for name in latest if name in part.labels}
+
+    last = steps[-1] if steps else None
+    if last and last.type == "reply":
+        turn.labels["jeolai.outcome"] = str(last.name)
+        reply = _message("assistant", draft.text) | {"finish_reason": "stop"}
+        turn.content["gen_ai.output.messages"] = [reply]
+    else:
+        # Only a database that is down keeps a turn from logging how it ended.
+        code = last.name if last and last.type == "error" else "storage"
+        turn.labels |= {"jeolai.outcome": "failed", "error.type": str(code)}
+        turn.end = max(turn.end, services.clock.now())
+    return turn
+
+
+def _part(services: Services, step: Step) -> Operation | None:
+    name = str(step.name)
+    match step.type:
+        case "model":
+            return _chat(services, step)
+        case "tool":
+            return _tool(services, step)
+        case "guard":
+            verdict = {"jeolai.guard.allowed": step.result["allowed"], "jeolai.guard.rule": name}
+            return Operation("guard", details=verdict)
+        case "policy" if step.result:
+            return Operation("tier", labels={"jeolai.tier": step.result["tier"]})
+        case "policy":
+            return Operation(name)
+        case "charge":
+            return Operation(f"charge {name}", labels={"jeolai.charge": name})
+        case "memory":
+            return Operation("recall", details={"jeolai.memories": len(step.result["memories"])})
+        case "grounding":
+            withheld = step.result["withheld"] if step.result else []
+            return Operation(
+                "grounding",
+                details={"jeolai.grounding.withheld": len(withheld)},
+                content={"jeolai.grounding.sentences": withheld},
+            )
+    return None
+
+
+def _chat(services: Services, step: Step) -> Operation:
+    model, result = str(step.name), step.result
+    provider = "offline" if model.partition(":")[0] == UNMETERED else _provider(services, "custom")
+    chat = Operation(
+        f"chat {model}",
+        labels={OPERATION: "chat", "gen_ai.provider.name": provider, "gen_ai.request.model": model},
+        details={"gen_ai.request.max_tokens": step.arguments["max_output_tokens"]},
+    )
+    if not result.get("usage_unknown"):
+        chat.tokens = {"input": step.input_tokens, "output": step.output_tokens}
+    if "cached_tokens" in result:
+        chat.details["gen_ai.usage.cache_read.input_tokens"] = result["cached_tokens"]
+    if "cache_write_tokens" in result:
+        chat.details["gen_ai.usage.cache_creation.input_tokens"] = result["cache_write_tokens"]
+    if "model_version" in result:
+        chat.details["gen_ai.response.model"] = result["model_version"]
+    if "error" in result:
+        chat.labels["error.type"] = result["error"]
+    return chat
+
+
+def _tool(services: Services, step: Step) -> Operation:
+    """A model can invent a name, and put anything in it. Outside tools come and go."""
+    asked = str(step.name)
+    # By the label, because an outside tool's good result may have a field named `error`.
+    error = step.result["error"]["code"] if step.label.endswith(" was refused") else None
+    if any(asked in names for names in services.policy.tools.values()):
+        name = label = asked
+    elif error == "tool_not_allowed":
+        name = label = "unknown"
+    else:
+        name, label = asked, "outside"
+    tool = Operation(
+        f"execute_tool {name}",
+        labels={OPERATION: "execute_tool", "gen_ai.tool.name": label},
+        details={"gen_ai.tool.name": name, "gen_ai.tool.type": "function"},
+        content={
+            "gen_ai.tool.call.arguments": step.arguments,
+            "gen_ai.tool.call.result": step.result,
+            "jeolai.tool.asked_for": asked if asked != name else None,
+        },
+    )
+    if error:
+        tool.labels["error.type"] = error
+    elif step.result.get("status") in WAITING:
+        tool.details["jeolai.tool.status"] = step.result["status"]
+    return tool
+
+
+def _provider(services: Services, otherwise: str = "offline") -> str:
+    return PROVIDERS.get(services.settings.chosen_provider, otherwise)
+
+
+def _message(role: str, text: str) -> dict[str, Any]:
+    return {"role": role, "parts": [{"type": "text", "content": text}]}
+
+
+def _text(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)

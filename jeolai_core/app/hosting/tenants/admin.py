@@ -1,0 +1,178 @@
+"""The operator's work: tenants and their tokens. It is safe while servers run."""
+
+import secrets
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import get_args
+
+from jeolai_core.base.clock import Clock
+from jeolai_core.base.errors import BadRequest, Conflict, NotFound, SetupError
+from jeolai_core.base.records import Tenant, Token, TokenRole
+from jeolai_core.base.settings import EDITABLE_FILES, TENANT_NAME, Settings, shipped
+from jeolai_core.shop.configuration.files import CATALOG, RULE_FILES, Rules, parse, read_file
+from jeolai_core.shop.configuration.loading import (
+    apply_catalog,
+    file_hash,
+    save_rules,
+    usable_catalog,
+)
+from jeolai_core.shop.demo import left_out_notice
+from jeolai_core.shop.importers import read_catalog
+from jeolai_core.store import Store
+from jeolai_core.store.database import Database
+from jeolai_core.store.goods import CatalogSource
+from jeolai_core.store.opening import tenant_store
+from jeolai_core.store.tenants import Directory
+from jeolai_core.tools.added import all_tools
+from jeolai_core.tools.registry import Tool, Toolbox
+from jeolai_core.workshop.sign_in import digest
+
+HOLDER_CHARACTERS = 100
+TOKEN_PREFIX = "jeol_"
+OPERATOR = "operator"
+Paths = Mapping[str, Path]
+"""Any of the four editable files, by its usual name."""
+
+
+def files_in(folder: Path) -> dict[str, Path]:
+    if not folder.is_dir():
+        raise SetupError(f"There is no folder {folder}.")
+    found = {name: folder / name for name in EDITABLE_FILES if (folder / name).exists()}
+    if not found:
+        raise SetupError(f"{folder} has none of {', '.join(EDITABLE_FILES)}.")
+    return found
+
+
+class Admin:
+    """It takes no caller: whoever can open the database is the operator."""
+
+    def __init__(
+        self, settings: Settings, db: Database, clock: Clock, tools: Iterable[Tool] = ()
+    ) -> None:
+        self._settings, self._db, self._clock = settings, db, clock
+        self._toolbox, self._directory = Toolbox(tools or all_tools(settings)), Directory(db)
+        self.home = settings.tenant
+
+    def tenants(self) -> list[Tenant]:
+        self._tenant(self.home)
+        return self._directory.all()
+
+    def create(self, name: str, paths: Paths | None = None) -> Tenant:
+        """A file that is not given is the shipped one. A faulty one creates nothing."""
+        if not TENANT_NAME.fullmatch(name):
+            raise BadRequest("A tenant's name is 1 to 40 lower-case letters, digits, - and _.")
+        paths = {each: shipped(each) for each in EDITABLE_FILES} | dict(paths or {})
+        self._give(name, paths, is_new=True)
+        return self._tenant(name)
+
+    def update(self, name: str, paths: Paths) -> Tenant:
+        """Replace these files, all or none. Every replica uses them from its next request."""
+        tenant = self._active(name)
+        if not paths:
+            raise BadRequest("Name a folder or a file to put in force.")
+        self._give(name, paths, is_new=False)
+        return tenant
+
+    def demo_notice(self, name: str) -> str | None:
+        """What of the demo is left out of this tenant's shop."""
+        store = self._store(name)
+        rules = parse(store.rulebook.files(), {}, self._settings, self._toolbox, self._clock)
+        return left_out_notice(store.goods.catalog(), rules.promotions, rules.policy.shop.policies)
+
+    def revoke(self, name: str) -> Tenant:
+        """Its tokens stop working, for good. Its records stay."""
+        if self._tenant(name).name == self.home:
+            raise Conflict(f"{name} is JEOLAI_TENANT, whose pages are served. It must stay.")
+        store = self._store(name)
+        with store.transaction():
+            if (before := self._tenant(name, store)).revoked_at is None:
+                Directory(store.db).revoke(name, self._clock.now())
+                after = self._tenant(name, store)
+                store.audit.record(OPERATOR, "tenant.revoke", before.as_json(), after.as_json())
+        return self._tenant(name)
+
+    def tokens(self, tenant: str | None = None) -> list[Token]:
+        wanted = self._tenant(tenant).name if tenant is not None else None
+        return [each for each in self._directory.tokens() if wanted in (None, each.tenant)]
+
+    def create_token(self, tenant: str, role: TokenRole, holder: str) -> tuple[Token, str]:
+        """The record, and the token itself, which cannot be had again."""
+        if role not in get_args(TokenRole):
+            raise BadRequest(f"A role is one of {', '.join(get_args(TokenRole))}.")
+        holder = holder.strip()
+        if not 0 < len(holder) <= HOLDER_CHARACTERS or not holder.isprintable():
+            raise BadRequest(f"A holder is 1 to {HOLDER_CHARACTERS} printable characters.")
+        store = self._store(self._active(tenant).name)
+        token_id, now = f"tok_{secrets.token_hex(6)}", self._clock.now()
+        token = Token(id=token_id, tenant=tenant, role=role, holder=holder, created_at=now)
+        secret = TOKEN_PREFIX + secrets.token_urlsafe(32)
+        with store.transaction():
+            Directory(store.db).add_token(token, digest(secret))
+            store.audit.record(OPERATOR, "token.create", None, token.as_json())
+        return token, secret
+
+    def revoke_token(self, token_id: str) -> Token:
+        store = self._store(_token(self._directory, token_id).tenant)
+        directory = Directory(store.db)
+        with store.transaction():
+            if (before := _token(directory, token_id)).revoked_at is None:
+                directory.revoke_token(token_id, self._clock.now())
+                after = _token(directory, token_id)
+                store.audit.record(OPERATOR, "token.revoke", before.as_json(), after.as_json())
+        return _token(directory, token_id)
+
+    def _give(self, name: str, paths: Paths, is_new: bool) -> None:
+        files = {each: read_file(paths[each]) for each in RULE_FILES if each in paths}
+        store, path = self._store(name), paths.get(CATALOG)
+
+        def checked_rules() -> Rules:
+            to_be = store.rulebook.files() | files
+            return parse(to_be, paths, self._settings, self._toolbox, self._clock)
+
+        if name == self.home and not is_new and not store.rulebook.files():
+            raise Conflict(f"{name} gets its files from JEOLAI_HOME when JeolAI first starts.")
+        catalog = None
+        if path:
+            shop = checked_rules().policy.shop
+            reading = read_catalog(path, shop.currency, shop.today(self._clock))
+            catalog = usable_catalog(path, reading)
+        with store.transaction():
+            if is_new:
+                self._enrol(store)
+            checked_rules()
+            save_rules(store, OPERATOR, files)
+            if path and catalog is not None:
+                # As with an upload, the home's own file is no more news than it was.
+                earlier = store.goods.source()
+                source = CatalogSource(earlier.file_hash if earlier else file_hash(path), path.name)
+                apply_catalog(store, OPERATOR, catalog, source)
+
+    def _enrol(self, store: Store) -> None:
+        name = store.tenant
+        if name == self.home or not Directory(store.db).add(name, self._clock.now()):
+            raise Conflict(f"The name {name} is taken.", code="tenant_exists")
+        if not store.workshops.all():
+            store.workshops.start()
+        store.audit.record(OPERATOR, "tenant.create", None, self._tenant(name, store).as_json())
+
+    def _store(self, name: str) -> Store:
+        return Store(self._db.of_tenant(name), name, self._clock)
+
+    def _tenant(self, name: str, store: Store | None = None) -> Tenant:
+        directory = Directory(store.db) if store else self._directory
+        if name == self.home and not directory.find(name):  # before the first start
+            Directory(tenant_store(self._db, name, self._clock).db).add(name, self._clock.now())
+        if tenant := directory.find(name) if TENANT_NAME.fullmatch(name) else None:
+            return tenant
+        raise NotFound("There is no such tenant. See `jeolai tenant list`.", code="unknown_tenant")
+
+    def _active(self, name: str) -> Tenant:
+        if (tenant := self._tenant(name)).revoked_at is not None:
+            raise Conflict(f"The tenant {name} was revoked.", code="revoked")
+        return tenant
+
+
+def _token(directory: Directory, token_id: str) -> Token:
+    if token := directory.token(token_id) if token_id.isprintable() else None:
+        return token
+    raise NotFound("No token has that id. See `jeolai token list`.", code="unknown_token")

@@ -1,0 +1,128 @@
+"""The tenants that one process serves. Each is opened when it is first needed."""
+
+import logging
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, NamedTuple
+
+from jeolai_core.app.hosting.tenants.admin import TOKEN_PREFIX, Admin
+from jeolai_core.app.hosting.upkeep import Chore, run_chores
+from jeolai_core.base.access import Caller
+from jeolai_core.base.errors import JeolError, NotFound, StorageError
+from jeolai_core.store.tenants import Directory
+from jeolai_core.workshop.sign_in import digest, not_signed_in
+
+if TYPE_CHECKING:
+    from jeolai_core.app.jeolai import JeolAI
+
+log = logging.getLogger(__name__)
+IDLE_ROUNDS = 12
+"""An open tenant with nothing pending gets its chores once in so many rounds."""
+
+
+class Opened(NamedTuple):
+    app: "JeolAI"
+    chores: Sequence[Chore]
+
+
+class Tenants:
+    """`app.tenants`, which is the same object for every tenant of the process."""
+
+    def __init__(
+        self, directory: Directory, admin: Admin, open_tenant: Callable[[str], Opened], adopts: bool
+    ) -> None:
+        """A process that `adopts` also opens the tenants whose pending work nobody asks about."""
+        self.admin = admin
+        self._directory, self._open_tenant, self._adopts = directory, open_tenant, adopts
+        self._opened: dict[str, Opened] = {}
+        self._opening: dict[str, threading.Lock] = {}
+        self._recent: set[str] = set()
+        self._rounds = 0
+        self._closing = False
+
+    def add_home(self, home: Opened) -> None:
+        self._opened[self.admin.home] = home
+
+    def sign_in(self, secret: str) -> tuple["JeolAI", Caller]:
+        """The token's tenant, with its current rules, and its holder. This waits for the database.
+
+        Nothing about a token is cached, so a revocation holds from the next request.
+        """
+        token = secret.startswith(TOKEN_PREFIX) and self._directory.token_with(digest(secret))
+        if token:
+            if token.revoked_at is not None:
+                raise not_signed_in()
+            app, by = self._get(token.tenant).app, Caller(token.role, holder=token.holder)
+        else:
+            app = self._opened[self.admin.home].app
+            by = app.sign_in.bearer(secret)
+            if not self._is_active(self.admin.home):
+                raise not_signed_in()
+        self._recent.add(app.services.store.tenant)
+        app.services.catch_up()
+        return app, by
+
+    def open(self, name: str) -> "JeolAI":
+        """For code in this process. Closing the home tenant closes it."""
+        if not self._is_active(name):
+            raise NotFound("There is no such tenant.", code="unknown_tenant")
+        return self._get(name).app
+
+    def forget(self, name: str) -> None:
+        """A tenant calls this as it closes, so that the next request opens it afresh."""
+        if name != self.admin.home:
+            self._opened.pop(name, None)
+
+    def keep_up(self) -> None:
+        """One round of chores. One tenant's trouble does not keep the others from theirs."""
+        self._rounds += 1
+        self._chores_of(self.admin.home)
+        known = self._directory.all()
+        if len(known) < 2:
+            return
+        active = {tenant.name for tenant in known if tenant.revoked_at is None}
+        # Those that were busy get one more round, to follow up on what has just ended.
+        busy = self._directory.busy()
+        due, self._recent = busy | self._recent, set(busy)
+        for number, tenant in enumerate(known):
+            name = tenant.name
+            if name == self.admin.home:
+                continue
+            if name not in self._opened:
+                if self._adopts and name in busy:
+                    self._chores_of(name)
+            elif name not in active and name not in due:
+                self._get(name).app.close()
+            elif name in due or (self._rounds + number) % IDLE_ROUNDS == 0:
+                self._chores_of(name)
+
+    def close(self) -> None:
+        """Let every other tenant's turns finish, and open no more."""
+        self._closing = True
+        with ExitStack() as stack:
+            for name, opening in list(self._opening.items()):
+                with opening:
+                    if name != self.admin.home and (opened := self._opened.get(name)):
+                        stack.callback(opened.app.close)
+
+    def _chores_of(self, name: str) -> None:
+        try:
+            run_chores(self._get(name).chores)
+        except JeolError as error:
+            if not self._closing:
+                log.warning("The tenant %s: %s", name, error)
+
+    def _is_active(self, name: str) -> bool:
+        tenant = self._directory.find(name)
+        return tenant is not None and tenant.revoked_at is None
+
+    def _get(self, name: str) -> Opened:
+        if opened := self._opened.get(name):
+            return opened
+        with self._opening.setdefault(name, threading.Lock()):
+            if self._closing:
+                raise StorageError("This server is stopping. Try again.", code="stopping")
+            if name not in self._opened:
+                self._opened[name] = self._open_tenant(name)
+            return self._opened[name]

@@ -1,0 +1,59 @@
+"""What happens with nobody asking: a few chores, every few seconds."""
+
+import logging
+import threading
+from collections.abc import Callable, Sequence
+
+from jeolai_core.base.errors import StorageError
+from jeolai_core.services import Services
+from jeolai_core.shop.checkout import review
+from jeolai_core.tools.mcp import approvals
+
+log = logging.getLogger(__name__)
+ROUND_S = 5.0
+Chore = Callable[[], object]
+
+
+def expire(services: Services) -> None:
+    """Expiry is also checked at every read. This only makes open pages hear of it."""
+    store = services.store
+    for approval in store.approvals.all_pending():
+        if approval.expires_at <= services.clock.now():
+            review(services, store.sessions[approval.session_id])
+    approvals.review_all(services)
+    with store.transaction():
+        services.outside.outputs.sweep()
+        store.attempts.sweep()
+        store.receipts.sweep()
+
+
+def run_chores(chores: Sequence[Chore]) -> None:
+    """A chore that fails stops neither the others nor its own next round."""
+    for chore in chores:
+        try:
+            chore()
+        except StorageError:
+            raise
+        except Exception:
+            log.exception("A background chore failed")
+
+
+class Upkeep:
+    """One thread for the process, however many tenants it serves."""
+
+    def __init__(self, chores: Sequence[Chore]) -> None:
+        self._chores = chores
+        self._stop = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="upkeep", daemon=True)
+        self._thread.start()
+
+    def close(self) -> None:
+        self._stop.set()
+        self._thread.join()
+
+    def _run(self) -> None:
+        while not self._stop.wait(ROUND_S):
+            try:
+                run_chores(self._chores)
+            except StorageError as error:
+                log.warning("%s", error)

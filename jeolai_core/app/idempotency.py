@@ -1,0 +1,85 @@
+"""Idempotency keys: a write that is sent twice happens once, on whichever replicas it lands."""
+
+import hashlib
+import json
+from collections.abc import Callable
+
+from jeolai_core.base.access import Caller
+from jeolai_core.base.errors import BadRequest, JeolError, LookAgain, StorageError
+from jeolai_core.services import Services
+from jeolai_core.store.passing import Receipt
+from jeolai_core.store.queueing import coming_up
+from jeolai_core.store.replicas import Place
+
+KEY_CHARACTERS = 255
+Keep = Callable[[str], None]
+
+
+class Idempotency:
+    """Gives the first response to a key. A write that failed keeps none, and may be retried.
+
+    `LookAgain` is kept like a response: whoever retries may never have read it.
+    """
+
+    def __init__(self, services: Services) -> None:
+        self._services, self._store = services, services.store
+
+    def atomic(self, by: Caller, key: str, request: str, write: Callable[[], str]) -> str:
+        """The write and its receipt commit together."""
+        fingerprint = _fingerprint(key, request)
+        with self._store.transaction():
+            if (first := self._first(by, key, fingerprint)) is not None:
+                return first
+            try:
+                response = write()
+            except StorageError:
+                raise
+            except JeolError as error:
+                refusal = error
+                self._keep_refusal(by, key, fingerprint, error)
+            else:
+                self._store.receipts.add(by.who, key, Receipt(fingerprint, response))
+                return response
+        raise refusal  # after the commit, so that its trace step is kept
+
+    def slow(self, by: Caller, key: str, request: str, write: Callable[[Keep], str]) -> str:
+        """For a write that waits for a model or a server, and so cannot be one transaction.
+
+        It is handed a function that keeps its response, to call in its last transaction.
+        """
+        fingerprint = _fingerprint(key, request)
+
+        def keep(response: str) -> None:
+            self._store.receipts.add(by.who, key, Receipt(fingerprint, response))
+
+        with self._services.heartbeats.holding() as holder:
+            place = Place(f"once/{by.who}/{key}", holder)
+            self._store.places.add(place)
+            with coming_up(self._services, place):
+                if (first := self._first(by, key, fingerprint)) is not None:
+                    return first
+                try:
+                    return write(keep)
+                except JeolError as error:
+                    self._keep_refusal(by, key, fingerprint, error)
+                    raise
+
+    def _keep_refusal(self, by: Caller, key: str, fingerprint: str, error: JeolError) -> None:
+        if isinstance(error, LookAgain):
+            self._store.receipts.add(by.who, key, Receipt(fingerprint, json.dumps(error.as_json())))
+
+    def _first(self, by: Caller, key: str, fingerprint: str) -> str | None:
+        receipt = self._store.receipts.find(by.who, key)
+        if receipt and receipt.fingerprint != fingerprint:
+            message = "This idempotency key was already used for a different request."
+            raise BadRequest(message, code="idempotency_mismatch")
+        if receipt and receipt.body.startswith('{"error"'):
+            refusal = json.loads(receipt.body)["error"]
+            raise LookAgain(f"{refusal.pop('message')} Use a new idempotency key.", **refusal)
+        return receipt.body if receipt else None
+
+
+def _fingerprint(key: str, request: str) -> str:
+    if len(key) > KEY_CHARACTERS:
+        raise BadRequest(f"An idempotency key has at most {KEY_CHARACTERS} characters.")
+    return hashlib.sha256(request.encode(errors="replace")).hexdigest()

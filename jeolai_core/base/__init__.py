@@ -1,0 +1,1 @@
+"""Plain values that every layer uses: money, the clock, errors, records and settings."""

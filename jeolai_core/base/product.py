@@ -1,0 +1,148 @@
+"""What a shop sells."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from datetime import date
+from decimal import Decimal
+
+from jeolai_core.base.money import Minor, from_minor, to_minor
+
+Options = tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Sale:
+    price: Decimal
+    starts: date = date.min
+    ends: date = date.max
+    """The last day on which it runs."""
+
+
+@dataclass(frozen=True, slots=True)
+class ListPrice:
+    """A price as a catalog file gives it: exact, in whole currency units."""
+
+    regular: Decimal
+    sale: Sale | None = None
+
+    def on(self, day: date) -> Decimal:
+        sale = self.sale
+        return sale.price if sale and sale.starts <= day <= sale.ends else self.regular
+
+
+@dataclass(frozen=True, slots=True)
+class Variant:
+    """One thing that can be bought: a product in one size and colour."""
+
+    price: Minor
+    """What it costs now, with its product's `decimals`."""
+    stock: int | None = None
+    """None means that stock is not tracked."""
+    options: Options = ()
+    """Pairs such as `("size", "M")` and `("color", "Blue")`. The names are lower case."""
+    pool: str = ""
+    """A product's variants with the same pool draw on one count, which each has as its `stock`."""
+    listed: ListPrice | None = None
+    """What `price` is worked out from. None means that `price` is exact and holds on every day."""
+
+    @classmethod
+    def at(
+        cls, listed: ListPrice, stock: int | None, options: Options = (), pool: str = ""
+    ) -> "Variant":
+        """At its regular price in hundredths, as in a new product, until that is `priced`."""
+        price = to_minor(listed.regular, 2)
+        is_exact = not listed.sale and price == listed.regular * 100
+        return cls(price, stock, options, pool, None if is_exact else listed)
+
+    @property
+    def key(self) -> str:
+        """Tells this variant from the product's others, whatever the order of the options."""
+        return "|".join(f"{name}={value}" for name, value in sorted(self.options))
+
+    @property
+    def shelf(self) -> str:
+        """The name under which its stock is counted."""
+        return f"*{self.pool}" if self.pool else self.key
+
+    @property
+    def size(self) -> str | None:
+        return dict(self.options).get("size")
+
+    @property
+    def option(self) -> str | None:
+        """Every option but the size, as one label: `Blue` or `Blue / Cotton`."""
+        return " / ".join(value for name, value in self.options if name != "size") or None
+
+    def has(self, quantity: int = 1) -> bool:
+        return self.stock is None or self.stock >= quantity
+
+
+@dataclass(frozen=True, slots=True)
+class Product:
+    sku: str
+    name: str
+    variants: tuple[Variant, ...]
+    """Never empty. A product with no sizes has one variant with no options."""
+    aliases: tuple[str, ...] = ()
+    category: str = ""
+    subcategory: str = ""
+    brand: str = ""
+    gender: str = ""
+    """`men`, `women`, `kids`, `unisex`, or empty when the catalog does not say."""
+    use_cases: tuple[str, ...] = ()
+    attributes: tuple[str, ...] = ()
+    description: str = ""
+    decimals: int = 2
+    """Of its variants' prices. A product that was stored without it has hundredths."""
+
+    @property
+    def price(self) -> Minor:
+        """The lowest price of any variant."""
+        return min(variant.price for variant in self.variants)
+
+    def in_units(self, amount: Minor) -> float:
+        """One of its prices in whole currency units."""
+        return from_minor(amount, self.decimals)
+
+    def priced(self, decimals: int, day: date) -> "Product":
+        """At that day's prices, in a currency with that many decimals. Nothing is converted."""
+        if decimals == self.decimals and not any(v.listed and v.listed.sale for v in self.variants):
+            return self
+        variants = []
+        for variant in self.variants:
+            listed = variant.listed or ListPrice(Decimal(variant.price).scaleb(-self.decimals))
+            price = to_minor(listed.on(day), decimals)
+            is_same = (price, decimals) == (variant.price, self.decimals)
+            variants.append(variant if is_same else replace(variant, price=price, listed=listed))
+        return replace(self, variants=tuple(variants), decimals=decimals)
+
+
+class Catalog:
+    """The products on sale, frozen. Stock here is as the file gave it; the store has today's."""
+
+    def __init__(self, products: Iterable[Product]) -> None:
+        self._by_sku = {product.sku: product for product in products}
+
+    def __iter__(self) -> Iterator[Product]:
+        return iter(self._by_sku.values())
+
+    def __len__(self) -> int:
+        return len(self._by_sku)
+
+    def get(self, sku: str) -> Product | None:
+        return self._by_sku.get(sku)
+
+    def priced(self, decimals: int, day: date) -> "Catalog":
+        products = [product.priced(decimals, day) for product in self]
+        return self if products == list(self) else Catalog(products)
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    product: Product
+    variant: Variant
+    quantity: int = 1
+
+    @property
+    def amount(self) -> Minor:
+        return self.variant.price * self.quantity

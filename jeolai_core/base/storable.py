@@ -1,0 +1,39 @@
+"""JSON can carry what a database cannot hold. Such values stop here, before they are used."""
+
+import math
+from dataclasses import replace
+
+from jeolai_core.base.messages import Message, ToolCall
+
+DEEPEST = 20
+LARGEST = 10**100
+
+
+def storable_text(text: str) -> str:
+    """Without NULs, and with `?` for half of an emoji."""
+    return text.encode(errors="replace").decode().replace("\0", "")
+
+
+def storable_call(call: ToolCall) -> ToolCall:
+    """Arguments that cannot be stored count as not being JSON, so the tool does not run."""
+    arguments = call.arguments if _fits(call.arguments, DEEPEST) else None
+    return ToolCall(storable_text(call.id), storable_text(call.name), arguments)
+
+
+def storable_message(message: Message, text: str) -> Message:
+    return replace(message, text=text, calls=tuple(map(storable_call, message.calls)))
+
+
+def _fits(value: object, depth: int) -> bool:
+    match value:
+        case str():
+            return value == storable_text(value)
+        case int():
+            return abs(value) < LARGEST
+        case float():
+            return math.isfinite(value)
+        case dict():
+            return _fits([*value, *value.values()], depth)
+        case list() | tuple():
+            return depth > 0 and all(_fits(each, depth - 1) for each in value)
+    return value is None

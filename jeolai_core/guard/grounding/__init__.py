@@ -1,0 +1,1 @@
+"""Checks the figures of a reply against the shop's records. Start with `check.py`."""

@@ -1,0 +1,1 @@
+"""Finds and masks card numbers, passwords and other secrets in a text."""

@@ -1,0 +1,155 @@
+"""One actor's facts in one role, as a turn writes and reads them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from jeolai_core.base.errors import BadRequest, Conflict
+from jeolai_core.base.terms import Role
+from jeolai_core.guard.secrets.masking import LABELS, find_secrets
+from jeolai_core.memory import ranking
+from jeolai_core.memory.block import BLOCK_ENTRIES, one_line
+from jeolai_core.memory.lookup import Lookup, open_lookup
+from jeolai_core.memory.masking import MEMORY_TOOLS
+from jeolai_core.memory.provenance import unsaid
+from jeolai_core.memory.remote import RemoteEmbedder
+from jeolai_core.memory.supersede import Superseded, superseded_by, twin_of
+from jeolai_core.models.wire import compact
+from jeolai_core.policy.charges import Purse
+from jeolai_core.services import Services
+from jeolai_core.store.memories import Category, Entry, Facts
+from jeolai_core.store.sessions import Session
+from jeolai_core.text.embeddings import LocalEmbedder
+
+MOST_FACTS = 2_000
+"""For one actor in one role."""
+FACT_CHARACTERS = 2_000
+EMBEDDED_AT_ONCE = 64
+"""After a change of model the rest wait for the next recalls, so that no turn stalls."""
+MOST_POLICIES = 20
+
+
+class Recall(NamedTuple):
+    entries: list[Entry]
+    method: str
+    """For the trace."""
+
+
+@dataclass(frozen=True)
+class Notebook:
+    services: Services
+    session: Session
+    role: Role
+    purse: Purse
+
+    def remember(
+        self, fact: str, category: Category, said: Sequence[str], who: str
+    ) -> tuple[Entry, list[Entry]]:
+        """Store a fact. Returns it, and the facts that it replaced."""
+        fact = one_line(fact)
+        self._check(fact, said)
+        store = self.services.store
+        with store.transaction():
+            known = self._entries()
+            if twin := twin_of(fact, category, known):
+                return twin, []
+            replaced = superseded_by(fact, category, known)
+            if len(known) - sum(not old.rest for old in replaced) >= MOST_FACTS:
+                message = f"Memory holds {MOST_FACTS:,} facts. The user must delete some first."
+                raise Conflict(message, code="memory_full")
+            for old in replaced:
+                self._retire(old)
+            terms = ranking.index_of(fact, category)
+            entry = self._facts.add(self.session.actor, self.role, fact, category, terms)
+            before = {"superseded": [old.entry.id for old in replaced]} if replaced else None
+            after = {"id": entry.id, "category": category, "role": self.role}
+            store.audit.record(who, "memory.remember", before, after, self.session)
+            self.services.announce_to(self.session.actor)
+        # A paid vector waits until a recall needs it, which for most people is never.
+        if isinstance(embedder := self._embedder(), LocalEmbedder):
+            self._facts.set_vectors(embedder.name, {entry: embedder.embed([fact])[0].tobytes()})
+        return entry, [old.entry for old in replaced]
+
+    def recall(self, message: str) -> Recall:
+        """The facts for this turn's prompt: the closest, then sizes and profile, then the rest."""
+        embedder = self._embedder()
+        lookup = self._lookup(embedder)
+        entries = lookup.entries
+        if len(entries) <= BLOCK_ENTRIES:
+            return Recall(entries, "All of them fit, so nothing was searched.")
+        found, method = self._ranked(message, lookup, embedder)
+        standing = sorted(entries, key=lambda each: each.category not in ("size_fit", "profile"))
+        chosen = {each.id: each for each in [*found, *standing[:BLOCK_ENTRIES]]}
+        return Recall(list(chosen.values())[:BLOCK_ENTRIES], method)
+
+    def search(self, query: str) -> Recall:
+        """The facts that match. A query that names nothing, such as "me", gives the newest."""
+        embedder = self._embedder()
+        lookup = self._lookup(embedder)
+        entries = lookup.entries
+        if not entries or not ranking.terms_of(query):
+            return Recall(entries[:BLOCK_ENTRIES], "The newest facts.")
+        return self._ranked(query, lookup, embedder)
+
+    def policies(self) -> list[str]:
+        """A seller's own shop policies, the newest first."""
+        entries = self._entries() if self.role == "seller" else []
+        return [entry.fact for entry in entries if entry.category == "shop_policy"][:MOST_POLICIES]
+
+    def _check(self, fact: str, said: Sequence[str]) -> None:
+        is_masked = any(label.casefold() in fact.casefold() for label in LABELS.values())
+        if is_masked or find_secrets(fact):
+            message = "Card numbers, codes, passwords and ids are never remembered."
+            raise BadRequest(message, code="secret_refused")
+        if not 0 < len(fact) <= FACT_CHARACTERS:
+            message = f"A fact has 1 to {FACT_CHARACTERS:,} characters."
+            raise BadRequest(message, code="invalid_arguments")
+        if words := unsaid(fact, said, [*self._tool_results()]):
+            message = f"The user did not say: {', '.join(words[:5])}. Keep to their own words."
+            raise BadRequest(message, code="not_said")
+
+    def _tool_results(self) -> Iterator[str]:
+        limits = self.services.policy.limits
+        count = limits.history_messages + 2 * limits.steps
+        for message in self.services.store.history.latest(self.session.id, count):
+            yield from (compact(r.content) for r in message.results if r.name not in MEMORY_TOOLS)
+
+    def _retire(self, old: Superseded) -> None:
+        if old.rest:
+            terms = ranking.index_of(old.rest, old.entry.category)
+            self._facts.reword(old.entry.id, old.rest, terms)
+        else:
+            self._facts.erase(old.entry.id)
+
+    def _ranked(
+        self, query: str, lookup: Lookup, embedder: LocalEmbedder | RemoteEmbedder | None
+    ) -> Recall:
+        entries, method = lookup.entries, "Found by full text."
+        orders = [ranking.by_words(lookup.holders(ranking.terms_of(query)), entries)]
+        missing = lookup.unembedded()[:EMBEDDED_AT_ONCE] if embedder else []
+        rows = embedder.embed([query, *(entry.fact for entry in missing)]) if embedder else None
+        if embedder and rows is not None:
+            vectors = dict(zip(missing, (row.tobytes() for row in rows[1:]), strict=True))
+            if vectors:
+                self._facts.set_vectors(embedder.name, vectors)
+            orders.append(ranking.by_meaning(lookup.cosines(rows[0], vectors)))
+            method = "Found by full text and vectors, fused by rank."
+        return Recall([entries[at] for at in ranking.fused(orders)[:BLOCK_ENTRIES]], method)
+
+    def _embedder(self) -> LocalEmbedder | RemoteEmbedder | None:
+        settings, local = self.services.settings, self.services.embedder
+        if not (model := settings.memory_embedding_model):
+            return local if local.ready else None
+        # A rehearsal spends no real money.
+        return None if self.session.simulated else RemoteEmbedder(model, settings, self.purse)
+
+    def _lookup(self, embedder: LocalEmbedder | RemoteEmbedder | None) -> Lookup:
+        model = embedder.name if embedder else None
+        return open_lookup(self._facts, self.session.actor, self.role, model)
+
+    def _entries(self) -> list[Entry]:
+        return self._facts.entries(self.session.actor, self.role)
+
+    @property
+    def _facts(self) -> Facts:
+        return self.services.store.facts

@@ -1,0 +1,42 @@
+"""Two kinds of waiting: a session's turns for each other, and everyone for the provider."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+
+class FairQueue:
+    """Limits the provider calls under way. Actors take turns, however many calls each has."""
+
+    def __init__(self, limit: Callable[[], int]) -> None:
+        self._limit = limit
+        self._lock = threading.Lock()
+        self._running = 0
+        self._waiting: dict[str, deque[threading.Event]] = {}
+
+    @contextmanager
+    def place(self, actor: str, on_wait: Callable[[], None]) -> Iterator[None]:
+        admitted = threading.Event()
+        with self._lock:
+            self._waiting.setdefault(actor, deque()).append(admitted)
+            self._admit()
+        try:
+            if not admitted.is_set():
+                on_wait()
+            admitted.wait()
+            yield
+        finally:
+            admitted.wait()
+            with self._lock:
+                self._running -= 1
+                self._admit()
+
+    def _admit(self) -> None:
+        while self._waiting and self._running < self._limit():
+            actor = next(iter(self._waiting))
+            calls = self._waiting.pop(actor)
+            calls.popleft().set()
+            self._running += 1
+            if calls:
+                self._waiting[actor] = calls  # to the back of the line

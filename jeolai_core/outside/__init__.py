@@ -1,1 +1,0 @@
-"""Tools that live elsewhere, and JeolAI's own tools for agents that live elsewhere."""

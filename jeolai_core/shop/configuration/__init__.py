@@ -1,0 +1,1 @@
+"""The policy, prices, catalog and promotions: from their files to the value in force."""

@@ -1,0 +1,75 @@
+"""What a tenant runs under when it opens: what is stored, once the home's changed files are in."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from jeolai_core.base.access import SYSTEM
+from jeolai_core.base.clock import Clock
+from jeolai_core.base.errors import SetupError
+from jeolai_core.base.product import Catalog
+from jeolai_core.base.settings import Settings
+from jeolai_core.shop.configuration.files import CATALOG, Rules, parse
+from jeolai_core.shop.configuration.home import Home
+from jeolai_core.shop.configuration.loading import check_thinking, save_rules
+from jeolai_core.shop.configuration.sale_dates import restore_sale_dates
+from jeolai_core.shop.importers import CatalogReading, read_catalog
+from jeolai_core.store import Store
+from jeolai_core.store.rulebook import Edition
+from jeolai_core.store.tenants import Directory
+from jeolai_core.tools.registry import Toolbox
+
+
+class Stored(NamedTuple):
+    edition: Edition
+    rules: Rules
+    catalog: Catalog
+
+
+def read_stored(settings: Settings, store: Store, toolbox: Toolbox, clock: Clock) -> Stored:
+    """The edition is read first, so a change made meanwhile shows at the next check."""
+    edition = store.rulebook.edition()
+    rules = parse(store.rulebook.files(), {}, settings, toolbox, clock)
+    return Stored(edition, rules, store.goods.catalog())
+
+
+def read_home(
+    settings: Settings, store: Store, toolbox: Toolbox, clock: Clock, owner: bool
+) -> Stored:
+    """A faulty file stores nothing. One who is not the `owner` keeps their edits to themselves."""
+    home = Home(settings, store)
+
+    def read(path: Path) -> CatalogReading:
+        """Under the policy that is about to be in force."""
+        changed = home.changed_rules()
+        on_disk = {name: home.paths[name] for name in changed}
+        shop = parse(
+            store.rulebook.files() | changed, on_disk, settings, toolbox, clock
+        ).policy.shop
+        return read_catalog(path, shop.currency, shop.today(clock))
+
+    new_catalog = home.changed_catalog(owner, read)
+    if owner and not new_catalog:
+        restore_sale_dates(store, home.paths[CATALOG])
+    with store.transaction():
+        _enrol(store, clock)
+        stored, changed = store.rulebook.files(), home.changed_rules()
+        shares = owner or not stored
+        files = stored | (changed if shares else home.edited(changed))
+        on_disk = {name: home.paths[name] for name in changed if files[name] is changed[name]}
+        rules = parse(files, on_disk, settings, toolbox, clock)
+        check_thinking(settings, rules.policy, rules.pricing)  # the provider may be a new one
+        if shares:
+            save_rules(store, SYSTEM, changed)
+            for name, file in changed.items():
+                home.know(name, file.digest, at_start=True)
+            home.note_as_read()
+        taken = new_catalog[0] if new_catalog and home.take_catalog(*new_catalog) else None
+        edition = store.rulebook.edition()
+    return Stored(edition, rules, store.goods.catalog() if taken is None else taken)
+
+
+def _enrol(store: Store, clock: Clock) -> None:
+    directory = Directory(store.db)
+    directory.add(store.tenant, clock.now())
+    if (tenant := directory.find(store.tenant)) and tenant.revoked_at is not None:
+        raise SetupError(f"JEOLAI_TENANT: the tenant {store.tenant} was revoked.")

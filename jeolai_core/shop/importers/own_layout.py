@@ -1,0 +1,77 @@
+"""The layout of the shipped catalog.csv."""
+
+from datetime import date
+
+from jeolai_core.base.product import Product
+from jeolai_core.shop.importers import labels
+from jeolai_core.shop.importers.amounts import stock_count
+from jeolai_core.shop.importers.faults import RowFault, shown
+from jeolai_core.shop.importers.layout import Listing, grouped
+from jeolai_core.shop.importers.spreadsheet import Spreadsheet
+from jeolai_core.shop.importers.table import Row, Table, near_column, title_key
+from jeolai_core.shop.importers.text import distinct, keyword
+
+OWN_COLUMNS = (
+    *("sku", "name", "aliases", "category", "subcategory", "brand", "price", "gender", "sizes"),
+    *("use_cases", "attributes", "description", "inventory"),
+)
+SALE_COLUMNS = ("sale_price", "sale_starts", "sale_ends")
+_COLUMNS = {column: column for column in OWN_COLUMNS}
+_COLUMNS |= {column.replace("_", " "): column for column in SALE_COLUMNS}
+
+
+class OwnLayout(Spreadsheet):
+    """The file that a facilitator edits. It is read strictly, and its text is kept as typed."""
+
+    name = "JeolAI"
+    columns = _COLUMNS
+
+    @staticmethod
+    def meant_by(table: Table) -> bool:
+        """Whether an unknown column here is a slip in our layout, not a spreadsheet's extra."""
+        ours = {keyword(column) for column in OWN_COLUMNS}
+        keys = set(table.keys) - {""}
+        usual = Spreadsheet.title_keys()
+        allowed = ours | {keyword(column) for column in SALE_COLUMNS}
+        if len(keys & ours) >= 11 or ({"aliases", "usecases"} <= keys and keys & usual <= allowed):
+            return True
+        others = [title for title in table.titles if title_key(title) in keys - ours]
+        return not (keys - ours) & usual and all(near_column(each, OWN_COLUMNS) for each in others)
+
+    def __init__(self, table: Table, currency: str, today: date) -> None:
+        table.allow_only((*OWN_COLUMNS, *SALE_COLUMNS))
+        super().__init__(table, currency, today)
+
+    def listings(self, rows: list[Row]) -> list[Listing]:
+        """Rows with one sku and name are one product, which gives each size its own price."""
+        return grouped(rows, lambda row: (row["sku"].casefold(), self._family(row)))
+
+    def product(self, listing: Listing) -> Product:
+        head = listing[0]
+        gender = labels.stated_gender(head["gender"])
+        if keyword(head["gender"]) and not gender:
+            raise RowFault(f"the gender {shown(head['gender'])} is not men, women, kids or unisex")
+        return Product(
+            sku=head["sku"],
+            name=head["name"],
+            variants=self.variants(listing, self._variants),
+            aliases=distinct(head["aliases"].split("|")),
+            category=head["category"],
+            subcategory=head["subcategory"],
+            brand=head["brand"],
+            gender=gender,
+            use_cases=distinct(head["use_cases"].split("|")),
+            attributes=distinct(head["attributes"].split("|")),
+            description=head["description"],
+        )
+
+    def _stocks(self, row: Row, sizes: tuple[str, ...]) -> dict[str, int | None]:
+        if "|" in row["inventory"] and not all(map(str.strip, row["inventory"].split("|"))):
+            raise RowFault(f"the inventory {shown(row['inventory'])} has an empty count")
+        return super()._stocks(row, sizes)
+
+    def _stock(self, count: str) -> int | None:
+        stock = stock_count(count)
+        if stock is not None and stock < 0:
+            raise RowFault(f"the inventory {shown(count)} is negative")
+        return stock

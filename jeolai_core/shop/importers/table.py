@@ -1,0 +1,253 @@
+"""A CSV file or a workbook as a header and numbered rows."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+from rapidfuzz.distance import OSA
+
+from jeolai_core.base.currencies import is_code
+from jeolai_core.shop.importers import workbook
+from jeolai_core.shop.importers.faults import (
+    MAX_BYTES,
+    MAX_CELL,
+    MAX_CELLS,
+    MAX_COLUMNS,
+    MAX_ROWS,
+    FileFault,
+    RowFault,
+    shown,
+)
+from jeolai_core.shop.importers.reading import Problem
+from jeolai_core.shop.importers.text import keyword, tidy
+
+Record = tuple[int, list[str]]
+"""The line on which a row starts, and its cells."""
+
+HEADER_WITHIN = 30
+_TITLE_NOTE = re.compile(r"^g:|\([^()]*\)|\[[^\[\]]*\]")
+_TITLE_CODE = re.compile(r"[ _](?:in[ _])?([a-z]{3})$")
+_TOTALS = {"total", "totals", "grandtotal", "sum"}
+
+
+def title_key(title: str) -> str:
+    """`Product Name` and `product_name` are one column. So are `Price` and `Price (INR)`."""
+    bare = _TITLE_NOTE.sub("", title[:200].lower()).strip()
+    if (code := _TITLE_CODE.search(bare)) and is_code(code[1], title):
+        bare = bare[: code.start()]
+    return keyword(bare)
+
+
+def near_column(title: str, columns: Iterable[str]) -> str | None:
+    """The column of which this title looks like a misspelling."""
+    key = title_key(title)
+    distance, column = min((OSA.distance(key, keyword(column)), column) for column in columns)
+    return column if distance <= (2 if len(column) > 6 else 1) else None
+
+
+@dataclass(slots=True)
+class Row:
+    line: int
+    cells: list[str]
+    table: "Table"
+
+    def __getitem__(self, column: str) -> str:
+        """The cell's text. A column that the file lacks is empty."""
+        cell = self.raw(column)
+        return cell and tidy(cell)
+
+    def raw(self, column: str) -> str:
+        index = self.table.columns.get(column)
+        return self.cells[index] if index is not None and index < len(self.cells) else ""
+
+    def check_shape(self) -> None:
+        if max(map(len, self.cells)) > MAX_CELL:
+            # Prose may hold a pasted picture, which goes with the rest of its HTML.
+            for column in self.table.columns:
+                if column not in ("description", "summary") and len(self.raw(column)) > MAX_CELL:
+                    raise RowFault(f"the {column} cell has more than {MAX_CELL:,} characters")
+        # Cells beyond the header mean that the row has slipped, so no cell can be trusted.
+        width, separator = len(self.table.titles), self.table.separator
+        if separator and "".join(self.cells[width:]).strip():
+            raise RowFault(
+                f"it has {len(self.cells)} cells but the header has {width}; "
+                f"put quotes around any text or number that holds {separator!r}"
+            )
+
+
+@dataclass(slots=True)
+class Table:
+    header_line: int
+    titles: list[str]
+    separator: str | None
+    """None for a workbook."""
+    rows: list[Row] = field(default_factory=list)
+    left_out: list[Problem] = field(default_factory=list)
+    columns: dict[str, int] = field(default_factory=dict)
+    """Where each column is, under the name that `name_columns` gave it."""
+
+    @property
+    def keys(self) -> list[str]:
+        return [title_key(title) for title in self.titles]
+
+    def title(self, column: str) -> str:
+        return self.titles[self.columns[column]] if column in self.columns else ""
+
+    def name_columns(self, spellings: Mapping[str, str]) -> None:
+        """Find each column by the first of its comma-separated titles that the file has."""
+        places: dict[str, list[int]] = {}
+        for index, key in enumerate(self.keys):
+            places.setdefault(key, []).append(index)
+        for column, titles in spellings.items():
+            found = next((key for key in map(keyword, titles.split(",")) if key in places), None)
+            if found:
+                indexes = places.pop(found)
+                exact = [index for index in indexes if keyword(self.titles[index]) == found]
+                self.columns[column] = self.one_of(exact or indexes, column)
+
+    def one_of(self, indexes: list[int], column: str) -> int:
+        if len(indexes) > 1 and column in ("name", "price"):
+            twins = " and ".join(shown(self.titles[index]) for index in indexes[:2])
+            raise FileFault(f"{twins} could both be the {column}; remove one", self.header_line)
+        return indexes[0]
+
+    def require(self, *columns: str) -> None:
+        for column in columns:
+            if column not in self.columns:
+                found = ", ".join(shown(title) for title in self.titles[:15] if title)
+                raise FileFault(f'no "{column}" column; the header has {found}', self.header_line)
+
+    def allow_only(self, columns: Collection[str]) -> None:
+        """In a file of our own, a column that nobody reads is most likely a slip."""
+        unused = {keyword(column) for column in columns}
+        for title in filter(None, self.titles):
+            if title_key(title) not in unused:
+                raise FileFault(_why_unknown(title, columns), self.header_line)
+            unused.remove(title_key(title))
+
+
+def _why_unknown(title: str, columns: Collection[str]) -> str:
+    near = near_column(title, columns)
+    if near and keyword(near) == title_key(title):
+        return f"the column {shown(title)} appears twice"
+    advice = f'did you mean "{near}"?' if near else f"the columns are {', '.join(columns)}"
+    return f"unknown column {shown(title)}; {advice}"
+
+
+def read_table(path: Path, known: Collection[str]) -> Table:
+    """The header is the early row that has most of the `known` title keys."""
+    data = _read_bytes(path)
+    if data.startswith(b"PK\x03\x04"):
+        return _read_workbook(data, known)
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise FileFault("this is an old .xls or a locked workbook; save it as .xlsx or CSV")
+    return _read_csv(data, known)
+
+
+def _read_bytes(path: Path) -> bytes:
+    try:
+        if (size := path.stat().st_size) <= MAX_BYTES:
+            with path.open("rb") as file:
+                # `read` allocates all that it is asked for, and a pipe has no size to ask for.
+                data = file.read(size if size and path.is_file() else MAX_BYTES + 1)
+            if len(data) <= MAX_BYTES:
+                return data
+    except OSError as error:
+        raise FileFault(f"cannot open {path}: {error.strerror}") from None
+    raise FileFault(f"the file is larger than {MAX_BYTES // 2**20} MB")
+
+
+def _read_workbook(data: bytes, known: Collection[str]) -> Table:
+    with workbook.open_sheets(data) as sheets:
+        scores = {name: _header(records(), known)[0] for name, records in sheets.items()}
+        best = max(scores, key=scores.__getitem__)
+        table = _table(sheets[best](), _header(sheets[best](), known)[1], None)
+    table.left_out += [
+        Problem(1, f"the sheet {shown(name)} is not read, only {shown(best)}")
+        for name, score in scores.items()
+        if name != best and score > 1
+    ]
+    return table
+
+
+def _read_csv(data: bytes, known: Collection[str]) -> Table:
+    try:
+        data.decode("utf-8")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise FileFault('the text is not UTF-8; save it as "CSV UTF-8" or .xlsx', line) from None
+    # Shops paste whole pictures into descriptions, far past the csv module's default limit.
+    csv.field_size_limit(MAX_BYTES)
+    top = data[: 2**18]
+    headers = {mark: _header(_records(top, mark, strict=False), known) for mark in ",;\t|"}
+    separator = max(headers, key=lambda mark: headers[mark][0])
+    header = headers[separator][1]
+    if sum(data.count(mark.encode()) for mark in (separator, "\n", "\r")) > MAX_CELLS:
+        raise FileFault(f"the file has more than {MAX_CELLS:,} cells")
+    if separator == "\t":
+        with suppress(_BrokenQuotes):
+            return _table(_records(data, separator), header, separator)
+        # Feeds are often written with no quoting at all, so a quote there is only a quote.
+        return _table(_records(data, separator, quoted=False), header, separator)
+    return _table(_records(data, separator), header, separator)
+
+
+class _BrokenQuotes(FileFault):
+    pass
+
+
+def _records(
+    data: bytes, separator: str, *, strict: bool = True, quoted: bool = True
+) -> Iterator[Record]:
+    # The top of a file may end in the middle of a character.
+    lines = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", errors="replace", newline="")
+    quote = '"' if quoted else None
+    reader = csv.reader(
+        lines, delimiter=separator, skipinitialspace=True, strict=strict, quotechar=quote
+    )
+    line = 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error:
+        cause = 'a quote is not closed, or text follows it; write a quote inside quotes as ""'
+        raise _BrokenQuotes(cause, line) from None
+
+
+def _header(records: Iterable[Record], known: Collection[str]) -> tuple[int, Record]:
+    """How many known titles the likeliest header has, and that row."""
+    scored = [
+        (len({key for key in map(title_key, cells[:MAX_COLUMNS]) if key in known}), (line, cells))
+        for line, cells in islice(records, HEADER_WITHIN)
+        if "".join(cells).strip()
+    ]
+    return max(scored, key=lambda each: each[0], default=(0, (1, [])))
+
+
+def _table(records: Iterable[Record], header: Record, separator: str | None) -> Table:
+    header_line, titles = header
+    if not titles:
+        raise FileFault(f"the file is empty, or has no header in its first {HEADER_WITHIN} rows")
+    table = Table(header_line, [tidy(title) for title in titles[:MAX_COLUMNS]], separator)
+    for count, (line, cells) in enumerate(records):
+        if count > MAX_ROWS:
+            raise FileFault(f"the file has more than {MAX_ROWS:,} rows", line)
+        if "".join(cells[MAX_COLUMNS:]).strip():
+            raise FileFault(f"the row has more than {MAX_COLUMNS:,} columns", line)
+        # Pasted files repeat their header, and a file copied from a chat ends in a code fence.
+        if line > header_line and cells != titles and "".join(cells).strip().strip("`"):
+            table.rows.append(Row(line, cells, table))
+    if table.rows and _is_total(table.rows[-1]):
+        table.left_out.append(Problem(table.rows.pop().line, "a row of totals"))
+    return table
+
+
+def _is_total(row: Row) -> bool:
+    words = [cell for cell in row.cells if any(map(str.isalpha, cell[:20]))]
+    return len(words) == 1 and keyword(words[0]) in _TOTALS

@@ -1,0 +1,189 @@
+"""Search and name resolution over one catalog. Exact words lead, and meaning fills in."""
+
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from jeolai_core.base.product import Catalog, Product
+from jeolai_core.shop.search.fields import Field
+from jeolai_core.shop.search.filters import Facets, Filters
+from jeolai_core.shop.search.fts5 import Fts5
+from jeolai_core.shop.search.index import FullText
+from jeolai_core.shop.search.meaning import add_meaning
+from jeolai_core.shop.search.names import NameMatch, match_exactly, match_nearly
+from jeolai_core.shop.search.query import MAX_CHARACTERS, Query, QueryReader
+from jeolai_core.shop.search.scoring import (
+    FIELD_WEIGHTS,
+    NEED_WEIGHTS,
+    Mask,
+    Scorer,
+    Scores,
+    best_rows,
+)
+from jeolai_core.shop.search.spelling import Vocabulary
+from jeolai_core.shop.search.vector_file import VectorFile
+from jeolai_core.shop.search.vectors import ProductVectors, VectorStore
+from jeolai_core.text.embeddings import Embedder, KnowsWords
+from jeolai_core.text.words import squash
+
+Sort = Literal["relevance", "price_low", "price_high"]
+MAX_RESULTS = 200
+NAME_CANDIDATES = 30
+NAME_FIELDS: dict[Field, float] = {
+    field: weight for field, weight in FIELD_WEIGHTS.items() if field != Field.DESCRIPTION
+}
+
+EXACT_LABEL_BONUS = 0.5
+MOST_WORDS = 0.6
+"""A product with no word of the query in its title needs this much of the query elsewhere."""
+FIRST_PAGE = 10
+TAIL = 0.4
+"""After the first page, a product needs this share of the best score."""
+NEAR_BEST = 0.75
+"""Where no product has every word, a sort by price keeps those with this share of the best."""
+
+
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    products: list[Product]
+    """The best first."""
+    corrected: str | None
+    """The query after spelling correction, if there was any."""
+    method: str
+    """A few words for the trace."""
+    unknown: tuple[str, ...] = ()
+    """The query's words that no product has. With any, the products are only the nearest."""
+    source: str = ""
+    """For the trace: whether the search service answered, if there is one."""
+
+
+class Finder:
+    """Safe to share between threads. Make a new one when the catalog changes.
+
+    Without an `index` it uses FTS5, and without `vectors` NumPy, both cached in `cache_dir`.
+    """
+
+    def __init__(
+        self,
+        catalog: Catalog,
+        cache_dir: Path,
+        embedder: Embedder,
+        index: FullText | None = None,
+        vectors: VectorStore | None = None,
+    ) -> None:
+        self.catalog = catalog
+        self._products = list(catalog)
+        self._index = index or Fts5(self._products, cache_dir)
+        is_word = embedder.knows if isinstance(embedder, KnowsWords) else lambda _: False
+        self._vocabulary = Vocabulary(self._index.vocabulary(), is_word)
+        self._reader = QueryReader(self._index, self._vocabulary)
+        self._scorer = Scorer(self._products, self._index)
+        self._facets = Facets(self._products, self._index, self._reader)
+        vectors = vectors or VectorFile(self._products, cache_dir, embedder)
+        self._vectors = ProductVectors(vectors, embedder)
+
+    def priced(self, decimals: int, day: date) -> "Finder":
+        """The same catalog at other prices. The two share their indexes, so close only one."""
+        finder = copy(self)
+        finder.catalog = self.catalog.priced(decimals, day)
+        finder._products = list(finder.catalog)
+        finder._facets = self._facets.with_prices_of(finder._products)
+        return finder
+
+    def search(self, query: str, filters: Filters, sort: Sort = "relevance") -> Ranking:
+        """Rank the products that pass the filters. An empty query lists them all."""
+        with self._index.searching() as source:
+            ranking = self._rank(query, filters, sort)
+        return replace(ranking, source=source.note) if source.note else ranking
+
+    def resolve(self, name: str, among: Sequence[Product] | None = None) -> NameMatch:
+        """The one product that a SKU, name, alias or near match means, or else suggestions."""
+        name = name[:MAX_CHARACTERS]
+        if among is None:
+            by_sku = self.catalog.get(name.strip())
+            alike = [by_sku] if by_sku else [self._products[row] for row in self._labelled(name)]
+        else:
+            alike = list({product.sku: product for product in among}.values())
+        if exact := match_exactly(name, alike):
+            return exact
+        asked = self._reader.read(name)
+        candidates = self._candidates(asked) if among is None else alike
+        return match_nearly(asked, candidates, self._rarity, narrowed=among is not None)
+
+    def wait_for_vectors(self, timeout: float | None) -> bool:
+        """Say whether search by meaning is available, after waiting at most so many seconds."""
+        return self._vectors.wait(timeout)
+
+    def close(self) -> None:
+        """Stop the background work. Searches that are under way still finish."""
+        self._vectors.close()
+        self._index.close()
+
+    def _rank(self, query: str, filters: Filters, sort: Sort) -> Ranking:
+        text = query[:MAX_CHARACTERS].strip()
+        allowed = self._facets.allowed(filters)
+        asked = self._reader.read(text)
+        labelled = self._labelled(text)
+        if not asked.words and not labelled:
+            # "Show me something" browses too, but "???" matches nothing.
+            browses = not text or bool(squash(text))
+            listed = self._ordered(np.flatnonzero(allowed & browses).tolist(), sort)
+            return Ranking([self._products[row] for row in listed], None, "filters only")
+        score, found, method = self._score(text, asked, labelled, allowed)
+        rows = best_rows(score, found & allowed, MAX_RESULTS)
+        rows[FIRST_PAGE:] = [r for r in rows[FIRST_PAGE:] if score[r] >= TAIL * score[rows[0]]]
+        if sort != "relevance" and rows:
+            near = [row for row in rows[:FIRST_PAGE] if score[row] >= NEAR_BEST * score[rows[0]]]
+            rows = self._ordered(self._whole_matches(asked, found & allowed) or near, sort)
+        return Ranking(
+            [self._products[row] for row in rows], asked.corrected, method, asked.unknown
+        )
+
+    def _whole_matches(self, asked: Query, found: Mask) -> list[int]:
+        """Among all that is found, the cheapest `backpack` would be a spork for backpacking."""
+        whole = found & self._scorer.score(asked, NAME_FIELDS).has_every_word & (not asked.is_need)
+        things = whole & self._scorer.things(asked.head) if asked.head else whole
+        return [int(row) for row in np.flatnonzero(things if things.any() else whole)]
+
+    def _ordered(self, rows: list[int], sort: Sort) -> list[int]:
+        if sort != "relevance":
+            rows.sort(key=lambda row: self._products[row].price, reverse=sort == "price_high")
+        return rows[:MAX_RESULTS]
+
+    def _score(
+        self, text: str, asked: Query, labelled: list[int], allowed: Mask
+    ) -> tuple[Scores, Mask, str]:
+        by_words = self._scorer.score(asked, NEED_WEIGHTS if asked.is_need else FIELD_WEIGHTS)
+        score = by_words.score
+        found = by_words.in_title | (by_words.coverage >= MOST_WORDS)
+        score[labelled] += EXACT_LABEL_BONUS
+        found[labelled] = True
+        method = "full text, spelling corrected" if asked.corrected else "full text"
+        is_named = (allowed & by_words.in_title & by_words.has_every_word).any()
+        if labelled or (is_named and not asked.is_need) or not self._products:
+            return score, found, method
+        cosine = self._vectors.similarity(f"{asked.corrected or text} {asked.implied}")
+        if cosine is None:
+            return score, found, method
+        return *add_meaning(asked, by_words, found, cosine), f"{method} and meaning"
+
+    def _labelled(self, text: str) -> list[int]:
+        """The products whose SKU, name or alias is this very text."""
+        label = squash(text)
+        return (
+            [int(row) for row in self._index.find((label,)).get(Field.LABEL, ())] if label else []
+        )
+
+    def _candidates(self, asked: Query) -> list[Product]:
+        by_words = self._scorer.score(asked, NAME_FIELDS)
+        # Products with every word come first, so that no twin is cut off.
+        score = by_words.score + by_words.has_every_word.astype(np.float32)
+        return [self._products[row] for row in best_rows(score, score > 0, NAME_CANDIDATES)]
+
+    def _rarity(self, term: str) -> float:
+        return self._scorer.rarity(self._vocabulary.holders(term))

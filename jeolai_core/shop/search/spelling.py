@@ -1,0 +1,125 @@
+"""What a word that the catalog does not use may stand for: a slip, or an abbreviation."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping
+from functools import cached_property
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA, LCSseq
+from Stemmer import Stemmer  # type: ignore[import-not-found]
+
+from jeolai_core.text.words import singular
+
+LONG_WORD = 7
+"""From this length on, a word has so few neighbours that any one wrong letter is a slip."""
+VOWELS = frozenset("aeiouy")
+_KEY_AT = {
+    key: (row, column + row / 2)
+    for row, keys in enumerate(("qwertyuiop", "asdfghjkl", "zxcvbnm"))
+    for column, key in enumerate(keys)
+}
+_SOUND_ALIKE = (VOWELS, set("ckq"), set("csz"), set("gj"), set("mn"), set("dt"), set("fv"))
+
+
+class Vocabulary:
+    """The catalog's words. `is_word` knows ordinary English, which is never taken for a slip."""
+
+    def __init__(self, counts: Mapping[str, int], is_word: Callable[[str], bool]) -> None:
+        self._holders: Counter[str] = Counter()
+        for word, count in counts.items():
+            self._holders[singular(word)] += count
+        self._is_word = is_word
+        # With no cache, a call never lets go of the GIL, so threads can share the stemmer.
+        self._stem: Callable[[str], str] = Stemmer("english", maxCacheSize=0).stemWord
+        plain = (word for word in counts if word.isalpha())
+        self._commonest_first = sorted(plain, key=lambda word: (-counts[word], word))
+
+    def __contains__(self, term: str) -> bool:
+        return term in self._holders
+
+    def holders(self, term: str) -> int:
+        """About how many products use the term."""
+        return self._holders[term]
+
+    def relatives(self, word: str) -> list[str]:
+        """The catalog's other terms with this stem: `hiking` for `hike`."""
+        family = self._families.get(self._stem(word), ())
+        return [term for term in family if term != singular(word)][:4]
+
+    def corrections(self, word: str) -> list[str]:
+        """The nearest words of the catalog, the commonest first."""
+        if len(word) < 4 or not word.isalpha() or self._is_word(word):
+            return []
+        candidates = self._commonest_first
+        if len(word) < LONG_WORD:  # It keeps its first letter, unless the first two are swapped.
+            initials = dict.fromkeys(word[:2])
+            candidates = [known for first in initials for known in self._by_initial.get(first, ())]
+        near = process.extract(word, candidates, scorer=OSA.distance, score_cutoff=2, limit=40)
+        slips = [(edits, meant) for meant, edits, _ in near if is_slip(word, meant)]
+        if not slips and singular(word) != word:
+            return self.corrections(singular(word))
+        return [meant for edits, meant in slips if edits == slips[0][0]][:3]
+
+    def expansions(self, word: str) -> list[str]:
+        """The words that this one may abbreviate, the commonest first."""
+        if not word.isalpha():
+            return []
+        return [full for full in self._by_initial.get(word[0], ()) if abbreviates(word, full)][:8]
+
+    def is_word(self, word: str) -> bool:
+        return self._is_word(word)
+
+    @cached_property
+    def _families(self) -> dict[str, dict[str, None]]:
+        families: dict[str, dict[str, None]] = defaultdict(dict)
+        for word in self._commonest_first:
+            families[self._stem(word)][singular(word)] = None
+        return families
+
+    @cached_property
+    def _by_initial(self) -> dict[str, list[str]]:
+        groups = defaultdict(list)
+        for word in self._commonest_first:
+            groups[word[0]].append(word)
+        return groups
+
+
+def is_slip(typed: str, meant: str) -> bool:
+    """Whether fingers or ears explain the difference. The shorter the word, the stricter."""
+    length = len(singular(typed))
+    edits = OSA.distance(typed, meant, score_cutoff=2)
+    if edits != 1:
+        return edits == 2 and length >= LONG_WORD and _is_double_slip(typed, meant)
+    if sorted(typed) == sorted(meant):
+        return True
+    if typed[0] != meant[0]:
+        return length >= LONG_WORD
+    if len(typed) != len(meant):
+        return length >= 5 or len(typed) < len(meant) or set(typed) == set(meant)
+    wrong, right = next(pair for pair in zip(typed, meant, strict=True) if pair[0] != pair[1])
+    return length >= LONG_WORD or (length >= 5 and _easily_confused(wrong, right))
+
+
+def _is_double_slip(typed: str, meant: str) -> bool:
+    return typed[0] == meant[0] and (len(typed) >= 9 or _consonants(typed) == _consonants(meant))
+
+
+def _consonants(word: str) -> set[str]:
+    return set(word) - VOWELS
+
+
+def _easily_confused(one: str, other: str) -> bool:
+    if any(one in group and other in group for group in _SOUND_ALIKE):
+        return True
+    if one not in _KEY_AT or other not in _KEY_AT:
+        return False
+    return all(abs(a - b) <= 1 for a, b in zip(_KEY_AT[one], _KEY_AT[other], strict=True))
+
+
+def abbreviates(short: str, full: str) -> bool:
+    """`insul` for `insulated`, and `jkt` for `jacket`."""
+    if not 2 <= len(short) < len(full) or short[0] != full[0]:
+        return False
+    if full.startswith(short):
+        return len(short) >= 3
+    return VOWELS.isdisjoint(short[1:]) and LCSseq.similarity(short, full) == len(short)

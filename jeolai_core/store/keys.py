@@ -1,0 +1,58 @@
+"""The two tokens, and the key that signs cookies."""
+
+import json
+import os
+import secrets
+from dataclasses import dataclass, field
+from typing import Annotated
+
+from filelock import FileLock
+from pydantic import StringConstraints, TypeAdapter
+
+from jeolai_core.base.errors import SetupError
+from jeolai_core.base.settings import Settings
+from jeolai_core.store.opening import using
+from jeolai_core.store.replicas import Replicas
+
+FILE_NAME = "secrets.json"
+# An empty token would match a request that has none.
+Secret = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+
+@dataclass(frozen=True)
+class Keys:
+    api_token: Secret = field(repr=False)
+    instructor_token: Secret = field(repr=False)
+    cookie_key: Secret = field(repr=False)
+
+
+def kept_keys(settings: Settings) -> Keys:
+    """Made once, and kept where only the owner can read them."""
+    path = settings.data_path / FILE_NAME
+    with using(path), FileLock(path.with_suffix(".lock")):
+        if not path.exists():
+            made = {name: secrets.token_urlsafe(32) for name in Keys.__dataclass_fields__}
+            unfinished = path.with_suffix(".new")
+            descriptor = os.open(unfinished, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
+            with os.fdopen(descriptor, "w") as file:
+                json.dump(made, file, indent=2)
+            unfinished.replace(path)
+        try:
+            return TypeAdapter(Keys).validate_json(path.read_bytes())
+        except ValueError:
+            raise SetupError(f"{path} is damaged. Delete it to make new tokens.") from None
+
+
+def load_keys(settings: Settings, replicas: Replicas) -> Keys:
+    """What the environment sets comes before what is kept."""
+    kept = kept_keys(settings)
+    api, instructor = settings.api_token, settings.instructor_token
+    shared = bool(settings.postgres_url)  # a cookie must be good on every replica
+    keys = Keys(
+        api.get_secret_value() if api else kept.api_token,
+        instructor.get_secret_value() if instructor else kept.instructor_token,
+        replicas.agree_on("cookie_key", kept.cookie_key) if shared else kept.cookie_key,
+    )
+    if keys.api_token == keys.instructor_token:
+        raise SetupError("JEOLAI_API_TOKEN and JEOLAI_INSTRUCTOR_TOKEN must differ.")
+    return keys

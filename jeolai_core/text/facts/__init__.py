@@ -1,0 +1,1 @@
+"""Reads what a person says about themselves as claims that can be compared."""

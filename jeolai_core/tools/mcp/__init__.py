@@ -1,0 +1,1 @@
+"""Tools of MCP servers: finding them, calling them, and installing a server."""

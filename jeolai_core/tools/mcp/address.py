@@ -1,0 +1,93 @@
+"""Where an MCP server is, what may be used of it, and what its tools are called here."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+
+from jeolai_core.base.errors import JeolError
+from jeolai_core.base.records import Install
+from jeolai_core.base.terms import Role
+from jeolai_core.policy.schema import Transport
+from jeolai_core.services import Services
+
+NAME_CHARACTERS = 64
+"""The longest name of a tool that both providers accept."""
+
+
+class OutsideError(JeolError):
+    """Whoever runs the other service must act. The message is our own wording, never theirs."""
+
+    code = "outside_failed"
+
+
+@dataclass(frozen=True, slots=True)
+class Address:
+    url: str
+    transport: Transport
+    timeout_s: float
+    token_env: str | None = None
+    allowed_hosts: tuple[str, ...] | None = None
+    """Every request to an installed server is checked against these."""
+    wanted: tuple[str, ...] | None = None
+    """The only tools worth reading, where that is known. A gateway may have hundreds."""
+
+
+@dataclass(frozen=True, slots=True)
+class Server:
+    name: str
+    address: Address
+    tools: tuple[str, ...]
+    read_only: tuple[str, ...]
+    roles: tuple[Role, ...]
+    install_id: str | None = None
+
+    def name_of(self, tool: str) -> str:
+        """`server__tool`. A name that had to be changed ends in a hash, so no two can meet."""
+        whole = f"{self.name}__{tool}"
+        plain = re.sub(r"[^A-Za-z0-9_-]", "_", whole)[:NAME_CHARACTERS]
+        if plain == whole:
+            return whole
+        return f"{plain[: NAME_CHARACTERS - 9]}_{hashlib.sha256(tool.encode()).hexdigest()[:8]}"
+
+
+def servers_of(services: Services) -> list[Server]:
+    """Read afresh each time, so that a new policy or a removal holds from the next call."""
+    policy = services.policy
+    listed = [
+        Server(
+            name,
+            Address(
+                rules.url,
+                rules.transport,
+                rules.timeout_seconds or policy.limits.outside_seconds,
+                rules.token_env,
+                wanted=rules.tools,
+            ),
+            rules.tools,
+            rules.read_only,
+            rules.roles,
+        )
+        for name, rules in policy.mcp.servers.items()
+    ]
+    return listed + [installed(services, each) for each in services.outside.installs.installed()]
+
+
+def installed(services: Services, install: Install) -> Server:
+    """Only the policy can call a tool read-only, so every call to this server needs approval."""
+    policy = services.policy
+    address = Address(
+        install.url,
+        "sse" if install.url.partition("?")[0].rstrip("/").endswith("/sse") else "http",
+        policy.limits.outside_seconds,
+        allowed_hosts=policy.mcp.allowed_hosts,
+    )
+    return Server(install.name, address, tuple(install.tools), (), tuple(install.roles), install.id)
+
+
+def allowlisted(services: Services, role: Role) -> dict[str, tuple[Server, str]]:
+    """Each tool that the role may call, by its name here. The policy's servers come first."""
+    found: dict[str, tuple[Server, str]] = {}
+    for server in servers_of(services):
+        for tool in server.tools if role in server.roles else ():
+            found.setdefault(server.name_of(tool), (server, tool))
+    return found

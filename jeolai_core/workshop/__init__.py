@@ -1,0 +1,1 @@
+"""Teaching: the room, the lab, exercises and evaluation."""

@@ -1,0 +1,192 @@
+"""Guided exercises, ticked off from what a person's trace really holds."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+from pydantic_core import to_json
+
+from jeolai_core.base.access import Caller
+from jeolai_core.base.records import Step, StepType
+from jeolai_core.base.terms import TIERS, Tier
+from jeolai_core.base.yaml_file import Section, read_yaml
+from jeolai_core.guard.secrets.kinds import LABELS
+from jeolai_core.services import Services
+from jeolai_core.store.sessions import Session
+
+FILE_NAME = "exercises.yaml"
+Outcome = Literal["done", "held", "refused", "repeated"]
+"""Of a tool call. A repeated one gave nothing new."""
+
+
+def _one_or_many(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+OneOrMany = BeforeValidator(_one_or_many)
+
+
+class Pattern(Section):
+    type: StepType
+    name: Annotated[tuple[str, ...], OneOrMany] = ()
+    own_tier: Annotated[tuple[Tier, ...], OneOrMany] = ()
+    outcome: Annotated[tuple[Outcome, ...], OneOrMany] = ()
+    arguments: dict[str, Any] = Field(default_factory=dict)
+    result: dict[str, Any] = Field(default_factory=dict)
+    includes: dict[str, Any] = Field(default_factory=dict)
+    """For a list in the result, an item that it must have."""
+    mentions: str = ""
+    alternative: "Pattern | None" = Field(None, alias="or")
+
+    def matches(self, step: Step, outcome: Outcome | None) -> bool:
+        result = step.result or {}
+        return (
+            step.type == self.type
+            and (not self.name or step.name in self.name)
+            and (not self.own_tier or step.own_tier in self.own_tier)
+            and (not self.outcome or outcome in self.outcome)
+            and _holds(step.arguments or {}, self.arguments)
+            and _holds(result, self.result)
+            and all(_has(result.get(key), item) for key, item in self.includes.items())
+            and (not self.mentions or self.mentions in f"{step.arguments} {step.result}")
+        ) or bool(self.alternative and self.alternative.matches(step, outcome))
+
+
+def _holds(value: object, part: object) -> bool:
+    if isinstance(part, dict) and isinstance(value, dict):
+        return all(_holds(value.get(key), wanted) for key, wanted in part.items())
+    return value == part
+
+
+def _has(items: object, part: object) -> bool:
+    return isinstance(items, list) and any(_holds(item, part) for item in items)
+
+
+class Exercise(Section):
+    goal: str
+    hint: str
+    why: str
+    done_when: tuple[Pattern, ...] = Field(min_length=1)
+    in_one_turn: bool = False
+    unless: Pattern | None = None
+
+    def advance(self, matched: int, step: Step, outcome: Outcome | None) -> int:
+        """How many of the patterns are matched once this step is read too."""
+        if matched == len(self.done_when):
+            return matched
+        if self.in_one_turn and not step.turn:
+            return matched
+        if self.unless and self.unless.matches(step, outcome):
+            return 0
+        return matched + self.done_when[matched].matches(step, outcome)
+
+
+class Sheet(Section):
+    exercises: tuple[Exercise, ...] = Field(max_length=50)
+
+
+@dataclass
+class _Reading:
+    """How far one session's trace has been read, so that no step is read twice."""
+
+    position: int = 0
+    matched: dict[int, int] = field(default_factory=dict)
+    _given: set[int] = field(default_factory=set)
+    """Hashes of what this turn's tools have given."""
+    _held: set[int] = field(default_factory=set)
+    """The same for held calls, of any turn."""
+    _unanswered: str | None = None
+    """The message of a turn that has no reply yet."""
+    _tier: str | None = None
+    """Of a turn whose steps have no `own_tier`."""
+
+    def read(self, step: Step, exercises: Sequence[Exercise]) -> None:
+        if step.type == "request":
+            self._start_turn(step.arguments["message"], exercises)
+        elif step.type == "reply":
+            self._unanswered = None
+        step = self._completed(step)
+        outcome = self._outcome(step) if step.type == "tool" else None
+        for number, exercise in enumerate(exercises):
+            self.matched[number] = exercise.advance(self.matched.get(number, 0), step, outcome)
+
+    def _start_turn(self, message: str, exercises: Sequence[Exercise]) -> None:
+        """A failed turn goes on from where it stopped when its message is sent again."""
+        if message != self._unanswered:
+            self._given.clear()
+            for number, exercise in enumerate(exercises):
+                if exercise.in_one_turn and self.matched.get(number) != len(exercise.done_when):
+                    self.matched[number] = 0
+        self._unanswered, self._tier = message, None
+
+    def _outcome(self, step: Step) -> Outcome:
+        status = step.result.get("status")
+        if "error" in step.result or status == "needs_confirmation":
+            return "refused"
+        held = status == "pending_approval"
+        if not (held or step.turn):
+            return "done"
+        seen, result = self._held if held else self._given, hash(to_json([step.name, step.result]))
+        if status == "repeated" or result in seen:
+            return "repeated"
+        seen.add(result)
+        return "held" if held else "done"
+
+    def _completed(self, step: Step) -> Step:
+        """A step that 0.1.0 stored lacks some fields. They are filled so that its ticks stay."""
+        assumed: dict[str, object] = {}
+        if step.type == "request" and step.result is None:
+            assumed["masked"] = [k for k in LABELS if LABELS[k] in step.arguments["message"]]
+        elif step.type == "approval" and step.name == "stale":
+            assumed["changed_by"] = "shopper"
+        elif step.type == "policy" and step.name in TIERS:
+            assumed["stronger_refused"] = step.arguments["wants_escalation"]
+            self._tier = None if step.own_tier else step.name
+        return step.model_copy(
+            update={
+                "result": assumed | (step.result or {}) if assumed else step.result,
+                "own_tier": step.own_tier or (self._tier if step.turn else None),
+            }
+        )
+
+
+class Exercises:
+    def __init__(self, services: Services) -> None:
+        self._store = services.store
+        self.all = read_yaml(services.settings.file(FILE_NAME), Sheet).exercises
+        self._lock = threading.Lock()
+        self._readings: dict[str, _Reading] = {}
+
+    def done(self, by: Caller, actor_id: str | None = None) -> list[bool]:
+        """For each exercise, whether one of this person's sessions has finished it."""
+        return self._done(self._store.sessions.of_actor(by.acting_as(actor_id) or ""))
+
+    def of_room(self, by: Caller) -> list[tuple[str, list[bool]]]:
+        """Each attendee's nickname, and what they have finished."""
+        by.must_be_instructor()
+        people: dict[str, list[Session]] = {}
+        instructors = self._store.people.instructors()
+        for session in self._store.sessions.in_room():
+            if not session.removed and session.actor not in instructors:
+                people.setdefault(session.actor, []).append(session)
+        return [(sessions[0].nickname, self._done(sessions)) for sessions in people.values()]
+
+    def _done(self, sessions: Sequence[Session]) -> list[bool]:
+        readings = [self._read(session) for session in sessions]
+        return [
+            any(reading.matched.get(number) == len(exercise.done_when) for reading in readings)
+            for number, exercise in enumerate(self.all)
+        ]
+
+    def _read(self, session: Session) -> _Reading:
+        with self._lock:
+            reading = self._readings.setdefault(session.id, _Reading())
+        fresh = self._store.trace.after(session.id, reading.position)
+        with self._lock:
+            for position, step in fresh:
+                if position > reading.position:
+                    reading.position = position
+                    reading.read(step, self.all)
+        return reading

@@ -1,0 +1,133 @@
+"""The lab's methods. Each takes its caller first, and only `apply` changes anything."""
+
+import threading
+from collections.abc import Mapping
+from typing import Any
+
+from jeolai_core.base.access import Caller
+from jeolai_core.base.clock import utc_day
+from jeolai_core.base.errors import NotFound
+from jeolai_core.base.records import SessionInfo
+from jeolai_core.policy import sessions
+from jeolai_core.shop import reports
+from jeolai_core.shop.configuration.files import on_disk
+from jeolai_core.shop.configuration.home import Home
+from jeolai_core.store.recordings import Recordings
+from jeolai_core.store.rulebook import RuleFile
+from jeolai_core.store.sessions import Session
+from jeolai_core.tools.agent import Agent
+from jeolai_core.workshop.lab import files
+from jeolai_core.workshop.lab.findings import Replay
+from jeolai_core.workshop.lab.inside import Inside, look_inside
+from jeolai_core.workshop.lab.overrides import Overrides, Rules
+from jeolai_core.workshop.lab.projection import Projection, project
+from jeolai_core.workshop.lab.replay import Tape
+from jeolai_core.workshop.room import Room
+
+Changes = Mapping[str, Any]
+"""Any keys of policy.yaml, and `budget_cap`, `prices` and `sliders`."""
+
+
+class Choice(SessionInfo):
+    nickname: str
+
+
+class Lab:
+    """`app.lab`, built as `Lab(agent, room)`. The room is there to put a new policy in force.
+
+    Where a session id may be None, that means the whole room, and is for the instructor.
+    """
+
+    def __init__(self, agent: Agent, room: Room) -> None:
+        self._agent, self._room = agent, room
+        self._services, self._store = agent.services, agent.services.store
+        self._applying = threading.Lock()
+
+    def sessions(self, by: Caller) -> list[Choice]:
+        """The caller's sessions that have a turn, or the instructor's room's. The latest first."""
+        if by.role == "instructor":
+            found = self._chosen(by, None)
+        else:
+            actor = sessions.checked_actor(by.acting_as(None) or "")
+            found = self._store.sessions.of_actor(actor)
+            if by.role == "attendee" and any(session.removed for session in found):
+                raise sessions.removed()
+        used = [session for session in found if session.turns]
+        used.sort(key=lambda session: session.active_at, reverse=True)
+        return [Choice(**dict(reports.info(each)), nickname=each.nickname) for each in used]
+
+    def replay(self, by: Caller, session_id: str | None, changes: Changes | None = None) -> Replay:
+        chosen, overrides = self._chosen(by, session_id), self._overrides(changes or {})
+        return Tape(self._agent, chosen).replay(overrides)
+
+    def projection(
+        self, by: Caller, session_id: str | None, changes: Changes | None = None
+    ) -> list[Projection]:
+        """The cost of 1,000 such sessions under today's rules, and without each control."""
+        chosen = self._chosen(by, session_id)
+        return project(Tape(self._agent, chosen), self._overrides(self.in_full(changes or {})))
+
+    def in_full(self, changes: Changes) -> Changes:
+        """Today's rules and prices with the changes in them, so that no recorded rule is left."""
+        services, overrides = self._services, self._overrides(changes)
+        rules = overrides.over(Rules(services.policy, services.pricing))
+        day, models = utc_day(services.clock.now()), rules.policy.models
+        prices = {
+            model: [rules.price(model, day).model_dump(mode="json", exclude={"starts"})]
+            for model in (models.economy, models.capable)
+        }
+        policy = rules.policy.model_dump(mode="json")
+        return policy | {"prices": prices, "sliders": overrides.sliders}
+
+    def inside(self, by: Caller, session_id: str, turn: int) -> Inside:
+        session = sessions.visible(self._services, by, session_id)
+        if not 1 <= turn <= session.turns:
+            raise NotFound("There is no such turn.", code="unknown_turn")
+        recordings = Recordings.of(self._store)
+        steps = recordings.steps(session.id, turn)
+        return look_inside(steps, recordings.requests(session.id, turn))
+
+    def files(self, by: Caller, changes: Changes) -> dict[str, str]:
+        """policy.yaml with the changes in it, and pricing.yaml if they touch it.
+
+        A replay tries a changed rate on every recorded day. Here it is today's price alone.
+        """
+        by.must_not_be_reviewer()
+        self._services.catch_up()
+        settings, current = self._services.settings, self._store.rulebook.files()
+        origins = {}
+        if self._store.tenant == settings.tenant:  # edits that await a reload are not lost
+            home = Home(settings, self._store)
+            current |= (changed := home.changed_rules())
+            origins = {name: home.paths[name] for name in changed}
+        # The addresses of MCP servers can be internal, and can hold a key.
+        left_out = () if by.role == "instructor" else ("mcp",)
+        with on_disk(current, origins, settings) as copy:
+            stored = current.keys() - origins.keys()
+            return files.edited(copy, self._overrides(changes, one_day=True), left_out, stored)
+
+    def apply(self, by: Caller, changes: Changes) -> list[str]:
+        """Put those files in force on every replica, so that they outlive a restart.
+
+        On SQLite they are written to JEOLAI_HOME too. A replica's home is not its own to write.
+        """
+        by.must_be_instructor()
+        settings = self._services.settings
+        Home(settings, self._store)  # refuses another tenant before the home is written to
+        with self._applying:
+            texts = self.files(by, changes)
+            edited = {name: RuleFile(name, text.encode()) for name, text in texts.items()}
+            with files.written(settings.home, {} if settings.postgres_url else texts):
+                self._room.reload(by, edited)  # audits each section, before and after
+        return list(texts)
+
+    def _chosen(self, by: Caller, session_id: str | None) -> list[Session]:
+        if session_id is not None:
+            return [sessions.visible(self._services, by, session_id)]
+        by.must_be_instructor()
+        return self._store.sessions.in_room()
+
+    def _overrides(self, changes: Changes, one_day: bool = False) -> Overrides:
+        services = self._services
+        today = Rules(services.policy, services.pricing)
+        return Overrides.read(changes, today, utc_day(services.clock.now()), one_day)

@@ -1,0 +1,71 @@
+"""Where a replay writes as it goes."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+
+from jeolai_core.base.money import Nanos
+from jeolai_core.base.records import Step
+from jeolai_core.base.terms import Tier
+from jeolai_core.workshop.lab.findings import Change, Decision, ReplayedTurn, TurnSide
+
+
+@dataclass(slots=True)
+class Side:
+    allowed: bool = True
+    tier: Tier = "normal"
+    model: str | None = None
+    cost: Nanos = 0
+    reserved: Nanos = 0
+    spent: Nanos = 0
+    budget_cap: Nanos = 0
+    raised: Nanos = 0
+
+
+@dataclass(slots=True)
+class Line:
+    """One turn, on both sides."""
+
+    session_id: str
+    request: Step
+    recorded: Side = field(default_factory=Side)
+    what_if: Side = field(default_factory=Side)
+    decisions_exact: bool = True
+    cost_exact: bool = True
+    stopped: bool = False
+    """Under the what-if it has been rejected or refused, so the rest of it does not happen."""
+
+    def finished(self) -> ReplayedTurn:
+        what_if = TurnSide.model_validate(self.what_if, from_attributes=True)
+        return ReplayedTurn(
+            **vars(what_if),
+            session_id=self.session_id,
+            turn=self.request.turn,
+            message=self.request.arguments["message"],
+            timestamp=self.request.timestamp,
+            recorded=TurnSide.model_validate(self.recorded, from_attributes=True),
+            decisions_exact=self.decisions_exact,
+            cost_exact=self.cost_exact,
+        )
+
+
+@dataclass
+class Sheet:
+    lines: list[Line] = field(default_factory=list)
+    changes: dict[Hashable, Change] = field(default_factory=dict)
+    estimates: dict[str, None] = field(default_factory=dict)
+    cost_exact: bool = True
+
+    def compare(
+        self, session_id: str, turn: int, decision: Decision, was: str, now: str, exact: bool
+    ) -> None:
+        """A change that a turn's later calls repeat is listed once. Each button is its own."""
+        key = (session_id, turn, decision, was, now) if turn else len(self.changes)
+        if was != now and key not in self.changes:
+            self.changes[key] = Change(
+                session_id=session_id,
+                turn=turn,
+                decision=decision,
+                recorded=was,
+                what_if=now,
+                exact=exact,
+            )

@@ -1,0 +1,145 @@
+"""What the instructor can do to the room. Each change is audited in its own transaction."""
+
+from dataclasses import replace
+from typing import Literal
+
+from jeolai_core.base.access import Caller
+from jeolai_core.base.errors import BadRequest, Conflict
+from jeolai_core.shop import checkout
+from jeolai_core.shop.configuration.files import Files, parse
+from jeolai_core.shop.configuration.home import Home
+from jeolai_core.shop.configuration.loading import save_rules
+from jeolai_core.store.feed import CONTROLS, ROOM
+from jeolai_core.tools.agent import Agent
+from jeolai_core.workshop import sign_in
+from jeolai_core.workshop.room.approvals import deny_pending
+from jeolai_core.workshop.room.archive import archive
+from jeolai_core.workshop.room.desk import Desk
+from jeolai_core.workshop.room.rehearsal import Rehearsal
+
+
+class Controls(Desk):
+    def __init__(self, agent: Agent) -> None:
+        super().__init__(agent)
+        self.rehearsal = Rehearsal(agent)
+
+    def set_self_service(self, by: Caller, on: bool) -> None:
+        by.must_be_instructor()
+        with self._store.transaction():
+            before = {"self_service": self._services.self_service}
+            self._store.workshops.change(self_service=on)
+            self._store.audit.record(by.who, "room.self_service", before, {"self_service": on})
+            self._services.announce(ROOM)
+
+    def rename(self, by: Caller, actor_id: str, nickname: str) -> None:
+        by.must_be_instructor()
+        sign_in.rename(self._services, by, actor_id, nickname)
+
+    def mute(self, by: Caller, actor_id: str, muted: bool = True) -> None:
+        """They still see their session, but can change nothing."""
+        self._mark(by, actor_id, "muted", muted)
+
+    def remove(self, by: Caller, actor_id: str, removed: bool = True) -> None:
+        """They see nothing more, in later workshops too, until it is undone. Their records stay."""
+        with self._store.transaction():
+            self._mark(by, actor_id, "removed", removed)
+            if removed:
+                own = self._store.sessions.of_actor(actor_id)
+                deny_pending(self._services, by, own, "Removed from the room.")
+                self.rehearsal.return_goods(by.who, actor_id)
+
+    def restock(self, by: Caller) -> int:
+        """Put every shelf back to the catalog's figure. Returns how many had changed."""
+        by.must_be_instructor()
+        with self._store.transaction():
+            before = self._store.goods.restock()
+            self._store.audit.record(by.who, "room.restock", before, {"refilled": len(before)})
+            self._services.announce(ROOM)
+        return len(before)
+
+    def new_workshop(self, by: Caller, ending: int | None = None) -> int:
+        """Archive this workshop. People keep their nicknames, and get new sessions and budgets.
+
+        `ending` is the number of the workshop that the caller means to archive.
+        """
+        by.must_be_instructor()
+        store = self._store
+        self._number_if(ending)
+        self.rehearsal.clear(by)
+        with store.transaction():
+            number = self._number_if(ending)
+            deny_pending(self._services, by, self._sessions(), "The workshop has ended.")
+            before, after = {"workshop": number}, {"workshop": number + 1}
+            store.audit.record(by.who, "workshop.archive", before, after)
+            archive(store, self._meter, store.workshops.current())
+            store.workshops.start()
+            store.people.clear_floors()
+            store.people.clear_mutes()
+            store.audit.record(by.who, "workshop.start", before, after)
+            self._services.announce(ROOM)
+        return number + 1
+
+    def reload(self, by: Caller, edited: Files | None = None) -> None:
+        """Put in force those of policy, pricing and promotions whose file has changed.
+
+        `edited` ones take the place of files. If one is faulty, all three are kept.
+        """
+        by.must_be_instructor()
+        services, store = self._services, self._store
+        home = Home(services.settings, store)
+        with self._one_at_a_time, self._replacing() as put_in_force:
+            on_disk = home.changed_rules()
+            new_files = {**on_disk, **(edited or {})}
+            policy, pricing, promotions = parse(
+                store.rulebook.files() | new_files,
+                {name: home.paths[name] for name in new_files},
+                services.settings,
+                self._agent.toolbox,
+                services.clock,
+            )
+            old = self._rules()
+            save_rules(store, by.who, new_files)
+            for name, file in on_disk.items():
+                home.know(name, file.digest)
+            home.note_as_read()
+            put_in_force(
+                policy=policy,
+                pricing=pricing,
+                guard=services.guard.with_rules(policy.guard),
+                shelves=replace(services.shelves, promotions=promotions),
+                edition=store.rulebook.edition(),
+            )
+            new = self._rules()
+            changed = [name for name in new if new[name] != old[name]]
+            before, after = ({name: rules[name] for name in changed} for rules in (old, new))
+            store.audit.record(by.who, "room.reload", before, after)
+            checkout.review_all(services)
+            services.announce(ROOM)
+
+    def _number_if(self, expected: int | None) -> int:
+        number = self._store.workshops.current().number
+        if expected not in (None, number):
+            raise Conflict(f"Workshop {expected} is already archived.", code="archived")
+        return number
+
+    def _rules(self) -> dict[str, object]:
+        services = self._services
+        return services.policy.model_dump(mode="json") | {
+            "pricing": services.pricing.model_dump(mode="json"),
+            "promotions": services.shelves.promotions,
+        }
+
+    def _mark(self, by: Caller, actor: str, flag: Literal["muted", "removed"], on: bool) -> None:
+        by.must_be_instructor()
+        if on and actor == by.actor_id:
+            raise BadRequest("That is you.")
+        store = self._store
+        with store.transaction():
+            before = {flag: bool(getattr(sign_in.known_person(store, actor), flag))}
+            if before[flag] == on:
+                return
+            store.people.change(actor, **{flag: on})
+            action = "person.mute" if flag == "muted" else "person.remove"
+            store.audit.record(by.who, action, before, {flag: on}, actor=actor)
+            self._services.announce_to(actor)
+            self._services.announce(CONTROLS)
