@@ -28,11 +28,14 @@ class Database(Protocol):
 
     def write_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None: ...
 
+    def run_script(self, sql: str) -> None:
+        """Run statements that take no values, inside this thread's transaction."""
+
     def transaction(self) -> AbstractContextManager[None]:
         """All or nothing, and one writer at a time. An inner one can fail by itself."""
 
     def together(self) -> AbstractContextManager[None]:
-        """This thread's transaction, or else a new one. It spares an inner one's round trips."""
+        """Join this thread's transaction without a savepoint, or start one if there is none."""
 
     def syncing(self, on: bool) -> AbstractContextManager[None]:
         """Whether this thread's commits must wait for the disk, as they do by default.
@@ -53,7 +56,7 @@ class Database(Protocol):
 
 
 class Nesting(threading.local):
-    """One thread's place in its transactions, and what waits for the outermost to commit."""
+    """Whether this thread is in a transaction, and the actions to run once it has committed."""
 
     _waiting: list[Callable[[], None]] | None = None
 

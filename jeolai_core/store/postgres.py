@@ -21,13 +21,13 @@ from psycopg_pool import ConnectionPool, PoolTimeout
 
 from jeolai_core.base.errors import SetupError, StorageError
 from jeolai_core.store.database import Nesting, Row
-from jeolai_core.store.migrations import outstanding
+from jeolai_core.store.migrations import migrate
 
 Connection = psycopg.Connection[DictRow]
 CONNECT_WAIT_S = 10
 """Long enough to sit out a restart of the server."""
 BRIEF_WAIT_S = 1
-"""Once that has run out, and until the server is back: callers and a shutdown are not kept."""
+"""The wait after one timeout, until the server is back, so that callers and a shutdown go on."""
 PING_WAIT_S = 2
 LOCK_WAIT_S = 30
 _DEFAULTS = {"connect_timeout": 5, "application_name": "jeolai", "tcp_user_timeout": 30_000}
@@ -56,7 +56,8 @@ class Postgres:
 
     def __init__(self, url: str, connections: int) -> None:
         options = parameters(url) | {"row_factory": dict_row, "cursor_factory": psycopg.RawCursor}
-        _migrate(options)
+        self._write_for("")
+        self._migrate(options)
         self._pool: ConnectionPool[Connection] = ConnectionPool(
             kwargs=options,
             min_size=1,
@@ -67,7 +68,6 @@ class Postgres:
             open=True,
         )
         self._outage = threading.Event()
-        self._write_for("")
 
     def of_tenant(self, tenant: str) -> Self:
         view = copy.copy(self)
@@ -91,9 +91,13 @@ class Postgres:
             assert self._writer.connection
             self._writer.connection.cursor().executemany(_numbered(sql), map(_storable, rows))
 
+    def run_script(self, sql: str) -> None:
+        assert self._writer.connection
+        self._writer.connection.execute(sql)
+
     def transaction(self) -> AbstractContextManager[None]:
         connection = self._writer.connection
-        return self._nesting.enter(_inner(connection) if connection else self._outermost())
+        return self._nesting.enter(_savepoint(connection) if connection else self._outermost())
 
     def together(self) -> AbstractContextManager[None]:
         return nullcontext() if self._nesting.inside else self.transaction()
@@ -114,6 +118,23 @@ class Postgres:
 
     def close(self) -> None:
         self._pool.close()
+
+    def _migrate(self, options: dict[str, Any]) -> None:
+        """Replicas that start together wait for one lock, and all but the first find nothing to do.
+
+        The connection is not from the pool, whose timeouts would cut a long migration short.
+        """
+        try:
+            with Connection.connect(**options) as connection, self._nesting.enter(nullcontext()):
+                connection.execute(_begin("migrations"))
+                self._writer.connection = connection
+                migrate(self)
+        except psycopg.Error as error:
+            cause = str(error).splitlines()[0]  # libpq names the host and user, never the password
+            problem = f"The database of JEOLAI_DATABASE_URL cannot be used: {cause}"
+            raise StorageError(problem) from None
+        finally:
+            self._writer.connection = None
 
     def _write_for(self, tenant: str) -> None:
         self._begin = _begin(f"tenant/{tenant}")
@@ -172,21 +193,6 @@ class Postgres:
         self._pool.putconn(connection)
 
 
-def _migrate(options: dict[str, Any]) -> None:
-    """Replicas that start together wait for one lock, and all but the first find nothing to do."""
-    try:
-        with Connection.connect(**options) as connection:
-            connection.execute(_begin("migrations"))
-            connection.execute("CREATE TABLE IF NOT EXISTS migrations (name TEXT PRIMARY KEY)")
-            applied = [row["name"] for row in connection.execute("SELECT name FROM migrations")]
-            for name, statements in outstanding("postgres", applied).items():
-                connection.execute(";".join(statements))
-                connection.execute("INSERT INTO migrations VALUES ($1)", [name])
-    except psycopg.Error as error:
-        cause = str(error).splitlines()[0]  # libpq names the host and the user, never the password
-        raise StorageError(f"The database of JEOLAI_DATABASE_URL cannot be used: {cause}") from None
-
-
 def _configure(connection: Connection) -> None:
     connection.prepared_max = 500
     # A replica that freezes in a transaction must not hold its tenant's lock for good.
@@ -202,7 +208,7 @@ def _begin(lock: str) -> str:
 
 
 @contextmanager
-def _inner(connection: Connection) -> Iterator[None]:
+def _savepoint(connection: Connection) -> Iterator[None]:
     with _explained(), connection.transaction():
         yield
 

@@ -8,16 +8,14 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Final, Self
 
-import sqlite_utils
-
 from jeolai_core.base import open_files
 from jeolai_core.base.errors import StorageError
 from jeolai_core.store.database import Nesting, Row
-from jeolai_core.store.migrations import outstanding
+from jeolai_core.store.migrations import migrate
 
 LOCK_WAIT_S = 5
 BRIEF_WAIT_S = 0.02
-"""Once that has run out, and until the lock is free. Writers queue, so their waits add up."""
+"""The wait after one timeout, until the lock is free. Writers queue, so long waits would add up."""
 
 
 class _Syncing(threading.local):
@@ -36,10 +34,10 @@ class Sqlite:
         self._locked_out = False
         self._readers: queue.SimpleQueue[sqlite3.Connection] = queue.SimpleQueue()
         with self._explained():
-            self._writer = sqlite_utils.Database(self._connect(), execute_plugins=False)
-            self._writer.enable_wal()
+            self._writer = self._connect()
+            self._writer.execute("PRAGMA journal_mode = WAL")
         with self.transaction():
-            _migrate(self._writer)
+            migrate(self)
 
     def of_tenant(self, tenant: str) -> Self:
         return self
@@ -47,7 +45,7 @@ class Sqlite:
     def query(self, sql: str, *values: object) -> list[Row]:
         with self._explained():
             if self._nesting.inside:
-                return _rows(self._writer.conn.execute(sql, values))
+                return _rows(self._writer.execute(sql, values))
             try:
                 reader = self._readers.get_nowait()
             except queue.Empty:
@@ -59,14 +57,18 @@ class Sqlite:
 
     def write(self, sql: str, *values: object) -> int:
         with self.together(), self._explained():
-            return self._writer.conn.execute(sql, values).rowcount
+            return self._writer.execute(sql, values).rowcount
 
     def write_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         with self.transaction():
-            self._writer.conn.executemany(sql, rows)
+            self._writer.executemany(sql, rows)
+
+    def run_script(self, sql: str) -> None:
+        for statement in sql.split(";"):  # executescript would commit the open transaction
+            self.write(statement)
 
     def transaction(self) -> AbstractContextManager[None]:
-        return self._nesting.enter(self._inner() if self._nesting.inside else self._outermost())
+        return self._nesting.enter(self._savepoint() if self._nesting.inside else self._outermost())
 
     def together(self) -> AbstractContextManager[None]:
         return nullcontext() if self._nesting.inside else self.transaction()
@@ -108,10 +110,10 @@ class Sqlite:
     def _begin(self) -> None:
         # FULL syncs the whole write-ahead log, and so every earlier commit too.
         level = "FULL" if self._syncing.on else "NORMAL"
-        self._writer.conn.execute(f"PRAGMA synchronous = {level}")
+        self._writer.execute(f"PRAGMA synchronous = {level}")
         try:
             # IMMEDIATE takes the file's write lock now, so that what is read here stays true.
-            self._writer.conn.execute("BEGIN IMMEDIATE")
+            self._writer.execute("BEGIN IMMEDIATE")
         except sqlite3.OperationalError:
             self._wait_briefly(True)
             raise
@@ -121,12 +123,20 @@ class Sqlite:
         if locked_out != self._locked_out:
             self._locked_out = locked_out
             wait_s = BRIEF_WAIT_S if locked_out else LOCK_WAIT_S
-            self._writer.conn.execute(f"PRAGMA busy_timeout = {wait_s * 1000:.0f}")
+            self._writer.execute(f"PRAGMA busy_timeout = {wait_s * 1000:.0f}")
 
     @contextmanager
-    def _inner(self) -> Iterator[None]:
-        with self._explained(), self._writer.atomic():
-            yield
+    def _savepoint(self) -> Iterator[None]:
+        with self._explained():
+            self._writer.execute("SAVEPOINT nested")
+            try:
+                yield
+            except BaseException:
+                if self._writer.in_transaction:  # a full disk rolls all of it back by itself
+                    self._writer.execute("ROLLBACK TO nested")
+                    self._writer.execute("RELEASE nested")
+                raise
+            self._writer.execute("RELEASE nested")
 
     def _connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(
@@ -161,19 +171,6 @@ _ADVICE = {
     sqlite3.SQLITE_READONLY: _UNWRITABLE,
     sqlite3.SQLITE_CANTOPEN: _UNWRITABLE,
 }
-
-
-def _migrate(db: sqlite_utils.Database) -> None:
-    migrations = sqlite_utils.Migrations("jeolai")
-    applied = [each.name for each in migrations.applied(db)]
-    for name, statements in outstanding("sqlite", applied).items():
-
-        @migrations(name=name)
-        def run(db: sqlite_utils.Database, statements: list[str] = statements) -> None:
-            for statement in statements:
-                db.execute(statement)
-
-    migrations.apply(db)
 
 
 def _rows(cursor: sqlite3.Cursor) -> list[Row]:

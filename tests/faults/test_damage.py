@@ -85,7 +85,7 @@ def test_only_the_first_writer_waits_out_a_long_lock(path, monkeypatch):
     with closing(sqlite.Sqlite(path)) as db, closing(sqlite3.connect(path)) as other:
 
         def patience_ms():
-            return db._writer.conn.execute("PRAGMA busy_timeout").fetchone()[0]
+            return db._writer.execute("PRAGMA busy_timeout").fetchone()[0]
 
         other.execute("BEGIN IMMEDIATE")
         with pytest.raises(StorageError, match="locked"):
@@ -99,9 +99,9 @@ def test_only_the_first_writer_waits_out_a_long_lock(path, monkeypatch):
 def test_a_database_that_cannot_grow_says_that_the_disk_is_full(path):
     path.parent.mkdir()
     with closing(sqlite.Sqlite(path)) as db:
-        db._writer.conn.execute("PRAGMA max_page_count = 1")  # SQLite raises it to today's size
+        db._writer.execute("PRAGMA max_page_count = 1")  # SQLite raises it to today's size
         grow = "CREATE TABLE ballast AS SELECT zeroblob(1000000)"
         with pytest.raises(StorageError, match="the disk is full"):
             db.write(grow)
-        db._writer.conn.execute("PRAGMA max_page_count = 100000")
+        db._writer.execute("PRAGMA max_page_count = 100000")
         db.write(grow)

@@ -1,8 +1,7 @@
 """Daily and monthly budgets, per tenant and per actor."""
 
-import sqlite3
 import threading
-from contextlib import closing, suppress
+from contextlib import suppress
 from datetime import date
 from functools import partial
 
@@ -13,7 +12,6 @@ from jeolai_core.base.messages import Usage
 from jeolai_core.base.periods import PERIODS, period_keys, resets_on
 from jeolai_core.models.size import request_bytes
 from jeolai_core.policy.budget import Meter
-from jeolai_core.store import migrations
 from jeolai_core.workshop.sign_in import admit
 from tests.governance.shop import CALL_COST, FILES, NO_GUARD, Shop, at_once, refused
 from tests.support.scripted import FakeClock, ScriptedModel, calls, says
@@ -195,45 +193,3 @@ def test_a_faulty_limit_stops_the_start(make_app, text):
     with refused("setup") as caught:
         make_app(files={"policy.yaml": text})
     assert "line 1" in caught.value.message
-
-
-@pytest.mark.unmigrated
-def test_spend_from_before_the_periods_were_kept_is_counted(database_url):
-    if database_url:
-        import psycopg
-
-        db, engine = psycopg.connect(database_url, autocommit=True), "postgres"
-        db.execute("SET TIME ZONE 'Asia/Seoul'")
-    else:
-        db, engine = sqlite3.connect(":memory:"), "sqlite"
-    with closing(db):
-        for name, statements in migrations.outstanding(engine, []).items():
-            if name.startswith("0007_days"):
-                db.execute(
-                    "INSERT INTO people (tenant, actor, nickname, simulated)"
-                    " VALUES ('t', 'bot', 'bot', 1)"
-                )
-                midnight = FakeClock("2026-12-02T00:00").now()
-                for actor, cost, at in [
-                    ("ann", 1, midnight - 0.0001),
-                    ("ann", "NULL", midnight),
-                    ("bob", 100, midnight),
-                    ("bot", 1000, midnight),
-                ]:
-                    db.execute(
-                        "INSERT INTO ledger"
-                        " (tenant, actor, session_id, workshop, model, budgets, reserved, cost, at)"
-                        f" VALUES ('t', '{actor}', 's', 1, 'm', '[]', 10, {cost}, {at})"
-                    )
-            for statement in statements:
-                db.execute(statement)
-            if name == "0007_usage":
-                break
-        found = dict(db.execute("SELECT key, real FROM budgets").fetchall())
-    keys = period_keys("ann", date(2026, 12, 2))
-    assert {period: found[key] for period, key in keys.items()} == {
-        "tenant_monthly": 111,
-        "actor_monthly": 11,
-        "tenant_daily": 110,
-        "actor_daily": 10,
-    }

@@ -48,7 +48,7 @@ def changed(replay, decision):
 @pytest.mark.engine("sqlite")
 def test_a_replay_calls_no_model_and_writes_nothing(record):
     recording = record(calls(SEARCH)).say("Show me mugs", OFF_TOPIC)
-    writer = recording.app.services.store.db._writer.conn
+    writer = recording.app.services.store.db._writer
     before = writer.total_changes, len(recording.model.requests)
     recording.replay(budget_cap=0.001, guard={"strictness": "off"})
     recording.app.lab.projection(INSTRUCTOR, recording.id)

@@ -199,7 +199,7 @@ def test_tables_and_columns_are_found_and_not_listed(shop, copy, source, make_ap
 
 def test_an_older_workshop_is_copied_and_stays_as_it_was(copy, source):
     source.parent.mkdir()
-    older = ROOT / "tests/storage/first_four_migrations.sql"
+    older = ROOT / "tests/upgrades/0.1.0/sqlite.sql"
     on_sqlite(source, older.read_text(encoding="utf-8"))
     original = source.read_bytes()
     assert copy()["steps"] > 0

@@ -17,7 +17,7 @@ def shop(make_app, monkeypatch):
 @pytest.fixture
 def statements(shop):
     seen = []
-    shop.store.db._writer.conn.set_trace_callback(seen.append)
+    shop.store.db._writer.set_trace_callback(seen.append)
     return seen
 
 
