@@ -151,10 +151,22 @@ def _load(path: Path, stored: bool) -> tuple[Any, yaml.Node | None]:
         raise SetupError(f"{path}: this is not UTF-8 text. Save it as UTF-8.") from None
 
 
-def _lines(content: bytes) -> list[str]:
-    """As YAML decodes and counts them."""
+def decoded(content: bytes) -> str:
+    """A file's text as YAML decodes it, with plain line ends."""
     encoding = "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-    return re.split("\r\n|[\r\n\x85\u2028\u2029]", content.decode(encoding, "replace"))
+    return re.sub("\r\n?", "\n", content.decode(encoding, "replace"))
+
+
+def _lines(content: bytes) -> list[str]:
+    """As YAML counts them."""
+    return re.split("[\n\x85\u2028\u2029]", decoded(content))
+
+
+def children(node: yaml.Node) -> list[yaml.Node]:
+    """A list's items, or a mapping's keys and values."""
+    if isinstance(node, yaml.MappingNode):
+        return [child for pair in node.value for child in pair]
+    return node.value if isinstance(node, yaml.SequenceNode) else []
 
 
 def _check_events(path: Path, content: bytes) -> None:
@@ -172,17 +184,16 @@ def _check_tree(path: Path, root: yaml.Node) -> None:
     waiting, values, characters, deepest = [(root, 1)], 1, 0, 0
     while waiting:
         node, depth = waiting.pop()
-        children = node.value if isinstance(node, yaml.SequenceNode) else []
+        inner = children(node)
         if isinstance(node, yaml.MappingNode):
-            children = [child for pair in node.value for child in pair]
             _check_keys(path, [key for key, _ in node.value if isinstance(key, yaml.ScalarNode)])
         if isinstance(node, yaml.ScalarNode):
             characters += len(node.value)
         else:
             deepest = max(deepest, depth)
-        values += len(children)
+        values += len(inner)
         _check_size(path, values=values, characters=characters)
-        waiting += [(child, depth + 1) for child in children]
+        waiting += [(child, depth + 1) for child in inner]
     _check_size(path, deepest)
 
 

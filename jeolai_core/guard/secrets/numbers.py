@@ -4,6 +4,9 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+from stdnum import ean, luhn
+from stdnum.iso7064 import mod_97_10
+
 from jeolai_core.guard.secrets.kinds import Kind, Secret
 
 _NUMBER = re.compile(r"\d++(?:(?:[ \t\u00a0]{1,2}|[.\-–\n]| - )\d++)*+")
@@ -53,6 +56,7 @@ _AFTER_CARD = re.compile(
     re.IGNORECASE,
 )
 _SSN = re.compile(r"(?!000|666)\d{3}([-–])(?!00)\d\d\1(?!0000)\d{4}")
+"""It has no check digit. `stdnum.us.ssn` would pass over taxpayer numbers, which start with 9."""
 _CCCD = re.compile(r"0(?:0[1-9]|[1-8]\d|9[0-6])(?:[01][3-9]|[23][0-2])\d{7}")
 """A province, a digit for century and sex, a year of birth, six more digits."""
 _BATTERIES = ("14500", "18650", "21700", "26650")
@@ -170,7 +174,7 @@ def _cards(text: str, groups: list[tuple[int, int]], named: bool) -> Iterator[Se
 
 
 def _card_groups(groups: list[str], named: bool) -> int:
-    """How many of these groups make a card number. A list of shoe sizes has the wrong rhythm."""
+    """How many of these groups make a card number. A list of shoe sizes is grouped otherwise."""
     if len(groups[0]) < 4:
         return 0
     for count in range(len(groups), 0, -1):
@@ -179,22 +183,15 @@ def _card_groups(groups: list[str], named: bool) -> int:
             continue
         if count > 1 and len(groups[0]) not in (4, 6, 8):
             continue
-        if _passes_luhn(digits) and (named or _looks_issued(digits)):
+        digits = "".join(str(int(digit)) for digit in digits)  # they may be of any script
+        if luhn.is_valid(digits) and (named or _looks_issued(digits)):
             return count
     return 0
 
 
 def _looks_issued(digits: str) -> bool:
     """One number in ten passes Luhn by chance, so an unnamed one must not look like a barcode."""
-    values = [int(digit) for digit in reversed(digits)]
-    is_barcode = len(digits) <= 14 and (sum(values[::2]) + 3 * sum(values[1::2])) % 10 == 0
-    prefix = "".join(str(value) for value in values[:-5:-1])
-    return len(digits) >= 13 and not is_barcode and _ISSUER.match(prefix) is not None
-
-
-def _passes_luhn(digits: str) -> bool:
-    values = [int(digit) for digit in reversed(digits)]
-    return (sum(values[::2]) + sum(sum(divmod(2 * value, 10)) for value in values[1::2])) % 10 == 0
+    return len(digits) >= 13 and not ean.is_valid(digits) and _ISSUER.match(digits) is not None
 
 
 def _fold(text: str) -> str:
@@ -225,4 +222,5 @@ def _passes_mod97(iban: str) -> bool:
     plain = re.sub("[ -]", "", iban)
     if len(plain) < 15 or sum(map(str.isdigit, plain)) < 8:
         return False
-    return int("".join(str(int(char, 36)) for char in plain[4:] + plain[:4])) % 97 == 1
+    # Not `stdnum.iban`, which would pass over an account of a country that it does not list.
+    return mod_97_10.is_valid(plain[4:] + plain[:4])

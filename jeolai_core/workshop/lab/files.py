@@ -1,19 +1,16 @@
 """policy.yaml and pricing.yaml with a what-if written into them. Their comments are kept."""
 
-import io
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date
 from decimal import Decimal
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from jeolai_core.base.errors import SetupError
 from jeolai_core.base.settings import Settings
-from jeolai_core.base.yaml_file import Section
+from jeolai_core.base.yaml_edit import edit_yaml
+from jeolai_core.base.yaml_file import Section, decoded
 from jeolai_core.shop.configuration.loading import read_rules
 from jeolai_core.workshop.lab.overrides import Overrides, Rules, differences
 
@@ -62,48 +59,23 @@ def _replace(path: Path, content: bytes) -> None:
 
 
 def _rewritten(path: Path, before: Section, after: Section, left_out: Sequence[str] = ()) -> str:
-    from ruamel.yaml import YAML
-
-    editor, text = YAML(), io.StringIO()
-    editor.preserve_quotes, editor.width = True, 1000
-    editor.indent(mapping=2, sequence=4, offset=2)
-    editor.Representer = _representer()
-    document = editor.load(path) or {}
+    changes: dict[str, Any] = {}
     for (*sections, name), value in differences(before.model_dump(), after.model_dump()):
-        place = document
+        place = changes
         for section in sections:
-            place = place.setdefault(_plain(section), {})
-        place[_plain(name)] = _plain(value)
-    for section in left_out:
-        document.pop(section, None)
-    editor.dump(document, text)
-    return text.getvalue()
-
-
-@cache
-def _representer() -> Any:
-    """It writes None as `null`, since the reader refuses a key with no value."""
-    from ruamel.yaml.representer import RoundTripRepresenter, SafeRepresenter
-
-    class Representer(RoundTripRepresenter):
-        pass
-
-    Representer.add_representer(type(None), SafeRepresenter.represent_none)
-    return Representer
+            place = place.setdefault(section, {})
+        place[name] = _plain(value)
+    return edit_yaml(decoded(path.read_bytes()), changes, left_out)
 
 
 def _plain(value: Any) -> Any:
     """As a person would type it."""
-    from ruamel.yaml.scalarstring import DoubleQuotedScalarString
-
     match value:
         case Decimal():
             return int(value) if value == int(value) else float(value)
         case dict():
-            return {_plain(k): _plain(v) for k, v in value.items() if v not in (None, date.min)}
+            return {k: _plain(v) for k, v in value.items() if v not in (None, date.min)}
         case tuple():
             return [_plain(each) for each in value]
-        case str() if yaml.safe_dump(value).startswith(("'", '"')):
-            return DoubleQuotedScalarString(value)  # to the reader, a bare `no` or `off` is false
         case _:
             return value
