@@ -9,14 +9,14 @@ import yaml
 from jeolai_core import INSTRUCTOR
 from jeolai_core.base.messages import Message, ToolCall, Usage
 from jeolai_core.policy.pricing import Pricing
-from tests.docs.test_docs import blocks
 from tests.support import adapters
 from tests.support.adapters import HELLO, answered, line_to
+from tests.support.manual import example
 from tests.support.openai_server import chunk
 from tests.support.script import call, calls, events, raw, say, status, tokens
 
 CHAT, RESPONSES = "/v1/chat/completions", "/v1/responses"
-GPT = next(yaml.safe_load(each) for each in blocks("models.md", "yaml") if "gpt-6-luna" in each)
+GPT = yaml.safe_load(example("models.md", "yaml", "gpt-6-luna"))
 """The manual's own example."""
 BILLED = Usage(100, 0, 20)
 

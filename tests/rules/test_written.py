@@ -7,7 +7,7 @@ from tests.support import needs_shared
 
 WRITTEN = [line for path in sorted(HERE.glob("*.txt")) for line in lines(path.name)]
 
-# Lines that are still misjudged. docs/reply-checks.md names the kinds.
+# Lines that are still misjudged. docs/guarantees.md names the kinds.
 KNOWN = {
     "The Stormline Rain Shell is on sale for $99 today.",
     "La Drizzlewood Rain Jacket cuesta $89.",

@@ -1,4 +1,4 @@
-"""`jeolai db backup`, and restoring as docs/deployment.md says."""
+"""`jeolai db backup`, and restoring as docs/operations.md says."""
 
 import os
 import shutil

@@ -1,12 +1,11 @@
 """`jeolai tenant` and `jeolai token`, beside a real server."""
 
 import json
-import re
 import subprocess
 
 import pytest
 
-from tests.support import ROOT
+from tests.support.manual import example
 from tests.support.server import JEOLAI, Server, environment
 from tests.tenants.mall import folder_with
 
@@ -47,9 +46,7 @@ def test_a_tenant_is_made_served_updated_and_revoked_while_a_server_runs(tmp_pat
 
 @pytest.mark.engine("sqlite")
 def test_the_manuals_limits_are_a_valid_policy(mall):
-    page = (ROOT / "docs/tenants.md").read_text(encoding="utf-8")
-    (example,) = re.findall(r"```yaml(.*?)```", page, re.S)
-    mall.admin.create("acme", mall.paths({"policy.yaml": example}))
+    mall.admin.create("acme", mall.paths({"policy.yaml": example("operations.md", "yaml")}))
     policy = mall.home.tenants.open("acme").policy
     assert (policy.budgets.room, policy.budgets.tenant_daily) == (None, 50)
     assert policy.quotas.actor_monthly == 2000

@@ -1,5 +1,5 @@
 # Conversations for `jeolai eval` on the shipped catalog. They are model-labelled: a language
-# model wrote the messages and the expected end states. docs/planner.md gives the format.
+# model wrote the messages and the expected end states. docs/conversations.md gives the format.
 conversations:
   - name: Search with a price limit
     turns:
