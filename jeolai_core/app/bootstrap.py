@@ -113,9 +113,11 @@ def _optional_parts(process: Process, folder: Folder, resources: ExitStack) -> l
 
         parts.append(open_telemetry(settings, resources))
     if settings.approval_webhook_url and folder != "visit":
-        from jeolai_core.app.hosting.webhooks import open_followup
+        from jeolai_core.app.hosting.webhooks import open_webhooks
 
-        parts.append(open_followup(settings, process.db, process.heartbeats, resources))
+        parts.append(
+            open_webhooks(settings, process.db, process.clock, process.heartbeats, resources)
+        )
     return parts
 
 

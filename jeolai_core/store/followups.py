@@ -1,6 +1,6 @@
-"""Pending approvals beside their workflows. These rows are every tenant's, on PostgreSQL only.
+"""Approvals joined with their DBOS workflows, for all tenants at once. PostgreSQL only.
 
-`dbos.workflow_status` is only ever read here. DBOS's own listing would load each waiting workflow.
+DBOS's tables are only read here. Its own listing would load every waiting workflow each second.
 """
 
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ _PENDING = (
 )
 
 
-class Held(NamedTuple):
+class ApprovalKey(NamedTuple):
     """Where to find a held checkout or a held outside call."""
 
     tenant: str
@@ -30,11 +30,8 @@ class Held(NamedTuple):
 class Followups:
     db: Database
 
-    def pending(self) -> set[Held]:
-        return {Held(**row) for row in self.db.query(_PENDING)}
-
-    def unstarted(self) -> list[Held]:
-        """A rehearsal's are left out: no reviewer should be called to one."""
+    def unstarted(self) -> list[ApprovalKey]:
+        """Pending approvals with no workflow. A rehearsal's are left out: they need no reviewer."""
         sql = (
             f"SELECT held.* FROM ({_PENDING}) AS held"
             " JOIN sessions ON (sessions.tenant, sessions.id) = (held.tenant, held.session_id)"
@@ -42,7 +39,7 @@ class Followups:
             " WHERE simulated = 0 AND NOT EXISTS (SELECT FROM"
             " dbos.workflow_status WHERE workflow_uuid = held.tenant || '/' || held.id)"
         )
-        return [Held(**row) for row in self.db.query(sql)]
+        return [ApprovalKey(**row) for row in self.db.query(sql)]
 
     def executors(self, workflow: str) -> set[str]:
         """The processes that hold unfinished workflows of this name."""
@@ -52,10 +49,11 @@ class Followups:
         )
         return {row["executor_id"] for row in self.db.query(sql, workflow)}
 
-    def claimed_by(self, executor: str) -> set[str]:
-        """The ids of the unfinished workflows that this process holds."""
+    def to_wake(self, workflow: str) -> list[str]:
+        """The ids of running workflows whose approval has closed, and that have had no message."""
         sql = (
-            "SELECT workflow_uuid FROM dbos.workflow_status"
-            " WHERE status = 'PENDING' AND executor_id = ?"
+            "SELECT workflow_uuid FROM dbos.workflow_status WHERE status = 'PENDING' AND name = ?"
+            f" EXCEPT SELECT tenant || '/' || id FROM ({_PENDING}) AS held"
+            " EXCEPT SELECT destination_uuid FROM dbos.notifications"
         )
-        return {row["workflow_uuid"] for row in self.db.query(sql, executor)}
+        return [row["workflow_uuid"] for row in self.db.query(sql, workflow)]

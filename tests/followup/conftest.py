@@ -1,7 +1,6 @@
 import pytest
 
-from jeolai_core.app.hosting import upkeep
-from jeolai_core.app.hosting.webhooks import dispatcher
+from jeolai_core.app.hosting import upkeep, webhooks
 from tests.followup.receiver import SECRET, Receiver
 
 
@@ -15,5 +14,5 @@ def receiver():
 def hook(receiver, monkeypatch):
     """The settings for a webhook to `receiver`, with the background rounds sped up."""
     monkeypatch.setattr(upkeep, "ROUND_S", 0.1)
-    monkeypatch.setattr(dispatcher, "BETWEEN_SWEEPS_S", 0.02)
+    monkeypatch.setattr(webhooks, "SWEEP_EVERY_S", 0.02)
     return {"approval_webhook_url": receiver.url, "approval_webhook_secret": SECRET}

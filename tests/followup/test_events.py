@@ -12,11 +12,14 @@ from types import SimpleNamespace
 import psycopg
 import pytest
 import yaml
-from dbos import _queue as dbos_queue
+from dbos._sys_db import SystemDatabase
+from sqlalchemy.exc import OperationalError
+from standardwebhooks import Webhook
 
 from jeolai_core import INSTRUCTOR
 from jeolai_core.app import bootstrap
-from jeolai_core.app.hosting.webhooks import dispatcher, steps, webhook
+from jeolai_core.app.hosting import webhooks
+from jeolai_core.app.hosting.webhooks import endpoint, steps, sweep
 from jeolai_core.base.errors import SetupError
 from jeolai_core.store.followups import Followups
 from jeolai_core.workshop import sign_in
@@ -34,6 +37,13 @@ FOUR_DAYS = {"limits": {"approval_minutes": 4 * 24 * 60}}
 def shop(make_app, hook):
     """Its clock stands at noon on 1 December."""
     return Shop(make_app, FOUR_DAYS, **hook)
+
+
+@pytest.fixture
+def short_sleeps(monkeypatch):
+    """DBOS sleeps in real time. Waking often, a workflow sees that the test has moved the clock."""
+    monkeypatch.setattr(steps, "LONGEST_WAIT_S", 0.1)
+    monkeypatch.setattr(steps, "LONGEST_PAUSE_S", 0.1)
 
 
 def audited(shop):
@@ -55,9 +65,10 @@ def is_part(part, whole):
     return part == whole
 
 
-def checkpointed(shop, count):
-    """The clock is safe to move once the step that read it has ended."""
-    eventually(lambda: len(shop.store.db.query("SELECT FROM dbos.operation_outputs")) >= count)
+def asleep(shop, count=1):
+    """Waits until this many workflows have made their first attempt, and gone to sleep."""
+    sql = "SELECT DISTINCT workflow_uuid FROM dbos.operation_outputs WHERE function_name = ?"
+    eventually(lambda: len(shop.store.db.query(sql, "DBOS.sleep")) >= count)
 
 
 def test_a_hold_is_announced_signed_with_its_exact_lines(make_app, hook, receiver):
@@ -65,6 +76,7 @@ def test_a_hold_is_announced_signed_with_its_exact_lines(make_app, hook, receive
     approval = shop.hold()
     delivery = receiver.accepted("requested")
     assert delivery.signed_by(KEY)
+    assert Webhook(SECRET).verify(delivery.body, delivery.headers)["data"] == delivery.data
     assert not delivery._replace(body=delivery.body.replace(b"80.0", b"8.0")).signed_by(KEY)
     assert abs(int(delivery.headers["webhook-timestamp"]) - time.time()) < 300
     body = {"session_id": shop.session, "approval_id": approval.id, "approved": True}
@@ -95,9 +107,9 @@ def test_the_manual_shows_a_real_event_and_how_to_verify_it(make_app, hook, rece
         manual.verified(SECRET, headers, body)
 
 
-def test_workflows_store_ids_and_plans_alone(shop, receiver):
+def test_workflows_store_ids_and_times_alone(shop, receiver):
     approval = shop.hold()
-    checkpointed(shop, 1)
+    asleep(shop)
     tables = shop.store.db.query("SELECT tablename FROM pg_tables WHERE schemaname = 'dbos'")
     stored = b""
     for table in tables:
@@ -106,7 +118,7 @@ def test_workflows_store_ids_and_plans_alone(shop, receiver):
                 stored += text.encode()
                 with suppress(ValueError):  # DBOS keeps inputs and outputs in base64
                     stored += base64.b64decode(text, validate=True)
-    assert shop.session.encode() in stored and b"wake_at" in stored
+    assert shop.session.encode() in stored
     for private in (PATH, SECRET.removeprefix("whsec_"), KEY.decode(), approval.fingerprint):
         assert private.encode() not in stored
 
@@ -121,15 +133,14 @@ def test_a_hold_does_not_wait_for_the_chores(make_app, hook, receiver, monkeypat
 
 
 def test_a_reminder_comes_halfway_and_the_workflow_expires_the_row(
-    make_app, hook, receiver, monkeypatch
+    make_app, hook, receiver, monkeypatch, short_sleeps
 ):
     monkeypatch.setattr(bootstrap, "expire", lambda _: None)
     shop = Shop(make_app, FOUR_DAYS, **hook)
     approval = shop.hold()
-    checkpointed(shop, 1)
+    asleep(shop)
     shop.clock.set("2026-12-03T12:00")
     assert b'"timestamp": "2026-12-03T12:00' in receiver.accepted("reminder").body
-    checkpointed(shop, 2)
     shop.clock.set("2026-12-05T12:00")
     assert receiver.accepted("closed").data["approval"]["status"] == "expired"
     assert eventually(lambda: workflows(shop, "SUCCESS")) == [f"default/{approval.id}"]
@@ -139,11 +150,20 @@ def test_a_reminder_comes_halfway_and_the_workflow_expires_the_row(
     assert audited(shop) == [("delivered", event) for event in receiver.events]
 
 
-def test_the_reminder_can_be_set(make_app, hook, receiver):
+def test_the_reminder_can_be_set(make_app, hook, receiver, short_sleeps):
     shop = Shop(make_app, FOUR_DAYS, approval_reminder_minutes=60, **hook)
     shop.hold()
     shop.clock.set("2026-12-01T13:00")
     assert b'"timestamp": "2026-12-01T13:00' in receiver.accepted("reminder").body
+
+
+def test_a_reminder_set_at_the_lifetime_is_not_sent(make_app, hook, receiver, short_sleeps):
+    shop = Shop(make_app, approval_reminder_minutes=30, **hook)
+    shop.hold()
+    asleep(shop)
+    shop.clock.set("2026-12-01T12:30")
+    receiver.accepted("closed")
+    assert receiver.events == ["requested", "closed"]
 
 
 @pytest.mark.parametrize("status", ["approved", "denied", "stale"])
@@ -189,7 +209,7 @@ def test_failures_are_retried_under_one_id_and_leak_nothing(shop, receiver, monk
 
 
 def test_a_receiver_that_never_answers_is_a_failure(shop, receiver, monkeypatch):
-    monkeypatch.setattr(webhook, "TIMEOUT_S", 0.1)
+    monkeypatch.setattr(endpoint, "TIMEOUT_S", 0.1)
     receiver.status = HANG
     shop.hold()
     assert eventually(lambda: audited(shop)) == [("retrying", "requested")]
@@ -201,21 +221,45 @@ def test_pauses_double_up_to_an_hour():
         assert 0.8 * longest <= steps.pause_after(failures) <= longest
 
 
-def test_a_request_outlasts_an_outage_of_days(shop, receiver):
+def test_a_request_outlasts_an_outage_of_days(shop, receiver, short_sleeps):
     receiver.status = 503
     shop.hold()
-    checkpointed(shop, 1)
+    asleep(shop)
     shop.clock.set("2026-12-05T06:00")
-    checkpointed(shop, 2)
+    failed = len(receiver.deliveries)
+    eventually(lambda: receiver.deliveries[failed + 1 :])
     receiver.status = 204
-    shop.clock.set("2026-12-05T08:00")
     assert receiver.accepted("requested").data["approval"]["status"] == "pending"
 
 
-def test_a_closed_approval_is_no_longer_requested_and_giving_up_is_audited(shop, receiver):
+def test_a_decision_ends_the_pause_between_attempts(shop, receiver, monkeypatch):
+    monkeypatch.setattr(steps, "FIRST_PAUSE_S", 3600)
+    receiver.statuses = [503]
+    shop.hold()
+    asleep(shop)
+    shop.decide(True)
+    receiver.accepted("closed")
+    assert receiver.events == ["requested", "closed"]
+
+
+def test_a_step_that_fails_is_logged_and_run_again(shop, receiver, monkeypatch, caplog):
+    def fail_once(*_):
+        monkeypatch.setattr(steps, "message", message)
+        raise RuntimeError("a fault")
+
+    message = steps.message
+    monkeypatch.setattr(steps, "message", fail_once)
+    shop.hold()
+    receiver.accepted("requested")
+    assert "RuntimeError: a fault" in caplog.text
+
+
+def test_a_closed_approval_is_no_longer_requested_and_giving_up_is_audited(
+    shop, receiver, short_sleeps
+):
     receiver.status = 503
     shop.hold()
-    checkpointed(shop, 1)
+    asleep(shop)
     shop.decide(False)
     eventually(lambda: ("retrying", "closed") in audited(shop))
     shop.clock.set("2026-12-04T12:00")
@@ -237,9 +281,9 @@ def test_a_hold_that_nobody_followed_is_found_at_the_next_start(make_app, hook, 
     assert receiver.accepted("requested").data["approval"]["id"] == approval.id
 
 
-def test_a_restart_resumes_without_repeating(shop, hook, receiver, capfd):
+def test_a_restart_resumes_without_repeating(shop, hook, receiver, capfd, short_sleeps):
     shop.hold()
-    checkpointed(shop, 1)
+    asleep(shop)
     shop.restart(FOUR_DAYS, **hook)
     shop.clock.set("2026-12-04T12:00")
     receiver.accepted("reminder")
@@ -248,7 +292,7 @@ def test_a_restart_resumes_without_repeating(shop, hook, receiver, capfd):
 
 
 def test_closing_cuts_a_delivery_short_and_it_is_sent_again(shop, hook, receiver, monkeypatch):
-    monkeypatch.setattr(webhook, "TIMEOUT_S", 3600)
+    monkeypatch.setattr(endpoint, "TIMEOUT_S", 3600)
     receiver.statuses = [HANG]
     shop.hold()
     (first,) = eventually(lambda: list(receiver.deliveries))
@@ -257,25 +301,26 @@ def test_closing_cuts_a_delivery_short_and_it_is_sent_again(shop, hook, receiver
     assert (again.id, again.body) == (first.id, first.body)
 
 
-def test_a_workflow_that_was_claimed_but_never_run_is_queued_again(
+def test_a_workflow_runs_though_the_answer_to_its_claim_was_lost(
     make_app, hook, receiver, monkeypatch
 ):
-    def lose(*_):
-        monkeypatch.setattr(dbos_queue, "execute_dequeued_workflow", execute)
+    def commit_and_fail(*args, **kwargs):
+        claim(*args, **kwargs)
+        monkeypatch.setattr(SystemDatabase, "start_queued_workflows", claim)
+        raise OperationalError("COMMIT", None, psycopg.OperationalError("connection lost"))
 
-    execute = dbos_queue.execute_dequeued_workflow
-    monkeypatch.setattr(dbos_queue, "execute_dequeued_workflow", lose)
-    monkeypatch.setattr(dispatcher, "BETWEEN_TIDYINGS_S", 0.5)
+    claim = SystemDatabase.start_queued_workflows
+    monkeypatch.setattr(SystemDatabase, "start_queued_workflows", commit_and_fail)
     approval = Shop(make_app, **hook).hold()
     assert receiver.accepted("requested").data["approval"]["id"] == approval.id
-    assert dbos_queue.execute_dequeued_workflow is execute
+    assert SystemDatabase.start_queued_workflows is claim
 
 
 def test_a_replica_that_has_not_opened_the_tenant_still_sends_its_closing(
     shop, make_app, hook, receiver
 ):
     shop.hold()
-    checkpointed(shop, 1)
+    asleep(shop)
     shop.restart(FOUR_DAYS)
     shop.decide(True)
     make_app(tenant="other", clock=shop.clock, **hook)
@@ -289,7 +334,7 @@ def test_waiting_approvals_hold_no_thread_or_connection(shop, receiver, database
     for _ in range(many - 1):
         shop.session = shop.app.new_session(shop.me)
         shop.hold()
-    checkpointed(shop, many)
+    asleep(shop, many)
     assert len({each.id for each in receiver.deliveries}) == len(receiver.deliveries) == many
     assert f"default/{approval.id}" in workflows(shop, "PENDING")
     assert threading.active_count() < threads + many / 2
@@ -305,7 +350,8 @@ def test_ended_workflows_are_pruned(shop, hook, receiver, monkeypatch):
     eventually(lambda: workflows(shop, "SUCCESS"))
     waiting = shop.hold()
     eventually(lambda: audited(shop).count(("delivered", "requested")) == 2)
-    monkeypatch.setattr(dispatcher, "KEPT", timedelta(0))
+    monkeypatch.setattr(sweep, "KEEP_FINISHED", timedelta(0))
+    monkeypatch.setattr(webhooks, "DELETE_EVERY_S", 0.1)
     shop.restart(FOUR_DAYS, **hook)
     eventually(lambda: not workflows(shop, "SUCCESS"))
     assert eventually(lambda: workflows(shop, "PENDING")) == [f"default/{waiting.id}"]

@@ -39,20 +39,20 @@ def run_chores(chores: Sequence[Chore]) -> None:
 
 
 class Upkeep:
-    """One thread for the process, however many tenants it serves."""
+    """Runs the chores at an interval, on a thread of its own, until it is closed."""
 
-    def __init__(self, chores: Sequence[Chore]) -> None:
-        self._chores = chores
+    def __init__(self, chores: Sequence[Chore], every_s: float | None = None) -> None:
+        self._chores, self._every_s = chores, every_s or ROUND_S
         self._stop = threading.Event()
         self._thread = threading.Thread(target=self._run, name="upkeep", daemon=True)
         self._thread.start()
 
-    def close(self) -> None:
+    def close(self, timeout_s: float | None = None) -> None:
         self._stop.set()
-        self._thread.join()
+        self._thread.join(timeout_s)
 
     def _run(self) -> None:
-        while not self._stop.wait(ROUND_S):
+        while not self._stop.wait(self._every_s):
             try:
                 run_chores(self._chores)
             except StorageError as error:

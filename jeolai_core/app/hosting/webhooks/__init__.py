@@ -1,28 +1,47 @@
-"""Follows each pending approval with signed webhooks, in a DBOS workflow of its own."""
+"""Follows each pending approval with signed webhooks. Start reading at `workflow.py`."""
 
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
+from functools import partial
 
-from jeolai_core.app.hosting.upkeep import Chore
-from jeolai_core.app.hosting.webhooks.steps import Steps
-from jeolai_core.app.hosting.webhooks.webhook import open_webhook
+from jeolai_core.app.hosting.upkeep import Upkeep
+from jeolai_core.base.clock import Clock
 from jeolai_core.base.errors import SetupError
 from jeolai_core.base.settings import Settings, needs_extra
 from jeolai_core.services import Services
 from jeolai_core.store.database import Database
+from jeolai_core.store.followups import Followups
 from jeolai_core.store.heartbeats import Heartbeats
 
+SWEEP_EVERY_S = 1.0
+DELETE_EVERY_S = 60.0
+STOP_WAIT_S = 2.0
+"""DBOS retries a statement without end while, say, the disk is full."""
 
-def open_followup(
-    settings: Settings, db: Database, heartbeats: Heartbeats, resources: ExitStack
-) -> Callable[[Services], Chore | None]:
-    """Gives the function to call for each tenant as it opens."""
-    if not settings.postgres_url:
+
+def open_webhooks(
+    settings: Settings, db: Database, clock: Clock, heartbeats: Heartbeats, resources: ExitStack
+) -> Callable[[Services], None]:
+    """Returns the function to call for each tenant as it opens."""
+    if not (url := settings.postgres_url):
         raise SetupError("JEOLAI_APPROVAL_WEBHOOK_URL needs PostgreSQL. Set JEOLAI_DATABASE_URL.")
-    steps = Steps(settings, db, open_webhook(settings))
     with needs_extra("postgres", "JEOLAI_APPROVAL_WEBHOOK_URL"):
-        from jeolai_core.app.hosting.webhooks.dispatcher import Dispatcher
+        from jeolai_core.app.hosting.webhooks.endpoint import open_endpoint
+        from jeolai_core.app.hosting.webhooks.runtime import Runtime
+        from jeolai_core.app.hosting.webhooks.steps import Steps
+        from jeolai_core.app.hosting.webhooks.sweep import delete_finished, sweep
 
-    dispatcher = Dispatcher(settings.postgres_url, db, heartbeats, steps)
-    resources.callback(dispatcher.close)
-    return dispatcher.attach
+    steps = Steps(settings, db, clock, open_endpoint(settings))
+    runtime = resources.enter_context(closing(Runtime(url, heartbeats.id)))
+    threads = resources.enter_context(ExitStack())
+    resources.callback(runtime.closing.set)  # first, since a sweep may be waiting for the database
+
+    def attach(services: Services) -> None:
+        steps.tenants[services.store.tenant] = services
+        if not runtime.launched:  # not before the home tenant, whose rules the steps need
+            runtime.launch(steps)
+            sweep_once = partial(sweep, Followups(db), heartbeats, steps.tenants)
+            threads.callback(Upkeep([sweep_once], SWEEP_EVERY_S).close, STOP_WAIT_S)
+            threads.callback(Upkeep([delete_finished], DELETE_EVERY_S).close, STOP_WAIT_S)
+
+    return attach

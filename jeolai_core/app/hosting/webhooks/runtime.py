@@ -1,4 +1,4 @@
-"""DBOS, kept small and quiet inside another program."""
+"""Starts and stops DBOS, with few threads and connections and no console output."""
 
 import logging
 import threading
@@ -10,10 +10,15 @@ import sqlalchemy
 from dbos import DBOS, DBOSConfig
 from dbos import error as dbos_error
 
+from jeolai_core.app.hosting.webhooks.steps import Steps
+from jeolai_core.app.hosting.webhooks.workflow import follow
 from jeolai_core.base.errors import SetupError, StorageError
+from jeolai_core.store.followups import ApprovalKey
 from jeolai_core.store.postgres import parameters
 
-VERSION = "followup-1"
+WORKFLOW = "follow_approval"
+QUEUE = "approvals"
+VERSION = "followup-2"
 """Pinned, because DBOS resumes only the workflows of its own version, by default a hash of code."""
 THREADS = 3
 IDLE_CONNECTIONS = 4
@@ -21,7 +26,7 @@ _only_one = threading.Lock()
 
 
 class Runtime:
-    """Register workflows, then `launch`. DBOS is a singleton, so a process has one at a time."""
+    """DBOS is a singleton, so a process has one at a time."""
 
     def __init__(self, url: str, executor: str) -> None:
         self._options: dict[str, Any] = parameters(url) | {"autocommit": False}
@@ -42,19 +47,21 @@ class Runtime:
             executor_id=executor,
             system_database_engine=self._engine,
             max_executor_threads=THREADS,
-            use_listen_notify=False,
-            notification_listener_polling_interval_sec=0.2,  # closing waits for one of these
             enable_otlp=False,
             log_level="ERROR",
         )
 
-    def launch(self, queue: str) -> None:
+    def launch(self, steps: Steps) -> None:
+        @DBOS.workflow(name=WORKFLOW, max_recovery_attempts=None)
+        async def follow_approval(tenant: str, session_id: str, approval_id: str) -> None:
+            await follow(steps, ApprovalKey(tenant, session_id, approval_id))
+
         # Finding a handler, DBOS adds no console of its own, and its errors join the program's log.
         logging.getLogger("dbos").handlers = [logging.NullHandler()]
         # Launched from a thread with an event loop, DBOS would run its workflows on that loop.
-        with ThreadPoolExecutor(1) as apart:
+        with ThreadPoolExecutor(1) as thread:
             try:
-                apart.submit(self._launch, queue).result()
+                thread.submit(self._launch).result()
             except (
                 dbos_error.DBOSException,
                 psycopg.Error,
@@ -73,13 +80,13 @@ class Runtime:
         finally:
             _only_one.release()
 
-    def _launch(self, queue: str) -> None:
+    def _launch(self) -> None:
         DBOS(config=self._config)
         DBOS.launch()
-        DBOS.register_queue(queue)
+        DBOS.register_queue(QUEUE)
 
     def _connect(self) -> psycopg.Connection[Any]:
-        """Sits out an outage. DBOS would too, but in ever longer sleeps that nothing can end."""
+        """Waits out an outage. DBOS would too, but in sleeps that keep the process from exiting."""
         while True:
             try:
                 connection = psycopg.connect(**self._options)

@@ -1,13 +1,17 @@
-"""The one step that a follow-up repeats: read the approval's row, then do what is due."""
+"""The workflow's steps: all that reads the clock, the database or the network."""
 
 import asyncio
+import functools
 import logging
 import random
-from collections.abc import Callable
-from typing import ParamSpec, TypedDict, TypeVar
+import sys
+from collections.abc import Callable, Coroutine
+from typing import Any, ParamSpec, TypeVar
 
+from dbos import DBOS, StepOptions
+
+from jeolai_core.app.hosting.webhooks.endpoint import Endpoint
 from jeolai_core.app.hosting.webhooks.events import Event, message, message_id
-from jeolai_core.app.hosting.webhooks.webhook import Webhook
 from jeolai_core.base.access import SYSTEM
 from jeolai_core.base.clock import Clock
 from jeolai_core.base.errors import StorageError
@@ -17,143 +21,132 @@ from jeolai_core.services import Services
 from jeolai_core.shop import checkout
 from jeolai_core.store import Store
 from jeolai_core.store.database import Database
-from jeolai_core.store.followups import Held
+from jeolai_core.store.followups import ApprovalKey
 from jeolai_core.store.outside import OutsideStore
 from jeolai_core.tools.mcp import approvals as calls
 
 log = logging.getLogger(__name__)
 P = ParamSpec("P")
 T = TypeVar("T")
-AT_ONCE = 16
+CONCURRENT_SENDS = 16
 FIRST_PAUSE_S = 2.0
 LONGEST_PAUSE_S = 3600.0
-CLOSING_PATIENCE_S = 3 * 24 * 3600.0
+LONGEST_WAIT_S = 24 * 3600.0
+RETRY_CLOSED_FOR_S = 3 * 24 * 3600.0
 
 
-class Plan(TypedDict):
-    """What to send next. DBOS stores it and later releases read it, so its keys must stay."""
+def step(function: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, Coroutine[Any, Any, T]]:
+    """DBOS stores the result, and retries after any error, which would else end the workflow."""
+    options = StepOptions(
+        retries_allowed=True, max_attempts=sys.maxsize, max_interval_seconds=60, should_retry=_log
+    )
+    return functools.wraps(function)(
+        lambda *args, **kwargs: DBOS.run_step_async(options, function, *args, **kwargs)
+    )
 
-    event: Event | None
-    """None when nothing is left to send until the approval closes."""
-    since: float
-    """When the event happened, or will."""
-    failures: int
-    wake_at: float | None
-    """None to sleep until the approval closes, which always ends a sleep early."""
+
+def _log(error: BaseException) -> bool:
+    if not isinstance(error, StorageError):  # the heartbeat reports an outage
+        log.error("A step of an approval's webhooks failed, and will be retried", exc_info=error)
+    return True
 
 
 class Steps:
-    def __init__(self, settings: Settings, db: Database, webhook: Webhook) -> None:
+    def __init__(self, settings: Settings, db: Database, clock: Clock, endpoint: Endpoint) -> None:
         self.tenants: dict[str, Services] = {}
-        self.clock = Clock()
-        self._settings, self._db, self._webhook = settings, db, webhook
-        self._slots = asyncio.Semaphore(AT_ONCE)
+        self._settings, self._db, self._clock, self._endpoint = settings, db, clock, endpoint
+        self._sending = asyncio.Semaphore(CONCURRENT_SENDS)
 
-    async def advance(self, held: Held, plan: Plan | None) -> Plan | None:
-        """From no plan at the start, to none at the end. An error would end the workflow."""
-        async with self._slots:
-            try:
-                return await self._advance(held, plan)
-            except Exception:
-                log.exception("The follow-up of %s failed, and will be tried again", held.id)
-                now = self.clock.now()
-                return {**(plan or _plan("requested", now)), "wake_at": now + LONGEST_PAUSE_S}
+    @step
+    async def now(self) -> float:
+        return self._clock.now()
 
-    async def _advance(self, held: Held, plan: Plan | None) -> Plan | None:
-        approval, now = await _patiently(self._read, held), self.clock.now()
-        if not approval:
-            return None
-        plan = plan or _plan("requested", approval.created_at)
-        if approval.status == "pending":
-            if now >= approval.expires_at:  # a replica that has the tenant open will close it
-                return {**plan, "wake_at": None}
-            if not plan["event"] or (plan["event"] == "reminder" and now < plan["since"]):
-                return plan
-        elif plan["event"] != "closed":
-            if plan["event"] and plan["failures"]:
-                why = f"The approval was {approval.status} first."
-                await self._audit(held, "failed", plan["event"], plan["failures"], why)
-            # Stored before it is sent, so that a repeat carries the same time.
-            return _plan("closed", now)
-        return await self._deliver(held, approval, plan)
+    @step
+    async def event_times(self, key: ApprovalKey) -> tuple[float, float]:
+        """When the approval was requested, and when its reminder is due."""
+        if not (approval := await asyncio.to_thread(self._read, key)):
+            return 0, 0
+        minutes = self._settings.approval_reminder_minutes
+        delay = minutes * 60 if minutes else (approval.expires_at - approval.created_at) / 2
+        return approval.created_at, approval.created_at + delay
 
-    async def _deliver(
-        self, held: Held, approval: Approval | ToolApproval, plan: Plan
-    ) -> Plan | None:
-        event, attempts = plan["event"], plan["failures"] + 1
-        assert event
-        body = message(held.tenant, approval, event, plan["since"], self._settings.public_url)
-        problem = await self._webhook.send(message_id(held.tenant, held.id, event), body)
+    @step
+    async def seconds_to_wait(self, key: ApprovalKey, until: float) -> float:
+        """0 once the approval has closed, or the time has come."""
+        approval, now = await asyncio.to_thread(self._read, key), self._clock.now()
+        if not approval or approval.status != "pending" or now >= until:
+            return 0
+        if now < approval.expires_at:
+            until = min(until, approval.expires_at)  # reading it then will close it
+        return min(until - now, LONGEST_WAIT_S)
+
+    @step
+    async def send(self, key: ApprovalKey, event: Event, at: float, attempt: int) -> float | None:
+        """One attempt. It returns the pause before the next, or None if there is to be none."""
+        async with self._sending:
+            approval = await asyncio.to_thread(self._read, key)
+            if not approval or await asyncio.to_thread(self._was_delivered, key, event):
+                return None
+            status = self._status(approval)
+            if event != "closed" and status != "pending":
+                if attempt > 1:
+                    why = f"The approval was {status} first."
+                    await asyncio.to_thread(self._audit, key, "failed", event, attempt - 1, why)
+                return None
+            body = message(key.tenant, approval, event, at, self._settings.public_url)
+            problem = await self._endpoint.post(message_id(key.tenant, key.id, event), body)
+
         if not problem:
-            await self._audit(held, "delivered", event, attempts)
-            return self._after(event, approval)
-        now = self.clock.now()
-        if event == "closed" and now >= plan["since"] + CLOSING_PATIENCE_S:
-            await self._audit(held, "failed", event, attempts, problem)
+            await asyncio.to_thread(self._audit, key, "delivered", event, attempt, None)
             return None
-        if attempts == 1:
-            await self._audit(held, "retrying", event, attempts, problem)
-        retry_at = now + pause_after(attempts)
-        wake_at = retry_at if event == "closed" else min(retry_at, approval.expires_at)
-        return {**plan, "failures": attempts, "wake_at": wake_at}
+        if event == "closed" and self._clock.now() >= at + RETRY_CLOSED_FOR_S:
+            await asyncio.to_thread(self._audit, key, "failed", event, attempt, problem)
+            return None
+        if attempt == 1:
+            await asyncio.to_thread(self._audit, key, "retrying", event, attempt, problem)
+        return pause_after(attempt)
 
-    def _after(self, event: Event, approval: Approval | ToolApproval) -> Plan | None:
-        if event == "closed":
-            return None
-        life, minutes = (
-            approval.expires_at - approval.created_at,
-            self._settings.approval_reminder_minutes,
+    def _read(self, key: ApprovalKey) -> Approval | ToolApproval | None:
+        """Close the approval first if it has expired or gone stale. That needs an open tenant."""
+        store, is_call = self._store(key), key.id.startswith(calls.PREFIX)
+        if services := self.tenants.get(key.tenant):
+            (calls.review if is_call else checkout.review)(services, store.sessions[key.session_id])
+        rows = OutsideStore(store.db, key.tenant, self._clock) if is_call else store
+        return rows.approvals.latest(key.session_id, key.id)
+
+    def _status(self, approval: Approval | ToolApproval) -> str:
+        """Where the tenant is not open, the row is still pending after its expiry."""
+        has_expired = approval.status == "pending" and self._clock.now() >= approval.expires_at
+        return "expired" if has_expired else approval.status
+
+    def _was_delivered(self, key: ApprovalKey, event: Event) -> bool:
+        """The audit outlasts DBOS's checkpoints, so a restarted workflow repeats nothing."""
+        return any(
+            (entry.after["id"], entry.after["event"]) == (key.id, f"approval.{event}")
+            for entry in self._store(key).audit.of_session(key.session_id)
+            if entry.action == "webhook.delivered"
         )
-        delay = minutes * 60 if minutes else life / 2
-        if event == "requested" and delay < life:
-            return _plan("reminder", approval.created_at + delay)
-        return _plan(None, approval.expires_at)
 
-    def _read(self, held: Held) -> Approval | ToolApproval | None:
-        """Reviewing closes a row that has expired or gone stale. It needs the tenant's rules."""
-        store, is_call = self._store(held), held.id.startswith(calls.PREFIX)
-        if services := self.tenants.get(held.tenant):
-            (calls.review if is_call else checkout.review)(
-                services, store.sessions[held.session_id]
-            )
-        rows = OutsideStore(store.db, held.tenant, self.clock) if is_call else store
-        return rows.approvals.latest(held.session_id, held.id)
-
-    async def _audit(
-        self, held: Held, outcome: str, event: Event, attempts: int, problem: str | None = None
+    def _audit(
+        self, key: ApprovalKey, outcome: str, event: Event, attempts: int, problem: str | None
     ) -> None:
         if problem:
-            log.warning("Webhook approval.%s of %s, %s: %s", event, held.id, outcome, problem)
-        entry = {"id": held.id, "event": f"approval.{event}", "attempts": attempts}
+            log.warning("Webhook approval.%s of %s, %s: %s", event, key.id, outcome, problem)
+        store = self._store(key)
+        session = store.sessions[key.session_id]
+        entry = {"id": key.id, "event": f"approval.{event}", "attempts": attempts}
+        store.audit.record(
+            SYSTEM, f"webhook.{outcome}", None, entry | {"problem": problem}, session
+        )
 
-        def record() -> None:
-            store = self._store(held)
-            session, after = store.sessions[held.session_id], entry | {"problem": problem}
-            store.audit.record(SYSTEM, f"webhook.{outcome}", None, after, session)
-
-        await _patiently(record)
-
-    def _store(self, held: Held) -> Store:
-        """A workflow can land on a replica that has not opened its tenant."""
-        if services := self.tenants.get(held.tenant):
+    def _store(self, key: ApprovalKey) -> Store:
+        """A workflow can run on a replica that has not opened its tenant."""
+        if services := self.tenants.get(key.tenant):
             return services.store
-        return Store(self._db.of_tenant(held.tenant), held.tenant, self.clock)
+        return Store(self._db.of_tenant(key.tenant), key.tenant, self._clock)
 
 
 def pause_after(failures: int) -> float:
     """Doubling, with jitter so that a receiver that comes back is not hit by everything at once."""
     pause = min(FIRST_PAUSE_S * 2.0 ** min(failures - 1, 30), LONGEST_PAUSE_S)
     return pause * random.uniform(0.8, 1)
-
-
-def _plan(event: Event | None, at: float) -> Plan:
-    return Plan(event=event, since=at, failures=0, wake_at=at)
-
-
-async def _patiently(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-    """On a thread, and for as long as the database is away."""
-    while True:
-        try:
-            return await asyncio.to_thread(work, *args, **kwargs)
-        except StorageError:
-            await asyncio.sleep(1)

@@ -1,15 +1,15 @@
-"""One attempt to deliver one message, signed in the Standard Webhooks scheme."""
+"""The receiver's address, and one POST to it, signed in the Standard Webhooks scheme."""
 
 import asyncio
 import base64
-import hmac
 import json
 import ssl
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 import httpx2
+from standardwebhooks import Webhook
 
 from jeolai_core.base.errors import SetupError
 from jeolai_core.base.settings import Settings
@@ -19,28 +19,27 @@ SHORTEST_KEY = 24
 
 
 @dataclass(frozen=True, repr=False)
-class Webhook:
+class Endpoint:
     url: httpx2.URL
-    key: bytes
-    trust: ssl.SSLContext
+    signer: Webhook
+    ssl_context: ssl.SSLContext
 
-    async def send(self, message_id: str, message: Mapping[str, object]) -> str | None:
-        """Gives what went wrong, if anything did, in words that cannot hold the address."""
-        body, now = json.dumps(message).encode(), str(int(time.time()))
-        digest = hmac.digest(self.key, f"{message_id}.{now}.".encode() + body, "sha256")
+    async def post(self, message_id: str, message: Mapping[str, object]) -> str | None:
+        """Returns what went wrong, if anything did. That text never contains the address."""
+        body, now = json.dumps(message).encode(), datetime.now(UTC)
         headers = {
             "content-type": "application/json",
             "user-agent": "JeolAI",
             "webhook-id": message_id,
-            "webhook-timestamp": now,
-            "webhook-signature": f"v1,{base64.b64encode(digest).decode()}",
+            "webhook-timestamp": str(int(now.timestamp())),
+            "webhook-signature": self.signer.sign(message_id, now, body),
         }
         request = httpx2.Request("POST", self.url, headers=headers, content=body)
         try:
             # A bare transport follows no redirect and reads no body. A client would log the URL.
             async with (
                 asyncio.timeout(TIMEOUT_S),
-                httpx2.AsyncHTTPTransport(verify=self.trust) as transport,
+                httpx2.AsyncHTTPTransport(verify=self.ssl_context) as transport,
             ):
                 response = await transport.handle_async_request(request)
                 await response.aclose()
@@ -51,11 +50,11 @@ class Webhook:
         return None if response.is_success else f"HTTP {response.status_code}."
 
 
-def open_webhook(settings: Settings) -> Webhook:
+def open_endpoint(settings: Settings) -> Endpoint:
     url, secret = settings.approval_webhook_url, settings.approval_webhook_secret
-    return Webhook(
+    return Endpoint(
         _address(url.get_secret_value() if url else ""),
-        _key(secret.get_secret_value() if secret else ""),
+        Webhook(_key(secret.get_secret_value() if secret else "")),
         httpx2.create_ssl_context(),
     )
 
@@ -75,6 +74,7 @@ def _address(text: str) -> httpx2.URL:
 
 
 def _key(secret: str) -> bytes:
+    """The library would accept a key of any length, and skip what is not base64."""
     try:
         key = base64.b64decode(secret.strip().removeprefix("whsec_"), validate=True)
     except ValueError:
