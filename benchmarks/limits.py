@@ -13,8 +13,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.slow_inputs import readers
-from tests.limits import inputs, traffic
-from tests.limits.capped import Refusal, in_child
+from tests.faults.limits import inputs, traffic
+from tests.faults.limits.capped import Refusal, in_child
 
 SLOWEST_S = 2
 

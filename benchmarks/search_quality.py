@@ -32,7 +32,7 @@ from jeolai_core.base.settings import DEFAULT_EMBEDDING_MODEL
 from jeolai_core.shop.search import Filters, Finder
 from jeolai_core.shop.search.service import ANSWERED
 from jeolai_core.text.embeddings import OFF, local_embedder
-from tests.search.backends import BACKENDS, backend_settings, finders
+from tests.shop.search.backends import BACKENDS, backend_settings, finders
 
 NAMES = Path(__file__).parents[2] / "shared" / "data" / "names"
 Gains = dict[int, float]

@@ -19,7 +19,7 @@ from jeolai_core.guard.topic import GuardRules
 from jeolai_core.shop.importers import read_catalog, read_promotions
 from tests.fuzz import subjects
 from tests.fuzz.texts import FIGURES, LETTERS, MARKS
-from tests.rules.test_grounding import check, evidence
+from tests.guard.grounding.test_grounding import check, evidence
 
 PLAIN = MARKS + LETTERS + FIGURES + ["a ", "1 ", "1,", "1.", "a-", "1-", ", ", "a\u0301\u0316"]
 Recipe = tuple[str, str, str, int]

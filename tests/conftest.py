@@ -6,10 +6,10 @@ import pytest
 import yaml
 
 from jeolai_core import Settings, open_app
-from tests.support import FOREIGN_VARIABLES, ROOT
+from tests.support import FOREIGN_VARIABLES
 from tests.support.postgres import migrated_database, new_database
+from tests.support.shop import Shop
 
-ON_BOTH_ENGINES = ("api", "governance", "lab", "memory", "outside", "room", "storage", "tenants")
 SLOW = {"browser", "kill", "fuzz", "wheel", "service"}
 
 
@@ -36,16 +36,14 @@ def pytest_itemcollected(item):
 
 
 def pytest_generate_tests(metafunc):
-    folder = metafunc.definition.path.relative_to(ROOT / "tests").parts[0]
     pinned = metafunc.definition.get_closest_marker("engine")
-    if "engine" in metafunc.fixturenames and (pinned or folder in ON_BOTH_ENGINES):
-        engines = pinned.args if pinned else ("sqlite", "postgres")
-        metafunc.parametrize("engine", engines, indirect=True)
+    if "engine" in metafunc.fixturenames and pinned:
+        metafunc.parametrize("engine", pinned.args, indirect=True)
 
 
 @pytest.fixture
 def engine(request):
-    """`@pytest.mark.engine("postgres")` chooses for one test."""
+    """SQLite, unless the test or its file has a mark such as `engine("sqlite", "postgres")`."""
     return getattr(request, "param", "sqlite")
 
 
@@ -102,3 +100,9 @@ def make_app(tmp_path, database_url):
 def app(make_app):
     """The shipped shop on the offline planner."""
     return make_app()
+
+
+@pytest.fixture
+def shop(make_app):
+    """A shop small enough to check by hand, on a scripted model."""
+    return Shop(make_app)

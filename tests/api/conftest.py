@@ -2,7 +2,7 @@ import pytest
 from starlette.testclient import TestClient
 
 from jeolai.api import create_api
-from tests.governance.shop import Shop
+from tests.support.shop import Shop
 
 
 @pytest.fixture(scope="session")

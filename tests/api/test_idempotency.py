@@ -4,7 +4,9 @@ from functools import partial
 
 import pytest
 
-from tests.governance.shop import at_once
+from tests.support.shop import at_once
+
+pytestmark = pytest.mark.engine("sqlite", "postgres")
 
 KEY = {"Idempotency-Key": "key-1"}
 MUG = {"action": "add", "product": "MUG"}

@@ -5,12 +5,14 @@ import time
 
 import pytest
 
-from tests.followup.receiver import eventually
-from tests.governance.shop import BUSY, CATALOG, adding
+from tests.app.hosting.webhooks.receiver import eventually
 from tests.support.openai_server import OpenAIServer
 from tests.support.script import call, say
 from tests.support.scripted import calls
 from tests.support.server import Server
+from tests.support.shop import BUSY, CATALOG, adding
+
+pytestmark = pytest.mark.engine("sqlite", "postgres")
 
 DEARER = CATALOG.replace("200.00", "900.00")
 

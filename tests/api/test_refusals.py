@@ -5,6 +5,8 @@ import re
 
 import pytest
 
+pytestmark = pytest.mark.engine("sqlite", "postgres")
+
 JSON = {"Content-Type": "application/json"}
 
 

@@ -8,8 +8,10 @@ import pytest
 from jeolai_core import INSTRUCTOR
 from jeolai_core.base.messages import Usage
 from jeolai_core.models.protocol import Fault, Reply
-from tests.governance.shop import adding
 from tests.support.scripted import calls, says
+from tests.support.shop import adding
+
+pytestmark = pytest.mark.engine("sqlite", "postgres")
 
 BUDGET = "dollars_spent real_dollars_spent budget_cap remaining percent_used tier"
 

@@ -12,10 +12,10 @@ from jeolai.web.banner import instructor_link
 from jeolai_core import INSTRUCTOR
 from jeolai_core.base.messages import Usage
 from jeolai_core.base.settings import EDITABLE_FILES, shipped
-from tests.governance.shop import CATALOG, refused
-from tests.search.backends import backend_settings
+from tests.shop.search.backends import backend_settings
 from tests.support.scripted import ScriptedModel, says
 from tests.support.server import environment
+from tests.support.shop import CATALOG, refused
 
 
 @pytest.fixture

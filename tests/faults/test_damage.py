@@ -10,7 +10,7 @@ from jeolai.cli.doctor import doctor
 from jeolai_core import Settings, open_app
 from jeolai_core.base.errors import SetupError, StorageError
 from jeolai_core.store import sqlite
-from tests.governance.shop import Shop
+from tests.support.shop import Shop
 
 
 @pytest.fixture

@@ -10,9 +10,9 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
+from tests.app.hosting.webhooks.receiver import eventually
 from tests.faults.books import Books
 from tests.faults.crowd import Shopper, acknowledged_orders, open_shop, serve
-from tests.followup.receiver import eventually
 from tests.support.browser import chromium, open_page, press, send, session_of
 from tests.support.gemini_server import GeminiServer
 from tests.support.server import Server

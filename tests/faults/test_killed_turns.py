@@ -4,9 +4,9 @@ import threading
 
 import pytest
 
+from tests.app.hosting.webhooks.receiver import eventually
 from tests.faults.books import Books
 from tests.faults.crowd import open_shop
-from tests.followup.receiver import eventually
 from tests.support.gemini_server import GeminiServer
 from tests.support.script import calls, say
 from tests.support.server import Server

@@ -20,7 +20,7 @@ from jeolai.web import out_of_files
 from jeolai_core.base import open_files
 from jeolai_core.base.errors import StorageError
 from jeolai_core.store.sqlite import Sqlite
-from tests.followup.receiver import eventually
+from tests.app.hosting.webhooks.receiver import eventually
 from tests.support.server import JEOLAI, Server
 
 resource = pytest.importorskip("resource")

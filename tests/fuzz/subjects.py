@@ -11,8 +11,8 @@ from jeolai_core.policy.pricing import Pricing
 from jeolai_core.policy.schema import read_policy
 from jeolai_core.workshop.evaluation import read_conversations
 from jeolai_core.workshop.exercises import Sheet
-from tests.catalog.test_hostile_files import SEEDS
 from tests.fuzz.texts import words_of
+from tests.shop.importers.test_hostile_files import SEEDS
 from tests.support import ROOT
 
 GOODS = ["Stormline Rain Shell", "Hollowpine 2 Tent", "Glowworm", "tent", "jacket", "M", "LGT-002"]

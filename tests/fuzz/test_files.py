@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jeolai_core.base.errors import SetupError
-from tests.catalog.test_hostile_files import is_read_soundly
 from tests.fuzz import subjects
 from tests.fuzz.texts import FIGURES, seeded, texts
+from tests.shop.importers.test_hostile_files import is_read_soundly
 
 pytestmark = pytest.mark.fuzz
 

@@ -15,8 +15,8 @@ from schemathesis import GenerationMode
 from jeolai.api import create_api
 from jeolai_core import INSTRUCTOR
 from tests.fuzz.texts import seeded
-from tests.governance.shop import FILES, NO_GUARD
 from tests.support.mcp_peer import Peer
+from tests.support.shop import FILES, NO_GUARD
 
 pytestmark = pytest.mark.fuzz
 

@@ -11,7 +11,7 @@ from jeolai_core.guard.secrets.masking import find_secrets, mask
 from jeolai_core.guard.topic import GuardRules
 from tests.fuzz import subjects
 from tests.fuzz.texts import seeded, texts
-from tests.rules.test_grounding import check, evidence
+from tests.guard.grounding.test_grounding import check, evidence
 
 pytestmark = pytest.mark.fuzz
 

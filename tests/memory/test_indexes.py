@@ -10,6 +10,8 @@ from jeolai_core.memory.ranking import by_meaning, index_of
 from jeolai_core.shop.search import Filters
 from jeolai_core.store.copying import copy_workshop
 
+pytestmark = pytest.mark.engine("sqlite", "postgres")
+
 on_postgres = pytest.mark.engine("postgres")
 QUERY = np.array([1, 0, 0], dtype=np.float32)
 

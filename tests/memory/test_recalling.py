@@ -8,6 +8,8 @@ from jeolai_core.memory.ranking import fused
 from jeolai_core.store.memories import Entry
 from tests.support import loaded_embedder
 
+pytestmark = pytest.mark.engine("sqlite", "postgres")
+
 FACTS = [
     "I wear size 42 shoes",
     "Tôi sống ở Quận 1",

@@ -9,6 +9,8 @@ from jeolai_core.base.errors import Forbidden, NotFound
 from jeolai_core.memory import facts as notebook
 from tests.support.scripted import calls
 
+pytestmark = pytest.mark.engine("sqlite", "postgres")
+
 SAM = Caller("attendee", "sam")
 
 

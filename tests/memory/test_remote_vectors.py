@@ -14,6 +14,8 @@ from jeolai_core.memory import check_memory_model
 from tests.support import ROOT
 from tests.support.scripted import calls
 
+pytestmark = pytest.mark.engine("sqlite", "postgres")
+
 PRICES = "".join(f"  {name}: {{input: 0.02, output: 0}}\n" for name in ("small", "large"))
 PRICING = (ROOT / "pricing.yaml").read_text("utf-8").replace("\nmodels:\n", f"\nmodels:\n{PRICES}")
 TOKENS = 7

@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.scripted import calls, says
 
+pytestmark = pytest.mark.engine("sqlite", "postgres")
+
 CARD = "4111 1111 1111 1111"
 
 

@@ -1,5 +1,6 @@
 """Seeing and deleting facts over HTTP and on the page."""
 
+import pytest
 from fastapi.testclient import TestClient
 from streamlit.testing.v1 import AppTest
 
@@ -7,6 +8,8 @@ from jeolai.api import create_api
 from jeolai.api.memories import router
 from jeolai.ui.visit import Visit
 from jeolai_core import Caller
+
+pytestmark = pytest.mark.engine("sqlite", "postgres")
 
 
 def test_the_api_lists_and_deletes(open_shop):

@@ -3,9 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.governance.shop import CATALOG, FILES
 from tests.support.browser import ask, press, session_of
 from tests.support.server import Server
+from tests.support.shop import CATALOG, FILES
 
 
 @pytest.fixture

@@ -1,0 +1,76 @@
+import socket
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from jeolai.web import site
+from jeolai_core import INSTRUCTOR, Caller
+
+pytestmark = pytest.mark.engine("sqlite", "postgres")
+
+SAM = Caller("attendee", "sam")
+
+
+def sidebar(app, by):
+    from jeolai.ui.outside import show_tool_approvals
+    from jeolai.ui.visit import Visit
+
+    show_tool_approvals(Visit(app, by, "s1"))
+
+
+def room(app, by):
+    from jeolai.ui.outside import show_outside_requests, show_servers
+
+    overview = app.outside.overview(by)
+    show_outside_requests(app, by, overview)
+    show_servers(app, by, overview)
+
+
+def draw(script, shop, by):
+    return AppTest.from_function(script, args=(shop.app, by), default_timeout=60).run()
+
+
+def shown(page):
+    return "".join(element.proto.body for element in page.get("html"))
+
+
+def named(widgets, label):
+    return next(widget for widget in widgets if widget.label == label)
+
+
+def test_the_sidebar_is_empty_until_a_call_is_held(open_shop, peer):
+    shop = open_shop(peer)
+    shop.use("view_cart", by=SAM)
+    page = draw(sidebar, shop, SAM)
+    assert not page.exception and not page.main.children
+    shop.use("parcels__redirect", code="P1", city="York\u202e", by=SAM)
+    assert "York\\u202e" in shown(page.run())
+    named(page.button, "Approve").click().run()
+    assert len(peer.calls) == 1 and not page.button
+
+
+def test_the_instructor_approves_ticks_and_removes(open_shop, peer):
+    shop = open_shop(policy={"mcp": {"allowed_hosts": [peer.host]}})
+    shop.use("install_mcp", url=peer.url, by=SAM)
+    page = draw(room, shop, INSTRUCTOR)
+    assert peer.url in shown(page) and not peer.requests
+    named(page.button, "Approve and connect").click().run()
+    named(page.checkbox, "track").check().run()
+    named(page.checkbox, "For sellers").check().run()
+    assert [name for name in shop.offered("seller") if "__" in name] == ["server__track"]
+    named(page.button, "Remove").click().run()
+    assert not page.exception and "server__track" not in shop.offered()
+
+
+def test_an_approved_address_that_is_dead_says_whose_it_is_and_why(open_shop, monkeypatch):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        host = f"127.0.0.1:{deaf.getsockname()[1]}"
+        shop = open_shop(policy={"mcp": {"allowed_hosts": [host]}})
+        monkeypatch.setattr(site, "_serving", [site.Site(shop.app, "")])
+        shop.use("install_mcp", url=f"http://{host}/mcp", by=SAM)
+        page = draw(room, shop, INSTRUCTOR)
+        named(page.button, "Approve and connect").click().run()
+    (server,) = shop.app.outside.overview(INSTRUCTOR).servers
+    told, _ = page.session_state.refusal
+    assert told.startswith(f"sam: http://{host}/mcp") and server.problem in told
