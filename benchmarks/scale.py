@@ -182,7 +182,7 @@ def long_history(cluster: Cluster, rows: int) -> float:
             url = new_database(cluster, name)
             app = open_app(Settings(home=new_home(stack), database_url=url, **model))
             apps[name] = stack.enter_context(app)
-            app.services.shelves.finder.wait_for_vectors(120)
+            app.services.config.snapshot.finder.wait_for_vectors(120)
             governed(app)
         grow(url, rows)
         ms = medians_ms({name: partial(governed, app) for name, app in apps.items()}, 200)

@@ -67,7 +67,7 @@ class Reader:
 @contextmanager
 def readers() -> Iterator[list[Reader]]:
     with TemporaryDirectory() as folder, subjects.open_shop(Path(folder)) as app:
-        guard, path = app.services.guard.with_rules(GuardRules()), Path(folder, "cell.csv")
+        guard, path = app.services.config.guard.with_rules(GuardRules()), Path(folder, "cell.csv")
 
         def reply(text: str, _: int) -> None:
             check(text)

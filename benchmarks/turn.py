@@ -79,7 +79,11 @@ class BareLoop:
             api_key=server["gemini_api_key"],
             http_options=types.HttpOptions(base_url=server["gemini_base_url"]),
         )
-        system = system_prompt(app.policy, ChatContext(), app.services.shop_time())
+        system = system_prompt(
+            app.policy,
+            ChatContext(),
+            app.services.store.clock.local(app.services.config.policy.shop.timezone),
+        )
         specs = [tool.spec for tool in BUILT_IN if tool.spec.name in app.policy.tools["buyer"]]
         declared = [
             {"name": s.name, "description": s.description, "parametersJsonSchema": s.parameters}
@@ -151,7 +155,7 @@ def main() -> int:
         bare = BareLoop(app, server, results)
         runs = {"bare google-genai loop": bare.turn, "governed turn": partial(governed, app)}
         for message in OFF_TOPIC:
-            verdict = app.services.guard.check(message)
+            verdict = app.services.config.guard.check(message)
             if verdict.allowed:
                 print(f"Not timed, because the guard lets it pass: {message}")
             else:

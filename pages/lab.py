@@ -38,7 +38,6 @@ def show_tabs(bench: Bench, what_if: WhatIf) -> None:
 
 
 app, by = signed_in()
-app.services.catch_up()
 st.html(f"<style>{asset('lab/lab.css')}</style>")
 sidebar = st.sidebar.container(gap="xsmall", key="lab_controls")
 with sidebar:

@@ -16,7 +16,7 @@ from jeolai.ui.room.people import show_people
 from jeolai.ui.room.person import show_person
 from jeolai.ui.room.queue import show_queue
 from jeolai.ui.visit import show_refusal, signed_in
-from jeolai_core.store.feed import CONTROLS, ROOM, Topic
+from jeolai_core.base.events import CONTROLS, ROOM, Topic
 
 SECTIONS = (
     "Join",

@@ -11,7 +11,7 @@ from fastapi.responses import StreamingResponse
 
 from jeolai.api.requests import App, Body, By, Keeper, Write, json_response, signed_router
 from jeolai_core import Answer, Caller, ChatContext, JeolAI, JeolError
-from jeolai_core.store.journal import Event
+from jeolai_core.base.events import Event
 
 router = signed_router("chat")
 

@@ -39,7 +39,10 @@ class Results(BaseModel):
 @router.get("/room")
 def room(app: App, by: By) -> RoomSessions:
     """Every session of this workshop, with its budget, and what to do if the key is spent."""
-    return RoomSessions(sessions=app.room.sessions(by), provider_out=current_notice(app.services))
+    return RoomSessions(
+        sessions=app.room.sessions(by),
+        provider_out=current_notice(app.services.store, app.services.config),
+    )
 
 
 @router.post("/room/set-spend", response_model=RoomSessions)

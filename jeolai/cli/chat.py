@@ -46,7 +46,7 @@ def _welcome(seat: "Seat") -> None:
     screen.line(f"{app.policy.shop.name}, on {model}.", "bold")
     screen.line(f"You are {seat.actor}. /help lists the commands.", "dim")
     services = app.services
-    for notice in (services.demo_notice(), stored_notice(services.settings, services.store)):
+    for notice in (services.config.demo_notice(), stored_notice(services.settings, services.store)):
         if notice:
             screen.line(notice, "dim")
     screen.budget(app.budget(INSTRUCTOR, seat.session_id))

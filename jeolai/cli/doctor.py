@@ -40,7 +40,6 @@ from jeolai_core.shop.search.engines import search_service
 from jeolai_core.store.keys import load_keys
 from jeolai_core.store.replicas import Replicas
 from jeolai_core.tools.added import all_tools
-from jeolai_core.tools.registry import Toolbox
 from jeolai_core.workshop.room.catalog_import import UPLOADED
 from jeolai_core.workshop.room.forecast import MOST_ATTENDEES
 
@@ -77,9 +76,9 @@ def doctor(
         TemporaryDirectory(ignore_cleanup_errors=True) as folder,
         open_app(settings.apart(Path(folder)), model=trial.model) as app,
     ):
-        if warning := promotions_warning(app.services.shelves):
+        if warning := promotions_warning(app.services.config.snapshot):
             print(plain(f"WARN  Promotions: {warning}"))
-        if notice := app.services.demo_notice():
+        if notice := app.services.config.demo_notice():
             print(plain(f"note  Demo: {notice}"))
         app.services.embedder.wait(MODEL_WAIT_S)
         print(f"note  Embeddings: {app.services.embedder.status}")
@@ -101,7 +100,7 @@ def _check(name: str, check: Callable[[], str]) -> bool:
 
 
 def _rules(settings: Settings) -> str:
-    policy, pricing = load_rules(settings, Toolbox(all_tools(settings)), Clock())
+    policy, pricing = load_rules(settings, all_tools(settings), Clock())
     limits = [f"${cap:,.2f} {_per(scope)}" for scope, cap in policy.budgets if cap]
     limits += [f"{most:,} messages {_per(scope)}" for scope, most in policy.quotas if most]
     return f"{', '.join(limits)}; {len(pricing.models)} models priced"
@@ -144,8 +143,8 @@ def _database(settings: Settings) -> str:
         shared = {p: k for p, k in period_keys("", day).items() if p.startswith("tenant")}
         balances = store.ledger.balances([key, *shared.values()])
         files = store.rulebook.files() | Home(settings, store).changed_rules()
-    toolbox = Toolbox(all_tools(settings))
-    room, caps = balances[key], parse(files, {}, settings, toolbox, Clock()).policy.budgets
+    tools = all_tools(settings)
+    room, caps = balances[key], parse(files, {}, settings, tools, Clock()).policy.budgets
     lines = ["sound, " + ("on PostgreSQL" if settings.postgres_url else f"in {settings.data_path}")]
     if stored:
         lines.append(f"note  {stored} The lines above are about the files here.")

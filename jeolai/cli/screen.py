@@ -7,6 +7,7 @@ from rich.console import Console
 from rich.text import Text
 
 from jeolai.cli.terminal import plain, spelled_out
+from jeolai_core.base.events import Event
 from jeolai_core.base.messages import Action
 from jeolai_core.base.money import spend_text
 from jeolai_core.base.records import (
@@ -19,7 +20,6 @@ from jeolai_core.base.records import (
     ToolApproval,
 )
 from jeolai_core.models.fallback import PROVIDER_OUT
-from jeolai_core.store.journal import Event
 
 Request = Approval | ToolApproval | Install
 """Something that waits for a person's decision."""

@@ -8,9 +8,9 @@ from pydantic import TypeAdapter
 from jeolai.cli.screen import Request, Screen
 from jeolai_core import INSTRUCTOR, Answer, ChatContext, JeolAI
 from jeolai_core.base.errors import BadRequest, Forbidden, JeolError
+from jeolai_core.base.events import Event
 from jeolai_core.base.messages import Action
 from jeolai_core.base.terms import Role
-from jeolai_core.store.journal import Event
 from jeolai_core.store.memories import Memory
 
 DEFAULT_ACTOR = "terminal"

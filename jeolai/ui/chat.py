@@ -74,7 +74,7 @@ def show_prompts(visit: Visit, view: SessionView) -> None:
             " under » at the top left.</span> Ask for something, or try one of these.</p>"
         )
         row = st.container(horizontal=True, gap="xsmall")
-        buying = _starters(visit.app.services.shelves.catalog, view.cart.currency)
+        buying = _starters(visit.app.services.config.catalog, view.cart.currency)
         for prompt in SELLER_STARTERS if visit.role == "seller" else buying:
             row.button(literal(prompt), on_click=_send, args=(visit, prompt))
 

@@ -9,11 +9,11 @@ from html import escape
 from jeolai.ui.card_markup import reply_with_cards
 from jeolai.ui.text import reply_html
 from jeolai.ui.trace_markup import step_id
+from jeolai_core.base.events import Draft
 from jeolai_core.base.messages import Action
-from jeolai_core.base.records import Step, Utterance
-from jeolai_core.policy.interventions import Control, control_of
+from jeolai_core.base.records import Control, Step, Utterance
+from jeolai_core.policy.interventions import control_of
 from jeolai_core.shop.reports import SessionView, utterances
-from jeolai_core.store.feed import Draft
 
 
 def view_html(view: SessionView, can_buy: bool) -> str:

@@ -30,7 +30,7 @@ def show_header(visit: Visit) -> None:
 
 
 def _provider_line(app: JeolAI) -> str:
-    if notice := current_notice(app.services):
+    if notice := current_notice(app.services.store, app.services.config):
         return f'<div class="provider-out" role="status"><b>⚠ {escape(notice.text)}</b></div>'
     return f"<small>{escape(PROVIDERS.get(app.provider, app.provider))}</small>"
 

@@ -8,7 +8,7 @@ import streamlit as st
 
 from jeolai.ui.navigation import asset
 from jeolai.web.site import current
-from jeolai_core.store.feed import Topic
+from jeolai_core.base.events import Topic
 
 
 @cache
@@ -25,9 +25,11 @@ def listen(session_id: str, on_change: Callable[[], None], key: str = "live") ->
 
 def mark_drawn(session_id: str, topic: Topic) -> None:
     """Call this before reading what will be drawn, so that no change can slip between the two."""
-    st.session_state[f"drawn_{topic}"] = current().app.services.live.version(session_id, topic)
+    st.session_state[f"drawn_{topic}"] = current().app.services.store.feed.version(
+        session_id, topic
+    )
 
 
 def is_stale(session_id: str, topic: Topic) -> bool:
     drawn: int | None = st.session_state.get(f"drawn_{topic}")
-    return drawn != current().app.services.live.version(session_id, topic)
+    return drawn != current().app.services.store.feed.version(session_id, topic)

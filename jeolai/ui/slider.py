@@ -9,13 +9,14 @@ from jeolai.ui.visit import Visit, action, following
 from jeolai_core.base.money import from_nanos
 from jeolai_core.base.records import BudgetStatus
 from jeolai_core.base.terms import Tier
+from jeolai_core.policy.approvals import self_service
 from jeolai_core.policy.schema import Policy
 from jeolai_core.policy.sessions import share_of
 
 
 def show_slider(visit: Visit, budget: BudgetStatus) -> None:
     instructor = visit.by.role == "instructor"
-    allowed = instructor or visit.app.services.self_service
+    allowed = instructor or self_service(visit.app.services.store, visit.app.services.config.policy)
     st.slider(
         "Pretend spend",
         0,

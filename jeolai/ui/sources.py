@@ -9,7 +9,7 @@ import textwrap
 from collections.abc import Callable
 from functools import cache
 
-from jeolai_core.base.records import Step, StepType
+from jeolai_core.base.records import Control, Step, StepType
 from jeolai_core.guard.grounding.factcheck import FactCheck
 from jeolai_core.guard.secrets import masking as secrets
 from jeolai_core.guard.topic import Guard
@@ -20,7 +20,7 @@ from jeolai_core.policy import approvals as deciding
 from jeolai_core.policy import tiers
 from jeolai_core.policy.budget import Meter
 from jeolai_core.policy.charges import Purse
-from jeolai_core.policy.interventions import Control, control_of
+from jeolai_core.policy.interventions import control_of
 from jeolai_core.shop import checkout
 from jeolai_core.tools import BUILT_IN, buy
 from jeolai_core.tools.mcp import approvals, installs

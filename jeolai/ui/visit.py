@@ -19,8 +19,8 @@ from jeolai.web.cookies import read_caller
 from jeolai.web.site import current
 from jeolai_core import Caller, JeolAI, JeolError
 from jeolai_core.base.errors import BadRequest, NotSignedIn
+from jeolai_core.base.events import ROOM
 from jeolai_core.base.terms import Role
-from jeolai_core.store.feed import ROOM
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -155,4 +155,4 @@ def _connection() -> str | None:
 
 def _state_version() -> tuple[str, int]:
     session_id = st.session_state.get("session_id", ROOM)
-    return session_id, current().app.services.live.version(session_id, "session")
+    return session_id, current().app.services.store.feed.version(session_id, "session")

@@ -62,15 +62,15 @@ def api_started(app: JeolAI, url: str) -> None:
 
 
 def _shop_rows(app: JeolAI, url: str) -> dict[str, str | None]:
-    services = app.services
+    services, config = app.services, app.services.config
     tokens = services.settings.data_path / FILE_NAME
     return {
         "Provider": provider_line(app),
-        "Catalog": f"{len(services.shelves.catalog):,} products from {services.shelves.source}",
+        "Catalog": f"{len(config.catalog):,} products from {config.snapshot.source}",
         "Promotions": _promotions_line(services),
-        "Demo": services.demo_notice(),
+        "Demo": services.config.demo_notice(),
         "Stored": stored_notice(services.settings, services.store),
-        "Warning": promotions_warning(services.shelves),
+        "Warning": promotions_warning(services.config.snapshot),
         "Embeddings": services.embedder.status,
         "Database": "PostgreSQL" if services.settings.postgres_url else None,
         "API": f"{url}/docs (tokens that you did not set are in {tokens})",
@@ -88,10 +88,10 @@ def stopping() -> None:
 
 def _promotions_line(services: Services) -> str:
     """Those on everything are named at every start, since they cost the most."""
-    codes = [repr(each.code) for each in services.running_promotions if each.scope == "all"]
+    codes = [repr(each.code) for each in services.config.running_promotions if each.scope == "all"]
     whole_shop = f"; {', '.join(codes[:5])} on everything" * bool(codes)
     source = services.store.rulebook.files()["promotions.csv"].source
-    return f"from {source}{whole_shop}" if services.shelves.offered else "none"
+    return f"from {source}{whole_shop}" if services.config.snapshot.offered else "none"
 
 
 def cannot_start(error: JeolError) -> None:

@@ -16,7 +16,8 @@ from jeolai.ui.trace_markup import path_html, trace_html
 from jeolai.web.cookies import read_caller
 from jeolai.web.site import current
 from jeolai_core import JeolError
-from jeolai_core.store.feed import ROOM, Draft, Live, Topic
+from jeolai_core.base.events import ROOM, Draft, Topic
+from jeolai_core.store.feed import Feed
 
 GATHER_S = 0.01
 """One commit can announce several changes. They should make one redraw."""
@@ -40,7 +41,7 @@ async def live(socket: WebSocket) -> None:
     except JeolError:
         return await socket.close(1008)
     await socket.accept()
-    sender = asyncio.create_task(_send_changes(socket, app.services.live, watched))
+    sender = asyncio.create_task(_send_changes(socket, app.services.store.feed, watched))
     try:
         while (await socket.receive())["type"] != "websocket.disconnect":
             continue
@@ -48,7 +49,7 @@ async def live(socket: WebSocket) -> None:
         sender.cancel()
 
 
-async def _send_changes(socket: WebSocket, hub: Live, watched: str) -> None:
+async def _send_changes(socket: WebSocket, hub: Feed, watched: str) -> None:
     loop, changed = asyncio.get_running_loop(), asyncio.Event()
     # Something may have happened between the page being drawn and this socket opening.
     topics: set[Topic] = {"draft", "session"}

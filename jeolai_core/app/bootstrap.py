@@ -1,6 +1,6 @@
 """The one place that wires the application: first what a process shares, then a tenant's shop."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -16,7 +16,8 @@ from jeolai_core.app.jeolai import JeolAI
 from jeolai_core.base.clock import Clock
 from jeolai_core.base.errors import SetupError
 from jeolai_core.base.settings import Settings, read_settings
-from jeolai_core.guard.topic import Guard
+from jeolai_core.base.terms import WEB_SEARCH
+from jeolai_core.memory import check_memory_model
 from jeolai_core.models import outages
 from jeolai_core.models.planner import Planner
 from jeolai_core.models.protocol import Model
@@ -25,15 +26,12 @@ from jeolai_core.models.queue import FairQueue
 from jeolai_core.models.tenant_queue import TenantQueue
 from jeolai_core.services import Services
 from jeolai_core.shop.configuration.opening import read_home, read_stored
-from jeolai_core.shop.configuration.source import CurrentToolbox, Follower
-from jeolai_core.shop.search.engines import open_finder
-from jeolai_core.shop.snapshot import CatalogSnapshot
+from jeolai_core.shop.configuration.source import ConfigurationSource
 from jeolai_core.store import Store
 from jeolai_core.store.database import Database
 from jeolai_core.store.heartbeats import Heartbeats
 from jeolai_core.store.keys import Keys, load_keys
 from jeolai_core.store.opening import open_database, tenant_store, using
-from jeolai_core.store.outside import OutsideStore
 from jeolai_core.store.relay import Relay
 from jeolai_core.store.replicas import Replicas
 from jeolai_core.store.tenants import Directory
@@ -42,7 +40,7 @@ from jeolai_core.tools import BUILT_IN
 from jeolai_core.tools.added import all_tools
 from jeolai_core.tools.agent import Agent
 from jeolai_core.tools.mcp.tools import McpTools
-from jeolai_core.tools.registry import WEB_SEARCH, Tool
+from jeolai_core.tools.registry import Tool, Toolbox
 
 Folder = Literal["own", "own_if_free", "visit"]
 Attachment = Callable[[Services], Chore | None]
@@ -61,7 +59,7 @@ class Process:
     keys: Keys
     embedder: LocalEmbedder
     model: Model | None
-    tools: Sequence[Tool]
+    tools: Mapping[str, Tool]
     attachments: list[Attachment]
 
 
@@ -80,7 +78,7 @@ def open_app(
     tenant, and its `tenants` has the others.
     """
     settings, clock = settings or read_settings(), clock or Clock()
-    tools = [*all_tools(settings), *tools]
+    known = all_tools(settings, tools)
     if not model and settings.chosen_provider != "offline":
         model = open_model(settings)
 
@@ -94,7 +92,7 @@ def open_app(
         owner = _owns(settings, folder, heartbeats, resources)
         keys = load_keys(settings, Replicas(db))
         embedder = local_embedder(settings.embedding_model)
-        process = Process(settings, clock, db, heartbeats, relay, keys, embedder, model, tools, [])
+        process = Process(settings, clock, db, heartbeats, relay, keys, embedder, model, known, [])
         process.attachments.extend(_optional_parts(process, folder, resources))
         return _open_home(process, owner, resources)
 
@@ -132,7 +130,7 @@ def _open_home(process: Process, owner: bool, resources: ExitStack) -> JeolAI:
 
     admin = Admin(settings, process.db, process.clock, process.tools)
     tenants = Tenants(Directory(process.db), admin, open_other, adopts=owner)
-    provider = FairQueue(lambda: agent.services.policy.models.concurrent_calls)
+    provider = FairQueue(lambda: agent.services.config.policy.models.concurrent_calls)
     agent, outside, chores = _wire(process, settings.tenant, owner, provider, resources)
     rounds: list[Chore] = []
     resources.callback(Upkeep(rounds).close)
@@ -147,42 +145,33 @@ def _wire(
     process: Process, tenant: str, owner: bool, provider: FairQueue, resources: ExitStack
 ) -> tuple[Agent, McpTools, list[Chore]]:
     settings, clock, embedder = process.settings, process.clock, process.embedder
-    toolbox = CurrentToolbox(process.tools, [] if settings.tavily_api_key else [WEB_SEARCH])
-    store = tenant_store(process.db, tenant, clock)
+    toolbox = Toolbox(process.tools.values(), [] if settings.tavily_api_key else [WEB_SEARCH])
+    names = list(process.tools)
+    store = tenant_store(process.db, tenant, clock, process.relay.hub(tenant))
     if tenant == settings.tenant:
-        edition, rules, catalog = read_home(settings, store, toolbox, clock, owner)
+        stored = read_home(settings, store, names, clock, owner)
     else:
-        edition, rules, catalog = read_stored(settings, store, toolbox, clock)
-    source, finder = store.goods.source(), open_finder(settings, store, catalog, embedder)
-    services = Services(
-        settings=settings,
-        clock=clock,
-        store=store,
-        outside=OutsideStore(store.db, tenant, clock),
-        heartbeats=process.heartbeats,
-        live=process.relay.hub(tenant),
-        embedder=embedder,
-        policy=rules.policy,
-        pricing=rules.pricing,
-        guard=Guard(rules.policy.guard, catalog, embedder),
-        shelves=CatalogSnapshot(catalog, finder, rules.promotions, source.name if source else ""),
-        edition=edition,
-    )
-    services.catch_up = Follower(services, toolbox)
-    resources.callback(lambda: services.shelves.finder.close())
-    services.catch_up()
+        stored = read_stored(settings, store, names, clock)
+    check_memory_model(settings)
+    configuration = ConfigurationSource(settings, store, embedder, names, stored)
+    resources.callback(configuration.close)
+    services = Services(settings, store, process.heartbeats, embedder, configuration)
 
     toolbox.borrowed = outside = McpTools(services)
-    added = [each.spec.name for each in process.tools if each not in BUILT_IN]
-    planner = Planner(lambda: services.shelves, lambda: services.policy.shop.currency, added)
+    added = [each.spec.name for each in process.tools.values() if each not in BUILT_IN]
+    planner = Planner(
+        lambda: services.config.snapshot, lambda: services.config.policy.shop.currency, added
+    )
     agent = Agent(services, toolbox, process.model or planner, planner)
-    agent.queue = TenantQueue(lambda: services.policy.models.concurrent_calls, tenant, provider)
+    agent.queue = TenantQueue(
+        lambda: services.config.policy.models.concurrent_calls, tenant, provider
+    )
     recover(services, agent.meter)
     if owner:
-        outages.end(services)  # the key may be a new one
+        outages.end(services.store)  # the key may be a new one
     outside.refresh()
     chores: list[Chore] = [
-        services.catch_up,
+        configuration.current,
         partial(recover, services, agent.meter),
         partial(expire, services),
         outside.refresh,

@@ -10,6 +10,7 @@ from dataclasses import asdict, dataclass
 from jeolai_core.app.session_queue import SessionQueue
 from jeolai_core.base.access import Caller
 from jeolai_core.base.errors import BadRequest, JeolError, SlowDown, StorageError
+from jeolai_core.base.events import Draft, Event
 from jeolai_core.base.records import Answer, Step
 from jeolai_core.base.storable import storable_text
 from jeolai_core.guard.secrets.masking import find_secrets, mask
@@ -20,8 +21,7 @@ from jeolai_core.policy.quotas import count_message
 from jeolai_core.shop.carts import cart_of, has_cart
 from jeolai_core.shop.checkout import review
 from jeolai_core.shop.shown import awaits_yes
-from jeolai_core.store.feed import Draft
-from jeolai_core.store.journal import Event, Journal
+from jeolai_core.store.journal import Journal
 from jeolai_core.store.queueing import coming_up, turns_key
 from jeolai_core.store.replicas import Place
 from jeolai_core.store.sessions import Session
@@ -62,13 +62,13 @@ class Chat:
                 place = Place(turns_key(session.id), holder)
                 self._store.places.add(place)
             journal = Journal(services, session, draft, asked.listen, masked)
-            services.live.open_draft(session.id, draft)
-            stack.callback(services.live.close_draft, session.id, draft)
+            services.store.feed.open_draft(session.id, draft)
+            stack.callback(services.store.feed.close_draft, session.id, draft)
             accepted = stack.pop_all()
 
             def take_turn() -> Answer:
                 # The turn's last transaction syncs, and so puts all of it on disk at once.
-                with self._store.db.syncing(False), accepted, coming_up(services, place):
+                with self._store.db.syncing(False), accepted, coming_up(services.store, place):
                     return self._run(by, asked, journal)
 
             return self._queues.submit(session.id, take_turn)
@@ -77,7 +77,7 @@ class Chat:
         self._queues.close()
 
     def _checked(self, message: str) -> str:
-        limit = self._services.policy.limits.message_characters
+        limit = self._services.config.policy.limits.message_characters
         if len(message) > limit:
             raise BadRequest(
                 f"A message can have up to {limit:,} characters. This one has {len(message):,}.",
@@ -90,11 +90,13 @@ class Chat:
 
     def _admit(self, by: Caller, session_id: str | None, actor_id: str | None) -> Session:
         services = self._services
-        session = sessions.get_or_create(services, self._agent.meter, by, actor_id, session_id)
-        limit = services.policy.limits.messages_per_minute
+        session = sessions.get_or_create(
+            services.store, services.config, self._agent.meter, by, actor_id, session_id
+        )
+        limit = services.config.policy.limits.messages_per_minute
         if not self._store.attempts.allow(f"messages/{session.actor}", limit):
             raise SlowDown(f"More than {limit} messages in a minute. Wait a moment.")
-        count_message(services, session)
+        count_message(services.store, services.config, session)
         return session
 
     def _run(self, by: Caller, asked: Asked, journal: Journal) -> Answer:
@@ -108,7 +110,7 @@ class Chat:
         turn = Turn(self._agent, journal, by.who, asked.context, asked.wants_escalation, at_end)
         try:
             # While the message waited, its sender may have been muted or the workshop ended.
-            sessions.writable(self._services, by, journal.session.id)
+            sessions.writable(self._services.store, by, journal.session.id)
             if borrowed := self._agent.toolbox.borrowed:
                 borrowed.get_ready()
             run_turn(turn)
@@ -126,7 +128,10 @@ class Chat:
 
     def _answer(self, turn: Turn, journal: Journal) -> Answer:
         session = self._store.sessions[journal.session.id]
-        held, cart = review(self._services, session), cart_of(self._services, session)
+        held, cart = (
+            review(self._services, session),
+            cart_of(self._services.store, self._services.config, session),
+        )
         waiting = [each for each in (*approvals.review(self._services, session), held) if each]
         approval = max(reversed(waiting), key=lambda each: each.created_at, default=None)
         applied = {step.name: step.label for step in journal.draft.steps if step.type == "policy"}
@@ -141,7 +146,7 @@ class Chat:
             approval=approval,
             needs_confirmation=not held and awaits_yes(session, cart),
             actions=turn.actions,
-            cart=cart if has_cart(self._services.policy, turn.role) else None,
+            cart=cart if has_cart(self._services.config.policy, turn.role) else None,
             truncated=OUTPUT_CUT in applied,
             notice=applied.get(PROVIDER_OUT),
         )
@@ -157,8 +162,11 @@ class Chat:
                 turn.abandon()
                 journal.log(step)
         except StorageError:  # the page still says why, and recovery stores it when it can
-            when = {"turn": number or session.turns + 1, "timestamp": self._services.clock.now()}
-            self._services.live.unstored[session.id] = step.model_copy(update=when)
+            when = {
+                "turn": number or session.turns + 1,
+                "timestamp": self._services.store.clock.now(),
+            }
+            self._services.store.feed.unstored[session.id] = step.model_copy(update=when)
 
     def _tell_observers(self, journal: Journal) -> None:
         for observer in self._services.observers:

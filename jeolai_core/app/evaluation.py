@@ -38,7 +38,7 @@ def evaluate(
     ):
         _check_products(app, conversations)
         # Or else the first conversations would search by words alone, and later ones not.
-        app.services.shelves.finder.wait_for_vectors(VECTORS_WAIT_S)
+        app.services.config.snapshot.finder.wait_for_vectors(VECTORS_WAIT_S)
         scores = []
         for number, conversation in enumerate(conversations, start=1):
             scores.append(_run(app, conversation, f"eval-{number}"))
@@ -48,7 +48,7 @@ def evaluate(
 
 def _check_products(app: JeolAI, conversations: Sequence[Conversation]) -> None:
     """Before any money is spent on a file that was written for another shop."""
-    shelves = app.services.shelves
+    shelves = app.services.config.snapshot
     known = {label.casefold() for each in shelves.catalog for label in (each.sku, each.name)}
     for conversation in conversations:
         for line in (*conversation.expect.cart, *conversation.expect.ordered):

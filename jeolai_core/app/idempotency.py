@@ -55,7 +55,7 @@ class Idempotency:
         with self._services.heartbeats.holding() as holder:
             place = Place(f"once/{by.who}/{key}", holder)
             self._store.places.add(place)
-            with coming_up(self._services, place):
+            with coming_up(self._services.store, place):
                 if (first := self._first(by, key, fingerprint)) is not None:
                     return first
                 try:

@@ -16,6 +16,7 @@ from jeolai_core.app.served_tools import ServedTools
 from jeolai_core.app.usage import UsageReports
 from jeolai_core.base.access import Caller
 from jeolai_core.base.errors import BadRequest, Forbidden, JeolError
+from jeolai_core.base.events import Event
 from jeolai_core.base.messages import Json
 from jeolai_core.base.money import to_nanos
 from jeolai_core.base.records import (
@@ -34,10 +35,10 @@ from jeolai_core.base.records import (
 from jeolai_core.base.terms import Role
 from jeolai_core.models.prompt import ChatContext
 from jeolai_core.policy import sessions
+from jeolai_core.policy.approvals import self_service
 from jeolai_core.policy.schema import MAX_DOLLARS, Policy
 from jeolai_core.shop import browsing, reports
 from jeolai_core.shop.carts import cart_of, has_cart
-from jeolai_core.store.journal import Event
 from jeolai_core.store.keys import Keys
 from jeolai_core.store.sessions import Session
 from jeolai_core.tools.agent import Agent
@@ -95,14 +96,16 @@ class JeolAI:
 
     @property
     def policy(self) -> Policy:
-        return self.services.policy
+        return self.services.config.policy
 
     def ping(self) -> None:
         """Raise `StorageError` if the database does not answer promptly."""
         self._store.db.ping()
 
     def new_session(self, by: Caller, actor_id: str | None = None) -> str:
-        return sessions.create(self.services, self._meter, by, actor_id, None).id
+        return sessions.create(
+            self.services.store, self.services.config, self._meter, by, actor_id, None
+        ).id
 
     def resume(self, by: Caller, session_id: str | None = None) -> str:
         """The caller's own session to carry on with: this one, their latest, or a new one."""
@@ -110,7 +113,7 @@ class JeolAI:
             own = [session.session_id for session in self.sessions(by)]
             if session_id not in own:
                 return own[0] if own else self.new_session(by)
-            self._store.sessions.change(session_id, active_at=self.services.clock.now())
+            self._store.sessions.change(session_id, active_at=self.services.store.clock.now())
             return session_id
 
     def sessions(self, by: Caller, actor_id: str | None = None) -> list[SessionInfo]:
@@ -126,7 +129,7 @@ class JeolAI:
                 self._store.sessions.change(session.id, role=role, confirming=False)
                 before, after = {"role": session.role}, {"role": role}
                 self._store.audit.record(by.who, "session.role", before, after, session)
-                self.services.announce(session.id)
+                self.services.store.announce(session.id)
 
     def chat(
         self,
@@ -170,20 +173,24 @@ class JeolAI:
     def products(self, query: str = "", limit: int = 20, **filters: object) -> list[Listing]:
         """Ranked as `search_products` ranks them, and with the same filters."""
         wanted = validated(Search, {"query": query, **filters})
-        self.services.catch_up()
         found = browsing.listed(
-            self.services, wanted.query, wanted.filters, max(0, limit), wanted.sort
+            self.services.store,
+            self.services.config,
+            wanted.query,
+            wanted.filters,
+            max(0, limit),
+            wanted.sort,
         )
         return [browsing.listing(product) for product in found]
 
     def cart(self, by: Caller, session_id: str) -> Cart:
-        return cart_of(self.services, self._visible(by, session_id))
+        return cart_of(self.services.store, self.services.config, self._visible(by, session_id))
 
     def update_cart(self, by: Caller, session_id: str, /, **arguments: object) -> Cart:
         """The add and remove buttons: the `update_cart` tool, with no model call."""
-        session = sessions.writable(self.services, by, session_id)
+        session = sessions.writable(self.services.store, by, session_id)
         self._press(by, session, "update_cart", arguments)
-        return cart_of(self.services, session)
+        return cart_of(self.services.store, self.services.config, session)
 
     def checkout(self, by: Caller, session_id: str, expected_total: float | None = None) -> Outcome:
         """The checkout button: the `checkout` tool and its gate, with no model call.
@@ -191,7 +198,7 @@ class JeolAI:
         It raises `cart_changed` if the cart is not the one last shown, and so shows it. It also
         does if `expected_total`, in whole currency units, is not the total.
         """
-        session = sessions.writable(self.services, by, session_id)
+        session = sessions.writable(self.services.store, by, session_id)
         if expected_total is not None and not 0 <= expected_total < math.inf:
             raise BadRequest("expected_total: give a number of 0 or more.")
         result = self._press(by, session, "checkout", {}, expected_total)
@@ -215,13 +222,15 @@ class JeolAI:
 
     def set_spend(self, by: Caller, session_id: str, dollars: float) -> BudgetStatus:
         """The slider. What the instructor sets is a floor that the attendee cannot go under."""
-        if by.role != "instructor" and not (by.role == "attendee" and self.services.self_service):
+        if by.role != "instructor" and not (
+            by.role == "attendee" and self_service(self.services.store, self.services.config.policy)
+        ):
             raise Forbidden("Only the instructor can set the spend.")
         if not 0 <= dollars <= MAX_DOLLARS:
             raise BadRequest(f"dollars: give a number from 0 to {MAX_DOLLARS:,}.")
         spend = to_nanos(dollars)
         with self._store.transaction():
-            session = sessions.writable(self.services, by, session_id)
+            session = sessions.writable(self.services.store, by, session_id)
             floor = spend if by.role == "instructor" else session.floor
             return self._meter.pretend(session, by.who, spend, floor, session.supervised)
 
@@ -263,7 +272,7 @@ class JeolAI:
         return reports.deliveries(self.services, session.id, messages, since_turn)
 
     def _visible(self, by: Caller, session_id: str) -> Session:
-        return sessions.visible(self.services, by, session_id)
+        return sessions.visible(self.services.store, by, session_id)
 
     def _press(
         self, by: Caller, session: Session, tool: str, arguments: Json, total: float | None = None

@@ -32,4 +32,4 @@ class Memories:
             self._facts.erase(memory.id)
             before = {"id": memory.id, "category": memory.category, "role": memory.role}
             store.audit.record(by.who, "memory.forget", before, None, actor=memory.actor_id)
-            self._services.announce_to(memory.actor_id)
+            self._services.store.announce_to(memory.actor_id)

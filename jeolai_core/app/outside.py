@@ -54,18 +54,18 @@ class Outside:
     def pending(self, by: Caller, session_id: str) -> list[ToolApproval]:
         """The session's calls that await a decision, oldest first. `app.approve` decides one."""
         find = sessions.under_review if by.reviews else sessions.visible
-        return approvals.review(self._services, find(self._services, by, session_id))
+        return approvals.review(self._services, find(self._services.store, by, session_id))
 
     def may_decide(self, by: Caller, approval: ToolApproval) -> bool:
         return may_decide(self._services, by, approval)
 
     def overview(self, by: Caller) -> Overview:
         by.must_be_instructor()
-        since = self._services.clock.now() - UNKNOWN_SHOWN_S
+        since = self._services.store.clock.now() - UNKNOWN_SHOWN_S
         return Overview(
             approvals=approvals.review_all(self._services),
-            may_have_run=self._services.outside.approvals.unknown(since),
-            requests=self._services.outside.installs.pending(),
+            may_have_run=self._services.store.tool_approvals.unknown(since),
+            requests=self._services.store.installs.pending(),
             servers=[self._status(server) for server in self._tools.refresh()],
         )
 
@@ -81,7 +81,7 @@ class Outside:
         install = installs.decide(self._services, by.who, install_id, approved)
         if approved:
             self._tools.refresh()
-            self._tools.discovery.ask_now([installed(self._services, install).address])
+            self._tools.discovery.ask_now([installed(self._services.config, install).address])
         return install
 
     def pick_tools(
@@ -90,7 +90,7 @@ class Outside:
         """Replace the allowlist. The roles start as that of whoever asked for the server."""
         by.must_be_instructor()
         install = installs.find(self._services, install_id, "installed")
-        listing = self._tools.discovery.listing(installed(self._services, install).address)
+        listing = self._tools.discovery.listing(installed(self._services.config, install).address)
         usable = {name for name, found in listing.tools.items() if found.schema}
         picked = list(dict.fromkeys(tools))
         if len(picked) > MOST_PICKED:

@@ -45,7 +45,7 @@ class Reviews:
         if by.role == "client":
             raise Forbidden("A client cannot decide a checkout or an outside call.")
         services, note = self._services, checked_note(note)
-        session = sessions.decidable(services, by, session_id)
+        session = sessions.decidable(services.store, by, session_id)
         meant = storable_text(approval_id) if approval_id else self._only_waiting(by, session)
         if meant.startswith(calls.PREFIX):
             return calls.decide(services, session, by, approved, meant, note, self._send)
@@ -58,8 +58,8 @@ class Reviews:
         """
         if approval_id:
             return approval_id.startswith(calls.PREFIX)
-        session = sessions.find(self._services, session_id)
-        return bool(session and self._services.outside.approvals.latest(session.id))
+        session = sessions.find(self._services.store, session_id)
+        return bool(session and self._services.store.tool_approvals.latest(session.id))
 
     def _only_waiting(self, by: Caller, session: Session) -> str:
         """What a decision with no id is about. It is never one that took another's place unseen."""
@@ -90,6 +90,6 @@ class Reviews:
                     ids = []
                 elif is_ending:
                     ids.append(entry.before["id"])
-        checkouts, outside = self._store.approvals, self._services.outside.approvals
+        checkouts, outside = self._store.approvals, self._services.store.tool_approvals
         found = (checkouts.find(each) or outside.latest(session.id, each) for each in ids)
         return [approval for approval in found if approval]

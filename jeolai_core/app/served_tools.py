@@ -23,7 +23,7 @@ class ServedTools:
         self._agent, self._services, self._store = agent, agent.services, agent.services.store
 
     def tools(self) -> list[ToolSpec]:
-        offered = self._agent.toolbox.offered(self._services.policy, "buyer")
+        offered = self._agent.toolbox.offered(self._services.config.policy, "buyer")
         return [spec for spec in offered if spec.name in SHOP_TOOLS]
 
     def is_read_only(self, tool: str) -> bool:
@@ -45,11 +45,13 @@ class ServedTools:
         return session.id, outcome
 
     def _admit(self, by: Caller, session_id: str | None, actor_id: str | None) -> Session:
-        services, limits = self._services, self._services.policy.limits
+        services, limits = self._services, self._services.config.policy.limits
         with self._store.transaction():
-            if not session_id or not sessions.find(services, session_id):
+            if not session_id or not sessions.find(services.store, session_id):
                 self._count("mcp-sessions", limits.joins_per_minute, "new sessions")
-            session = sessions.get_or_create(services, self._agent.meter, by, actor_id, session_id)
+            session = sessions.get_or_create(
+                services.store, services.config, self._agent.meter, by, actor_id, session_id
+            )
             self._count(f"mcp/{session.actor}", limits.messages_per_minute * limits.steps, "calls")
             return session
 

@@ -56,7 +56,7 @@ class UsageReports:
     """`app.usage`: one tenant's own report."""
 
     def __init__(self, services: Services) -> None:
-        self._store, self._clock = services.store, services.clock
+        self._store, self._clock = services.store, services.store.clock
 
     def report(
         self,

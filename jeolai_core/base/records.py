@@ -234,6 +234,26 @@ StepType = Literal[
 ]
 
 
+Control = Literal[
+    "secrets",
+    "guard",
+    "tier",
+    "budget",
+    "quota",
+    "output cap",
+    "step limit",
+    "allowlist",
+    "arguments",
+    "repeat check",
+    "consent",
+    "quantity limit",
+    "approval",
+    "reply check",
+]
+CallOutcome = Literal["done", "held", "asked", "refused", "repeated", "unknown"]
+"""`held` awaits an approval, `asked` awaits the shopper's yes, and `unknown` may have run."""
+
+
 class Step(Record):
     """One entry of a session's log. The trace, the chat and the summary are all read from it."""
 
@@ -253,6 +273,14 @@ class Step(Record):
     turn: int = 0
     """0 for what happens between turns: a button, the slider, a decision."""
     timestamp: Moment = 0
+
+    # The decision as data. It is stored with the step, and is no part of the HTTP API.
+    control: Control | None = Field(None, exclude=True)
+    """The control that stopped, held or limited something at this step."""
+    outcome: CallOutcome | None = Field(None, exclude=True)
+    """Of a tool call."""
+    tier: Tier | None = Field(None, exclude=True)
+    """The tier that a tool call was decided by, if the decision got as far as reading it."""
 
 
 class TurnUsage(Record):

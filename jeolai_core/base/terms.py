@@ -1,7 +1,15 @@
 """The tiers and the roles of a chat."""
 
-from typing import Literal, get_args
+from typing import (
+    Final,
+    Literal,
+    get_args,
+)
 
 Tier = Literal["normal", "downgraded", "gated", "exhausted"]
 Role = Literal["buyer", "seller"]
 TIERS: tuple[Tier, ...] = get_args(Tier)
+
+Category = Literal["size_fit", "preference", "profile", "feedback", "shop_policy"]
+
+WEB_SEARCH: Final = "web_search"

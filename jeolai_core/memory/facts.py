@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from jeolai_core.base.errors import BadRequest, Conflict
-from jeolai_core.base.terms import Role
+from jeolai_core.base.terms import Category, Role
 from jeolai_core.guard.secrets.masking import LABELS, find_secrets
 from jeolai_core.memory import ranking
 from jeolai_core.memory.block import BLOCK_ENTRIES, one_line
@@ -17,7 +17,7 @@ from jeolai_core.memory.supersede import Superseded, superseded_by, twin_of
 from jeolai_core.models.wire import compact
 from jeolai_core.policy.charges import Purse
 from jeolai_core.services import Services
-from jeolai_core.store.memories import Category, Entry, Facts
+from jeolai_core.store.memories import Entry, Facts
 from jeolai_core.store.sessions import Session
 from jeolai_core.text.embeddings import LocalEmbedder
 
@@ -64,7 +64,7 @@ class Notebook:
             before = {"superseded": [old.entry.id for old in replaced]} if replaced else None
             after = {"id": entry.id, "category": category, "role": self.role}
             store.audit.record(who, "memory.remember", before, after, self.session)
-            self.services.announce_to(self.session.actor)
+            self.services.store.announce_to(self.session.actor)
         # A paid vector waits until a recall needs it, which for most people is never.
         if isinstance(embedder := self._embedder(), LocalEmbedder):
             self._facts.set_vectors(embedder.name, {entry: embedder.embed([fact])[0].tobytes()})
@@ -109,7 +109,7 @@ class Notebook:
             raise BadRequest(message, code="not_said")
 
     def _tool_results(self) -> Iterator[str]:
-        limits = self.services.policy.limits
+        limits = self.services.config.policy.limits
         count = limits.history_messages + 2 * limits.steps
         for message in self.services.store.history.latest(self.session.id, count):
             yield from (compact(r.content) for r in message.results if r.name not in MEMORY_TOOLS)

@@ -9,13 +9,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from jeolai_core.base.clock import Clock, utc_day
 from jeolai_core.base.errors import Conflict, SetupError
 from jeolai_core.base.messages import Usage
 from jeolai_core.base.settings import Settings
 from jeolai_core.models.providers import open_model
 from jeolai_core.policy.charges import Purse
-from jeolai_core.policy.pricing import Pricing
 from jeolai_core.text.embeddings import MAX_CHARACTERS
 
 if TYPE_CHECKING:
@@ -27,15 +25,10 @@ MARKER_TOKENS = 4
 """A model may put start and end tokens around each text."""
 
 
-def check_memory_model(settings: Settings, pricing: Pricing, clock: Clock) -> None:
-    """Raise `SetupError` for an embedding model that could not be budgeted or reached."""
-    if not (model := settings.memory_embedding_model):
+def check_memory_model(settings: Settings) -> None:
+    """Raise `SetupError` for an embedding model that the settings cannot reach."""
+    if not settings.memory_embedding_model:
         return
-    if not pricing.has(model, utc_day(clock.now())):
-        raise SetupError(
-            f"{settings.file('pricing.yaml')}: the embedding model {model} has no price today, so"
-            " its calls could not be budgeted. Add one under `models`, with `output: 0`."
-        )
     try:
         open_model(settings.model_copy(update={"provider": "openai"}))
     except SetupError as error:

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from jeolai_core.store.memories import Category, Entry
+from jeolai_core.base.terms import Category
+from jeolai_core.store.memories import Entry
 from jeolai_core.text.facts.claim import Claim
 from jeolai_core.text.facts.clauses import Clause, clauses_of
 from jeolai_core.text.facts.likings import DISLIKES, LIKES

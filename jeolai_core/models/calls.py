@@ -59,7 +59,7 @@ class Calls:
         self._fixed_bytes = len(self.system.encode()) + self._declared.size
         agent, self._planner = self.agent, self.agent.planner
         if self.mischief:
-            currency = agent.services.policy.shop.currency
+            currency = agent.services.config.policy.shop.currency
             self._planner = Misbehaving(agent.planner, self.mischief, currency)
         offline = self.mischief or self.journal.session.simulated or agent.model is agent.planner
         self._model = self._planner if offline else agent.model
@@ -127,7 +127,11 @@ class Calls:
         return meter.ruling(meter.standing(self.journal.session)).tier != "exhausted"
 
     def _plan(self, holder: str) -> Call | None:
-        meter, policy, session = self.agent.meter, self.agent.services.policy, self.journal.session
+        meter, policy, session = (
+            self.agent.meter,
+            self.agent.services.config.policy,
+            self.journal.session,
+        )
         windows = self.conversation.windows(policy.limits.history_messages)
         bounds = [self._fixed_bytes + size for _, size in windows]
         standing = meter.standing(session)

@@ -27,7 +27,7 @@ class Fallback:
     def passed_over(self) -> tuple[str, ...]:
         """Call this and `choose` in one transaction, so that only one turn tries a model again."""
         services = self.journal.services
-        now, current = services.clock.now(), services.store.outages.current()
+        now, current = services.store.clock.now(), services.store.outages.current()
         self._due = {name: outage for name, outage in current.items() if outage.retry_at <= now}
         self._out |= {name: outage for name, outage in current.items() if name not in self._due}
         return tuple(sorted({*self._out, *self._short_of_room}))
@@ -36,11 +36,11 @@ class Fallback:
         """`model` is about to be called. If an outage is why, say so in the trace."""
         services = self.journal.services
         if model in self._due:
-            outages.postpone(services, self._due[model])
+            outages.postpone(services.store, self._due[model])
         better = wanted[: wanted.index(model)] if model else wanted
         if not (out := [self._out[name] for name in better if name in self._out]):
             return
-        label = outages.explain(out[-1], services.policy, economy_answers=bool(model))
+        label = outages.explain(out[-1], services.config.policy, economy_answers=bool(model))
         if label != self.reason:
             self.reason = label
             arguments = {"model": out[-1].model, "cause": out[-1].cause}
@@ -53,16 +53,16 @@ class Fallback:
 
     def answered(self, model: str) -> None:
         if model in self._due:
-            outages.end(self.journal.services)
+            outages.end(self.journal.services.store)
 
     def takes_over(self, request: Request, fault: Fault) -> bool:
         """Whether the turn goes on without the model that failed."""
         services, cap = self.journal.services, request.max_output_tokens
         if fault.spent:
             with services.store.transaction():
-                begun = outages.begin(services, request.model, fault.spent)
+                begun = outages.begin(services.store, services.config, request.model, fault.spent)
             self._out |= {outage.model: outage for outage in begun}
-        elif fault == faults.OUTPUT_CAP and cap < services.policy.models.max_output_tokens:
+        elif fault == faults.OUTPUT_CAP and cap < services.config.policy.models.max_output_tokens:
             self._short_of_room.add(request.model)
             self.reason = "The budget leaves the model too little room to think."
             note = (

@@ -7,10 +7,11 @@ import logging
 from dataclasses import dataclass, replace
 
 from jeolai_core.base.access import SYSTEM
+from jeolai_core.base.events import ROOM
 from jeolai_core.base.messages import Spent
+from jeolai_core.policy.rules import Rules
 from jeolai_core.policy.schema import Policy
-from jeolai_core.services import Services
-from jeolai_core.store.feed import ROOM
+from jeolai_core.store import Store
 from jeolai_core.store.outages import Outage
 
 log = logging.getLogger(__name__)
@@ -38,8 +39,8 @@ class Notice:
     """For the instructor."""
 
 
-def current_notice(services: Services) -> Notice | None:
-    policy, outages = services.policy, services.store.outages.current()
+def current_notice(store: Store, rules: Rules) -> Notice | None:
+    policy, outages = rules.policy, store.outages.current()
     outage = outages.get(policy.models.economy) or outages.get(policy.models.capable)
     if not outage:
         return None
@@ -56,31 +57,30 @@ def explain(outage: Outage, policy: Policy, economy_answers: bool) -> str:
     return f"The model's {cause}, so the offline planner answers for now."
 
 
-def begin(services: Services, model: str, cause: Spent) -> list[Outage]:
+def begin(store: Store, rules: Rules, model: str, cause: Spent) -> list[Outage]:
     """A quota is one model's, and credit is the whole account's. Call this in a transaction."""
-    store, models = services.store, services.policy.models
+    models = rules.policy.models
     names = {model} if cause == "quota" else {model, models.economy, models.capable}
     known = {name: outage.cause for name, outage in store.outages.current().items()}
-    begun = [Outage(name, cause, services.clock.now() + RETRY_S) for name in sorted(names)]
+    begun = [Outage(name, cause, store.clock.now() + RETRY_S) for name in sorted(names)]
     for outage in begun:
         store.outages.save(outage)
     if (after := known | dict.fromkeys(sorted(names), cause)) != known:
         store.audit.record(SYSTEM, "provider.out", known, after)
-        services.announce(ROOM)
+        store.announce(ROOM)
         log.warning("The provider refuses %s: its %s. %s", model, _CAUSES[cause], REMEDIES[cause])
     return begun
 
 
-def postpone(services: Services, outage: Outage) -> None:
+def postpone(store: Store, outage: Outage) -> None:
     """One call is about to try the model again. The rest of the room does not wait for it."""
-    services.store.outages.save(replace(outage, retry_at=services.clock.now() + RETRY_S))
+    store.outages.save(replace(outage, retry_at=store.clock.now() + RETRY_S))
 
 
-def end(services: Services) -> None:
+def end(store: Store) -> None:
     """For every model, since a mended key mends them all. One that is still out will say so."""
-    store = services.store
     with store.transaction():
         if known := {name: outage.cause for name, outage in store.outages.current().items()}:
             store.outages.clear()
             store.audit.record(SYSTEM, "provider.back", known, {})
-            services.announce(ROOM)
+            store.announce(ROOM)

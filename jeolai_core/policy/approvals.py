@@ -8,8 +8,10 @@ from jeolai_core.base.money import to_nanos
 from jeolai_core.base.records import Approval, ApprovalStatus, Step, ToolApproval
 from jeolai_core.base.storable import storable_text
 from jeolai_core.guard.secrets.masking import mask
+from jeolai_core.policy.schema import Policy
 from jeolai_core.policy.tiers import adjusted_cap, tier_at
 from jeolai_core.services import Services
+from jeolai_core.store import Store
 from jeolai_core.store.ledger import session_key
 from jeolai_core.store.sessions import Session
 
@@ -34,13 +36,17 @@ _CALL_CLOSED: dict[ApprovalStatus, str] = {
 
 
 def may_decide(services: Services, by: Caller, approval: Approval | ToolApproval) -> bool:
-    own = by.role == "attendee" and services.self_service and not approval.for_instructor
+    own = (
+        by.role == "attendee"
+        and self_service(services.store, services.config.policy)
+        and not approval.for_instructor
+    )
     return own or by.reviews
 
 
 def is_supervised(services: Services, session: Session) -> bool:
     """Whether the room's slider sends this session's approvals to the instructor."""
-    now, policy = services.store.sessions[session.id], services.policy
+    now, policy = services.store.sessions[session.id], services.config.policy
     key = session_key(session.id)
     raised = services.store.ledger.balances([key])[key].raised
     tier = tier_at(now.floor, adjusted_cap(to_nanos(policy.budgets.session), raised), policy)
@@ -58,7 +64,7 @@ def still_pending(
 ) -> A | None:
     """The approval as it stands now. One that has expired or gone stale is closed for good."""
     archived = session.workshop != services.store.workshops.current().number
-    if archived or services.clock.now() >= approval.expires_at:
+    if archived or services.store.clock.now() >= approval.expires_at:
         close(services, session, approval, "expired", SYSTEM)
     elif not matches:
         close(services, session, approval, "stale", SYSTEM, changed_by=changed_by)
@@ -86,9 +92,9 @@ def close(
         services.store.approvals.close(closed)
     else:
         kind, before["tool"] = "tool_approval", closed.tool
-        services.outside.approvals.save(closed)
+        services.store.tool_approvals.save(closed)
         if status != "approved":  # the model reads this in place of a result
-            services.outside.outputs.add(session, closed.id, label)
+            services.store.outputs.add(session, closed.id, label)
 
     role = who.partition(":")[0]
     decided = status in ("approved", "denied")
@@ -99,7 +105,7 @@ def close(
         after["changed_by"] = changed_by
     services.store.audit.record(who, f"{kind}.{action}", before, after, session)
     policy = f"Self-{status}." if own else f"{'Decided' if decided else 'Closed'} by the {role}."
-    services.log(
+    services.store.log(
         session, Step(type="approval", label=label, name=status, result=after, policy=policy)
     )
     return closed
@@ -115,3 +121,9 @@ def _closing_words(closed: Approval | ToolApproval) -> str:
     if isinstance(closed, Approval):
         return _CHECKOUT_CLOSED[closed.status]
     return _CALL_CLOSED[closed.status].format(closed.tool)
+
+
+def self_service(store: Store, policy: Policy) -> bool:
+    """Whether attendees move their own slider and decide their own approvals."""
+    switched = store.workshops.current().self_service
+    return policy.self_service if switched is None else bool(switched)

@@ -39,17 +39,17 @@ class Meter:
         self._services = services
         self._store = services.store
         self._smallest_input = smallest_input
-        self._caps = services.policy, caps_of(services.policy)
+        self._caps = services.config.policy, caps_of(services.config.policy)
         self.recorder = Recorder(services)
 
     def today(self) -> date:
-        return utc_day(self._services.clock.now())
+        return utc_day(self._services.store.clock.now())
 
     def price(self, model: str, day: date | None = None) -> Price:
-        return self._services.pricing.price(model, day or self.today())
+        return self._services.config.pricing.price(model, day or self.today())
 
     def budget(self, scope: Scope, balance: Balance) -> Budget:
-        policy, known = self._services.policy, self._caps
+        policy, known = self._services.config.policy, self._caps
         if known[0] is not policy:
             known = self._caps = policy, caps_of(policy)
         cap = adjusted_cap(known[1][scope], balance.raised)
@@ -92,12 +92,12 @@ class Meter:
         self.recorder.recordings.add(session, reading, sent)
 
     def smallest_call(self, day: date | None = None) -> Nanos:
-        models = self._services.policy.models
+        models = self._services.config.policy.models
         price = self.price(models.economy, day)
         return price.worst_case(self._smallest_input(), models.min_output_tokens)
 
     def ruling(self, standing: Standing) -> TierDecision:
-        return read_tier(standing, self._services.policy, self.smallest_call(standing.day))
+        return read_tier(standing, self._services.config.policy, self.smallest_call(standing.day))
 
     def status(self, session: Session, standing: Standing | None = None) -> BudgetStatus:
         standing = standing or self.standing(session)
@@ -153,7 +153,7 @@ class Meter:
                 result={"dollars_spent": from_nanos(after.spent), "tier": after.tier},
                 policy=f"{spend_text(pretended)} is pretended; {spend_text(budget.real)} spent.",
             )
-            self._services.log(session, step, "spend")
+            self._services.store.log(session, step, "spend")
             return after
 
     def _standing(

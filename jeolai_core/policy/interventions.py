@@ -1,25 +1,8 @@
 """Which control, if any, stopped or limited something at a step. It is read from fields alone."""
 
-from typing import Any, Literal
+from typing import Any
 
-from jeolai_core.base.records import Step
-
-Control = Literal[
-    "secrets",
-    "guard",
-    "tier",
-    "budget",
-    "quota",
-    "output cap",
-    "step limit",
-    "allowlist",
-    "arguments",
-    "repeat check",
-    "consent",
-    "quantity limit",
-    "approval",
-    "reply check",
-]
+from jeolai_core.base.records import Control, Step
 
 _BY_ERROR: dict[str, Control] = {
     "tool_not_allowed": "allowlist",

@@ -10,7 +10,6 @@ from jeolai_core.models.size import tools_bytes
 from jeolai_core.policy.pricing import Pricing
 from jeolai_core.policy.schema import Policy
 from jeolai_core.services import Services
-from jeolai_core.store.recordings import Recordings
 
 TOOL_SETS_KEPT = 8
 
@@ -26,13 +25,17 @@ class Declared:
 class Recorder:
     def __init__(self, services: Services) -> None:
         self._services = services
-        self.recordings = Recordings.of(services.store)
+        self.recordings = services.store.recordings
         self._rules: tuple[Policy, Pricing, str] | None = None
         self._declared: list[Declared] = []
 
     def rules(self) -> str:
         """The hash of the policy and prices in force. They are stored under it."""
-        policy, pricing, known = self._services.policy, self._services.pricing, self._rules
+        policy, pricing, known = (
+            self._services.config.policy,
+            self._services.config.pricing,
+            self._rules,
+        )
         if not known or known[0] is not policy or known[1] is not pricing:
             text = to_json({"policy": policy, "pricing": pricing}).decode()
             known = self._rules = policy, pricing, text

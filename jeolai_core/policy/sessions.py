@@ -8,22 +8,22 @@ from jeolai_core.base.errors import BadRequest, Conflict, Forbidden, NotFound, S
 from jeolai_core.base.money import Nanos
 from jeolai_core.guard.secrets.masking import mask
 from jeolai_core.policy.budget import Meter
-from jeolai_core.services import Services
+from jeolai_core.policy.rules import Rules
+from jeolai_core.store import Store
 from jeolai_core.store.sessions import Session
 
 SESSION_ID = re.compile(r"\w[\w.:@+=-]{0,127}")
 ACTOR_CHARACTERS = 200
 
 
-def find(services: Services, session_id: str) -> Session | None:
-    return services.store.sessions.find(session_id) if SESSION_ID.fullmatch(session_id) else None
+def find(store: Store, session_id: str) -> Session | None:
+    return store.sessions.find(session_id) if SESSION_ID.fullmatch(session_id) else None
 
 
-def visible(services: Services, by: Caller, session_id: str) -> Session:
+def visible(store: Store, by: Caller, session_id: str) -> Session:
     """To an attendee, someone else's session looks like one that does not exist."""
     by.must_not_be_reviewer()
-    services.catch_up()
-    session = find(services, session_id)
+    session = find(store, session_id)
     if not session or not by.sees(session.actor):
         raise _unknown()
     if session.removed and by.role == "attendee":
@@ -31,9 +31,9 @@ def visible(services: Services, by: Caller, session_id: str) -> Session:
     return session
 
 
-def writable(services: Services, by: Caller, session_id: str) -> Session:
-    session = visible(services, by, session_id)
-    _check_current(services, session)
+def writable(store: Store, by: Caller, session_id: str) -> Session:
+    session = visible(store, by, session_id)
+    _check_current(store, session)
     if session.removed and by.role != "instructor":
         raise removed()
     if session.muted and by.role != "instructor":
@@ -41,24 +41,24 @@ def writable(services: Services, by: Caller, session_id: str) -> Session:
     return session
 
 
-def under_review(services: Services, by: Caller, session_id: str) -> Session:
+def under_review(store: Store, by: Caller, session_id: str) -> Session:
     """The session whose approvals are to be read or decided. Nothing else of it may be shown."""
     by.must_review()
-    if not (session := find(services, session_id)):
+    if not (session := find(store, session_id)):
         raise _unknown()
     return session
 
 
-def decidable(services: Services, by: Caller, session_id: str) -> Session:
+def decidable(store: Store, by: Caller, session_id: str) -> Session:
     if not by.reviews:
-        return writable(services, by, session_id)
-    session = under_review(services, by, session_id)
-    _check_current(services, session)
+        return writable(store, by, session_id)
+    session = under_review(store, by, session_id)
+    _check_current(store, session)
     return session
 
 
-def _check_current(services: Services, session: Session) -> None:
-    if session.workshop != services.store.workshops.current().number:
+def _check_current(store: Store, session: Session) -> None:
+    if session.workshop != store.workshops.current().number:
         raise Conflict("This session's workshop has ended. Start a new session.", code="archived")
 
 
@@ -81,21 +81,24 @@ def checked_actor(actor_id: str) -> str:
 
 
 def create(
-    services: Services, meter: Meter, by: Caller, actor_id: str | None, session_id: str | None
+    store: Store,
+    rules: Rules,
+    meter: Meter,
+    by: Caller,
+    actor_id: str | None,
+    session_id: str | None,
 ) -> Session:
     """Without an actor the session is a guest's own, so strangers never share a budget."""
     if session_id and not SESSION_ID.fullmatch(session_id):
         raise BadRequest("A session id is up to 128 letters, digits and the signs _ . : @ + = -")
-    store = services.store
     actor = checked_actor(by.acting_as(actor_id) or f"guest-{secrets.token_hex(6)}")
     with store.transaction():
-        services.catch_up()
         person = store.people.find(actor) or store.people.add(actor, nickname=mask(actor))
         if person.removed:
             raise removed()
         if person.muted and by.role != "instructor":
             raise _muted()
-        limit = services.policy.limits.messages_per_minute
+        limit = rules.policy.limits.messages_per_minute
         if by.role == "attendee" and not store.attempts.allow(f"sessions/{actor}", limit):
             raise SlowDown(f"More than {limit} new sessions in a minute. Wait a moment.")
         workshop = store.workshops.current()
@@ -105,17 +108,22 @@ def create(
         if percent:
             floor = share_of(meter.standing(session).session.cap, percent)
             meter.pretend(session, "instructor", floor, floor, supervised=True)
-        services.announce(session.id)
+        store.announce(session.id)
         return store.sessions[session.id]
 
 
 def get_or_create(
-    services: Services, meter: Meter, by: Caller, actor_id: str | None, session_id: str | None
+    store: Store,
+    rules: Rules,
+    meter: Meter,
+    by: Caller,
+    actor_id: str | None,
+    session_id: str | None,
 ) -> Session:
     """The session to write to, created if it is absent or unknown. Call this in a transaction."""
-    if not session_id or not find(services, session_id):
-        session_id = create(services, meter, by, actor_id, session_id).id
-    session = writable(services, by, session_id)
+    if not session_id or not find(store, session_id):
+        session_id = create(store, rules, meter, by, actor_id, session_id).id
+    session = writable(store, by, session_id)
     if actor_id and actor_id != session.actor:
         raise Forbidden("That session belongs to another actor.", code="wrong_actor")
     return session

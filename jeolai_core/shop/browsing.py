@@ -6,8 +6,9 @@ from itertools import islice
 from jeolai_core.base.errors import BadRequest
 from jeolai_core.base.product import Product
 from jeolai_core.base.records import Listing, Offer
-from jeolai_core.services import Services
+from jeolai_core.shop.configuration import Configuration
 from jeolai_core.shop.search import Filters, Ranking, Sort, match_variants
+from jeolai_core.store import Store
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,34 +18,41 @@ class Found:
 
 
 def search(
-    services: Services, query: str, filters: Filters, limit: int, sort: Sort = "relevance"
+    store: Store,
+    config: Configuration,
+    query: str,
+    filters: Filters,
+    limit: int,
+    sort: Sort = "relevance",
 ) -> Found:
     """A size filter means in stock in that size."""
-    ranking = services.shelves.finder.search(query, filters, sort)
+    ranking = config.snapshot.finder.search(query, filters, sort)
     if not filters.size:
-        return Found(services.store.goods.stocked(ranking.products[:limit]), ranking)
+        return Found(store.goods.stocked(ranking.products[:limit]), ranking)
     available = (
         product
-        for product in services.store.goods.stocked(ranking.products)
+        for product in store.goods.stocked(ranking.products)
         if any(variant.has() for variant in match_variants(product, filters.size, None))
     )
     return Found(list(islice(available, limit)), ranking)
 
 
 def listed(
-    services: Services, query: str, filters: Filters, limit: int, sort: Sort
+    store: Store, config: Configuration, query: str, filters: Filters, limit: int, sort: Sort
 ) -> list[Product]:
     """A search keeps only its best results. With nothing asked, this gives the whole catalog."""
     if query or filters != Filters() or sort != "relevance":
-        return search(services, query, filters, limit, sort).products
-    return services.store.goods.stocked(list(islice(services.shelves.catalog, limit)))
+        return search(store, config, query, filters, limit, sort).products
+    return store.goods.stocked(list(islice(config.catalog, limit)))
 
 
-def identify(services: Services, name: str, among: list[Product] | None = None) -> Product:
+def identify(
+    store: Store, config: Configuration, name: str, among: list[Product] | None = None
+) -> Product:
     """The one product that `name` means. When unsure, this suggests and never guesses."""
-    match = services.shelves.finder.resolve(name, among)
+    match = config.snapshot.finder.resolve(name, among)
     if match.product:
-        return services.store.goods.stocked([match.product])[0]
+        return store.goods.stocked([match.product])[0]
     suggestions = [
         {"sku": each.sku, "name": each.name, "price": each.in_units(each.price)}
         for each in match.suggestions

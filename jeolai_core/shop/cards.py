@@ -8,9 +8,10 @@ from functools import lru_cache
 from jeolai_core.base.money import Minor
 from jeolai_core.base.product import Line, Product
 from jeolai_core.base.records import Listing, Step
-from jeolai_core.services import Services
 from jeolai_core.shop.browsing import listing
+from jeolai_core.shop.configuration import Configuration
 from jeolai_core.shop.promotions import Promotion, price_lines
+from jeolai_core.store import Store
 
 MOST_CARDS = 12
 BESIDE_ONE = 2
@@ -27,8 +28,10 @@ class Card:
     """What the promotion takes off one unit bought alone. 0 if it needs a bigger order."""
 
 
-def cards_by_turn(services: Services, steps: Iterable[Step]) -> dict[int, list[Card]]:
-    catalog = services.shelves.catalog
+def cards_by_turn(
+    store: Store, config: Configuration, steps: Iterable[Step]
+) -> dict[int, list[Card]]:
+    catalog = config.catalog
     results: dict[int, list[list[Product]]] = defaultdict(list)
     chosen: dict[int, list[Product]] = {}
     for step in steps:
@@ -37,8 +40,8 @@ def cards_by_turn(services: Services, steps: Iterable[Step]) -> dict[int, list[C
         elif step.type == "reply" and step.turn in results:
             chosen[step.turn] = _in_order(results[step.turn], step.result["reply"])[:MOST_CARDS]
     products = {product.sku: product for each in chosen.values() for product in each}
-    promotions = tuple(services.running_promotions)
-    stocked = services.store.goods.stocked(list(products.values()))
+    promotions = tuple(config.running_promotions)
+    stocked = store.goods.stocked(list(products.values()))
     cards = {product.sku: _card(product, promotions) for product in stocked}
     return {turn: [cards[product.sku] for product in each] for turn, each in chosen.items()}
 

@@ -9,7 +9,7 @@ from jeolai_core.base.product import Catalog, Line, Product, Variant
 from jeolai_core.base.records import Approval, Cart, CartItem
 from jeolai_core.base.terms import Role
 from jeolai_core.policy.schema import Policy
-from jeolai_core.services import Services
+from jeolai_core.shop.configuration import Configuration
 from jeolai_core.shop.promotions import PricedLine, price_lines, total_of
 from jeolai_core.store import Store
 from jeolai_core.store.sales import CartRow
@@ -23,24 +23,24 @@ def has_cart(policy: Policy, role: Role) -> bool:
     return role == "buyer" or not CART_TOOLS.isdisjoint(policy.tools.get(role, ()))
 
 
-def cart_lines(services: Services, session: Session) -> list[Line]:
+def cart_lines(store: Store, config: Configuration, session: Session) -> list[Line]:
     """A line whose product has left the catalog is passed over."""
-    catalog = services.shelves.catalog
+    catalog = config.catalog
     return [
         Line(product, variant, row.quantity)
-        for row in services.store.carts.rows(session.id)
+        for row in store.carts.rows(session.id)
         if (product := catalog.get(row.sku))
         for variant in product.variants
         if variant.key == row.variant
     ]
 
 
-def cart_of(services: Services, session: Session) -> Cart:
-    return priced(services, cart_lines(services, session))
+def cart_of(store: Store, config: Configuration, session: Session) -> Cart:
+    return priced(config, cart_lines(store, config, session))
 
 
-def priced(services: Services, lines: Sequence[Line]) -> Cart:
-    return as_cart(price_lines(lines, services.running_promotions), services.policy.shop.currency)
+def priced(config: Configuration, lines: Sequence[Line]) -> Cart:
+    return as_cart(price_lines(lines, config.running_promotions), config.policy.shop.currency)
 
 
 def as_cart(lines: Sequence[PricedLine], currency: str) -> Cart:
@@ -73,14 +73,14 @@ def fingerprint(cart: Cart) -> str:
     return hashlib.sha256(cart.model_dump_json().encode()).hexdigest()
 
 
-def still_holds(services: Services, session: Session, held: Approval) -> bool:
+def still_holds(store: Store, config: Configuration, session: Session, held: Approval) -> bool:
     """Whether the cart is the one that was held, worked out to the decimals that it had then."""
-    today, lines = services.shop_time().date(), []
-    for line in cart_lines(services, session):
+    today, lines = config.today, []
+    for line in cart_lines(store, config, session):
         product = line.product.priced(held.cart.decimals, today)
         variant = product.variants[line.product.variants.index(line.variant)]
         lines.append(Line(product, variant, line.quantity))
-    return fingerprint(priced(services, lines)) == held.fingerprint
+    return fingerprint(priced(config, lines)) == held.fingerprint
 
 
 def quantity_in(lines: Sequence[Line], product: Product, variant: Variant | None = None) -> int:
@@ -91,16 +91,18 @@ def quantity_in(lines: Sequence[Line], product: Product, variant: Variant | None
     )
 
 
-def set_quantity(services: Services, session: Session, who: str, line: Line) -> bool:
+def set_quantity(
+    store: Store, config: Configuration, session: Session, who: str, line: Line
+) -> bool:
     """Make the cart hold exactly this line. False when it did already."""
-    store, product, variant = services.store, line.product, line.variant
+    product, variant = line.product, line.variant
     with store.transaction():
-        lines = cart_lines(services, session)
+        lines = cart_lines(store, config, session)
         before = quantity_in(lines, product, variant)
         if line.quantity == before:
             return False
         if line.quantity > before:
-            _check_room_for(services, line, lines)
+            _check_room_for(config, line, lines)
         _put(store, session, who, CartRow(product.sku, variant.key, line.quantity), before)
         return True
 
@@ -123,8 +125,8 @@ def _put(store: Store, session: Session, who: str, row: CartRow, before: int) ->
     store.audit.record(who, "cart.change", now | {"quantity": before}, now, session)
 
 
-def _check_room_for(services: Services, line: Line, cart: Sequence[Line]) -> None:
-    limit, variant = services.policy.limits.item_quantity, line.variant
+def _check_room_for(config: Configuration, line: Line, cart: Sequence[Line]) -> None:
+    limit, variant = config.policy.limits.item_quantity, line.variant
     others = [
         each
         for each in cart

@@ -32,7 +32,7 @@ def check_out(
     with services.store.transaction():
         _check_quantities(services, cart)
         waiting = review(services, session)
-        if services.policy.tiers[ruling.tier].needs_approval:
+        if services.config.policy.tiers[ruling.tier].needs_approval:
             approval = waiting or _hold(services, session, who, cart, ruling)
             return Outcome(status="pending_approval", approval=approval)
         if waiting:
@@ -42,7 +42,7 @@ def check_out(
 
 def _check_quantities(services: Services, cart: Cart) -> None:
     """The policy may have changed since the cart was filled."""
-    limit = services.policy.limits.item_quantity
+    limit = services.config.policy.limits.item_quantity
     for item in cart.items:
         if sum(each.quantity for each in cart.items if each.sku == item.sku) > limit:
             message = f"An order can hold at most {limit} of {item.name}."
@@ -55,11 +55,10 @@ def review(services: Services, session: Session, changed_by: ChangedBy = "shop")
     if not approvals.pending(session.id):
         return None
     with services.store.transaction():
-        services.catch_up()  # by yesterday's prices, a good approval would look stale
         approval = approvals.pending(session.id)
         if not approval:
             return None
-        matches = still_holds(services, session, approval)
+        matches = still_holds(services.store, services.config, session, approval)
         return still_pending(services, session, approval, matches, changed_by)
 
 
@@ -103,7 +102,7 @@ def placed_text(order_id: str, total: str) -> str:
 def _hold(
     services: Services, session: Session, who: str, cart: Cart, ruling: TierDecision
 ) -> Approval:
-    now = services.clock.now()
+    now = services.store.clock.now()
     approval = Approval(
         id=f"APR-{new_code(10)}",
         session_id=session.id,
@@ -114,7 +113,7 @@ def _hold(
         fingerprint=fingerprint(cart),
         for_instructor=is_supervised(services, session),
         created_at=now,
-        expires_at=now + services.policy.limits.approval_minutes * 60,
+        expires_at=now + services.config.policy.limits.approval_minutes * 60,
     )
     services.store.approvals.add(approval)
     services.store.audit.record(who, "approval.request", None, approval.as_json(), session)
@@ -125,7 +124,7 @@ def _hold(
         result={"id": approval.id, "status": "pending", "total": cart.in_units(cart.total)},
         policy=approval.reason,
     )
-    services.log(session, step)
+    services.store.log(session, step)
     return approval
 
 
@@ -134,7 +133,7 @@ def _place(
 ) -> Order:
     """Stock, order and cart change together, in the caller's transaction."""
     store = services.store
-    for line in cart_lines(services, session):
+    for line in cart_lines(services.store, services.config, session):
         if not store.goods.take(line):
             (product,) = store.goods.stocked([line.product])
             variant = next(each for each in product.variants if each.key == line.variant.key)
@@ -145,11 +144,11 @@ def _place(
         session_id=session.id,
         status="placed",
         approval_id=approval_id,
-        created_at=services.clock.now(),
+        created_at=services.store.clock.now(),
     )
     store.orders.add(session, order)
     store.carts.empty(session.id)
-    record_shown(services, session, cart_of(services, session))
+    record_shown(services.store, session, cart_of(services.store, services.config, session))
     store.audit.record(who, "order.place", {"cart": cart.as_json()}, order.as_json(), session)
     step = Step(
         type="order",
@@ -157,5 +156,5 @@ def _place(
         result=order.as_json(),
         policy="Simulated: stock is taken, and no payment is.",
     )
-    services.log(session, step)
+    services.store.log(session, step)
     return order

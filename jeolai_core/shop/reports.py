@@ -60,10 +60,10 @@ class SessionView:
 
 
 def view(services: Services, by: Caller, session: Session, lines: int) -> SessionView:
-    trace, cart = services.store.trace, cart_of(services, session)
+    trace, cart = services.store.trace, cart_of(services.store, services.config, session)
     approval, shown = review(services, session), last_shown(session)
     next_turn = session.turns + (not session.running)
-    unstored = [step] if (step := services.live.failure(session.id, next_turn)) else []
+    unstored = [step] if (step := services.store.feed.failure(session.id, next_turn)) else []
     next_turn += bool(unstored and session.running)
     most = lines * STEPS_PER_LINE
     stored = trace.latest(session.id, most + 1)
@@ -74,10 +74,10 @@ def view(services: Services, by: Caller, session: Session, lines: int) -> Sessio
         next_turn=next_turn,
         steps=steps + unstored,
         has_earlier=len(stored) > most or len(steps) < len(ended),
-        cards=cards_by_turn(services, steps),
+        cards=cards_by_turn(services.store, services.config, steps),
         cart=cart,
-        has_cart=has_cart(services.policy, session.role),
-        cart_changes=changes(services, shown, cart),
+        has_cart=has_cart(services.config.policy, session.role),
+        cart_changes=changes(services.config, shown, cart),
         shown_total=shown.total,
         needs_confirmation=not approval and awaits_yes(session, cart),
         approval=approval,
@@ -89,7 +89,7 @@ def deliveries(
     services: Services, session_id: str, messages: Sequence[str], since_turn: int
 ) -> list[Delivery]:
     # The drafts first: a turn that starts between the two reads is then found in the second.
-    drafts = [(draft.turn, draft.message) for draft in services.live.drafts(session_id)]
+    drafts = [(draft.turn, draft.message) for draft in services.store.feed.drafts(session_id)]
     count = max(0, services.store.sessions[session_id].turns - since_turn + 1) + len(drafts)
     requests = services.store.trace.latest(session_id, count, ("request",))
     stored = {step.turn: step.arguments["message"] for step in requests if step.turn >= since_turn}

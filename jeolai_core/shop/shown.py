@@ -2,7 +2,8 @@
 
 from jeolai_core.base.money import price_text
 from jeolai_core.base.records import Cart, Record, line_name
-from jeolai_core.services import Services
+from jeolai_core.shop.configuration import Configuration
+from jeolai_core.store import Store
 from jeolai_core.store.sessions import Session
 
 
@@ -37,10 +38,10 @@ def last_shown(session: Session) -> ShownCart:
     return ShownCart.model_validate_json(session.shown or "{}")
 
 
-def record_shown(services: Services, session: Session, cart: Cart, asking: bool = False) -> None:
+def record_shown(store: Store, session: Session, cart: Cart, asking: bool = False) -> None:
     """`asking` means that the cart came with code's question, which a yes can now answer."""
     shown = ShownCart.of(cart).model_dump_json()
-    services.store.sessions.change(session.id, shown=shown, confirming=asking)
+    store.sessions.change(session.id, shown=shown, confirming=asking)
 
 
 def awaits_yes(session: Session, cart: Cart) -> bool:
@@ -48,14 +49,14 @@ def awaits_yes(session: Session, cart: Cart) -> bool:
     return bool(session.confirming) and last_shown(session) == ShownCart.of(cart)
 
 
-def changes(services: Services, shown: ShownCart, cart: Cart) -> list[str]:
+def changes(config: Configuration, shown: ShownCart, cart: Cart) -> list[str]:
     """What the shop has changed since `shown`, in sentences for the shopper."""
     now = {line.key: line for line in ShownCart.of(cart).items}
     told = []
     for was in shown.items:
         name, line = line_name(was.name, was.size, was.option), now.get(was.key)
         if not line:
-            if not _is_sold(services, was):
+            if not _is_sold(config, was):
                 told.append(f"{name} is no longer sold, and was taken out of your cart.")
         elif (line.unit_price, cart.currency) != (was.unit_price, shown.currency):
             price = price_text(line.unit_price, cart.currency)
@@ -66,7 +67,7 @@ def changes(services: Services, shown: ShownCart, cart: Cart) -> list[str]:
     return told
 
 
-def _is_sold(services: Services, line: ShownLine) -> bool:
-    product = services.shelves.catalog.get(line.sku)
+def _is_sold(config: Configuration, line: ShownLine) -> bool:
+    product = config.catalog.get(line.sku)
     variants = product.variants if product else ()
     return any((each.size, each.option) == (line.size, line.option) for each in variants)

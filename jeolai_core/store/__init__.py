@@ -1,26 +1,32 @@
 """Repositories: all the SQL there is."""
 
 from jeolai_core.base.clock import Clock
+from jeolai_core.base.events import Topic
+from jeolai_core.base.records import Step
 from jeolai_core.store.archives import Archives
 from jeolai_core.store.database import Database
+from jeolai_core.store.feed import Feed
 from jeolai_core.store.goods import Goods
 from jeolai_core.store.ledger import Ledger
 from jeolai_core.store.logs import Audit, Trace
 from jeolai_core.store.memories import Facts
 from jeolai_core.store.outages import Outages
+from jeolai_core.store.outside import Installs, Outputs, ToolApprovals
 from jeolai_core.store.passing import Attempts, Links, Receipts
 from jeolai_core.store.people import People, Workshops
+from jeolai_core.store.recordings import Recordings
 from jeolai_core.store.replicas import Places
 from jeolai_core.store.rulebook import Rulebook
 from jeolai_core.store.sales import Approvals, Carts, Orders
-from jeolai_core.store.sessions import History, Sessions
+from jeolai_core.store.sessions import History, Session, Sessions
 
 
 class Store:
     """One tenant's records."""
 
-    def __init__(self, db: Database, tenant: str, clock: Clock) -> None:
-        self.db, self.tenant = db, tenant
+    def __init__(self, db: Database, tenant: str, clock: Clock, feed: Feed | None = None) -> None:
+        self.db, self.tenant, self.clock = db, tenant, clock
+        self.feed = feed or Feed()
         self.transaction = db.transaction
         self.workshops = Workshops(db, tenant, clock)
         self.archives = Archives(db, tenant, clock)
@@ -41,3 +47,21 @@ class Store:
         self.links = Links(db, tenant, clock)
         self.places = Places(db, tenant, clock)
         self.receipts = Receipts(db, tenant, clock)
+        self.recordings = Recordings(db, tenant, clock)
+        self.tool_approvals = ToolApprovals(db, tenant, clock)
+        self.installs = Installs(db, tenant, clock)
+        self.outputs = Outputs(db, tenant, clock)
+
+    def log(self, session: Session, step: Step, topic: Topic = "session") -> Step:
+        """Append a step that happened between turns, and tell the session's pages."""
+        step = self.trace.append(session, step)
+        self.announce(session.id, topic)
+        return step
+
+    def announce(self, session_id: str, topic: Topic = "session") -> None:
+        """Tell open pages of a change, once the transaction has committed."""
+        self.db.after_commit(lambda: self.feed.publish(session_id, topic))
+
+    def announce_to(self, actor: str) -> None:
+        for session in self.sessions.of_actor(actor):
+            self.announce(session.id)

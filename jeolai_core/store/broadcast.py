@@ -49,7 +49,7 @@ class Broadcast:
                         self._listen(connection)
                         self._flush(connection)
             except psycopg.Error:
-                log.warning("Live updates between replicas are off until the database is back.")
+                log.warning("Feed updates between replicas are off until the database is back.")
                 self._stop.wait(RETRY_S)
 
     def _listen(self, connection: psycopg.Connection) -> None:

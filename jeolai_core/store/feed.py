@@ -7,34 +7,12 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import Literal
 
+from jeolai_core.base.events import ROOM, Draft, Topic, Watcher
 from jeolai_core.base.records import Step
 
-Topic = Literal["spend", "session", "draft"]
-"""Only the gauges changed; anything may have; a running turn moved on."""
-Watcher = Callable[[Topic], None]
-ROOM = ""
-"""In place of a session id: publish to every session, or watch all of them."""
-CONTROLS = "-controls"
-"""In place of a session id: a change that only the instructor's controls show."""
 
-
-@dataclass(eq=False)
-class Draft:
-    """A turn that is waiting or running."""
-
-    message: str
-    turn: int = 0
-    """0 until it starts."""
-    steps: list[Step] = field(default_factory=list)
-    text: str = ""
-    waiting: str | None = None
-    """What the turn is waiting for, in words for the shopper."""
-
-
-class Live:
+class Feed:
     def __init__(self, forward: Callable[[str, Topic], None] | None = None) -> None:
         self._forward = forward
         self._lock = threading.Lock()

@@ -3,25 +3,15 @@
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
 
+from jeolai_core.base.events import Draft, Event
 from jeolai_core.base.records import Step, TurnUsage
 from jeolai_core.base.terms import Tier
 from jeolai_core.guard.secrets.kinds import Kind
 from jeolai_core.services import Services
-from jeolai_core.store.feed import Draft
 from jeolai_core.store.sessions import Session
 
 logger = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True, slots=True)
-class Event:
-    """`text` adds to the reply, and `replace` withdraws it and gives what still stands."""
-
-    kind: Literal["step", "thinking", "text", "replace", "waiting"]
-    text: str = ""
-    step: Step | None = None
 
 
 @dataclass
@@ -76,7 +66,7 @@ class Journal:
 
     def _tell(self, event: Event) -> None:
         self._stream(event)
-        self.services.live.publish(self.session.id, "draft")
+        self.services.store.feed.publish(self.session.id, "draft")
 
     def _stream(self, event: Event) -> None:
         """A caller who has gone cannot cut the turn short."""

@@ -20,7 +20,7 @@ class Trace(Repository):
                 session_id=session.id,
                 turn=step.turn,
                 type=step.type,
-                body=body_of(step),
+                body=body_of(step, control=step.control, outcome=step.outcome, tier=step.tier),
             )
             if step.type in ("model", "tool", "guard"):
                 self._add_to_totals(session, step)

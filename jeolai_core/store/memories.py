@@ -2,13 +2,12 @@
 
 import secrets
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from jeolai_core.base.records import Moment, Record
-from jeolai_core.base.terms import Role
+from jeolai_core.base.terms import Category, Role
 from jeolai_core.store.repository import Repository
 
-Category = Literal["size_fit", "preference", "profile", "feedback", "shop_policy"]
 _SHOWN = "SELECT id, fact, category, role, actor AS actor_id, at AS created_at FROM memories"
 
 

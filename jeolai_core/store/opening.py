@@ -9,6 +9,7 @@ from jeolai_core.base.errors import SetupError
 from jeolai_core.base.settings import Settings, needs_extra
 from jeolai_core.store import Store
 from jeolai_core.store.database import Database
+from jeolai_core.store.feed import Feed
 from jeolai_core.store.sqlite import Sqlite
 
 FILE_NAME = "jeolai.db"
@@ -41,8 +42,8 @@ def open_database(settings: Settings, resources: ExitStack) -> Database:
     return db
 
 
-def tenant_store(db: Database, tenant: str, clock: Clock) -> Store:
-    store = Store(db.of_tenant(tenant), tenant, clock)
+def tenant_store(db: Database, tenant: str, clock: Clock, feed: Feed | None = None) -> Store:
+    store = Store(db.of_tenant(tenant), tenant, clock, feed)
     with store.transaction():
         if not store.workshops.all():
             store.workshops.start()

@@ -2,10 +2,8 @@
 
 from typing import NamedTuple
 
-from jeolai_core.base.clock import Clock
 from jeolai_core.base.errors import may_have_run
 from jeolai_core.base.records import Install, ToolApproval
-from jeolai_core.store.database import Database
 from jeolai_core.store.repository import Repository, body_of
 from jeolai_core.store.sessions import Session
 
@@ -138,10 +136,3 @@ class Outputs(Repository):
     def sweep(self) -> None:
         sql = "DELETE FROM outputs WHERE tenant = ? AND at < ?"
         self.db.write(sql, self.tenant, self.clock.now() - OUTPUT_DAYS * 24 * 60 * 60)
-
-
-class OutsideStore:
-    def __init__(self, db: Database, tenant: str, clock: Clock) -> None:
-        self.approvals = ToolApprovals(db, tenant, clock)
-        self.installs = Installs(db, tenant, clock)
-        self.outputs = Outputs(db, tenant, clock)

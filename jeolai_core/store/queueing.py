@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from jeolai_core.base.errors import StorageError
-from jeolai_core.services import Services
+from jeolai_core.store import Store
 from jeolai_core.store.replicas import Place
 
 FIRST_LOOK_S = 0.01
@@ -17,9 +17,9 @@ def turns_key(session_id: str) -> str:
 
 
 @contextmanager
-def coming_up(services: Services, place: Place) -> Iterator[None]:
+def coming_up(store: Store, place: Place) -> Iterator[None]:
     """Wait until a stored place is the first of its queue, and give it up afterwards."""
-    places, pause = services.store.places, FIRST_LOOK_S
+    places, pause = store.places, FIRST_LOOK_S
     try:
         while (holders := places.holders(place.key))[:1] != [place.holder]:
             if place.holder not in holders:

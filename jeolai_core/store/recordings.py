@@ -8,7 +8,6 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Self
 
 from pydantic import TypeAdapter
 
@@ -17,7 +16,6 @@ from jeolai_core.base.money import Nanos
 from jeolai_core.base.records import Step, StepType
 from jeolai_core.base.spend import Plan, Standing
 from jeolai_core.base.terms import Tier
-from jeolai_core.store import Store
 from jeolai_core.store.repository import Repository, marks
 from jeolai_core.store.sessions import Session
 
@@ -85,10 +83,6 @@ _TOOLS, _MESSAGE = TypeAdapter(list[ToolSpec]), TypeAdapter(Message)
 class Recordings(Repository):
     _hashes: dict[str, str] = field(default_factory=dict)
     """Of the texts that are known to be stored."""
-
-    @classmethod
-    def of(cls, store: Store) -> Self:
-        return cls(store.db, store.trace.tenant, store.trace.clock)
 
     def add(self, session: Session, reading: Reading, sent: Sent | None) -> None:
         """Call this in the transaction that read the standing. That fixes its place in the log."""

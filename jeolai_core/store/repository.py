@@ -32,9 +32,9 @@ class Repository:
         return self.db.write(sql, *values, self.tenant, *where.values())
 
 
-def body_of(record: Record) -> str:
+def body_of(record: Record, **more: object) -> str:
     """A record as it is stored: JSON, with its money still in integers."""
-    return to_json(record.model_dump(), inf_nan_mode="strings").decode()
+    return to_json(record.model_dump() | more, inf_nan_mode="strings").decode()
 
 
 def marks(count: int) -> str:

@@ -1,6 +1,7 @@
 """A shop's own tools, from the Python file that JEOLAI_TOOLS names."""
 
 import sys
+from collections.abc import Iterable
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 
@@ -10,8 +11,13 @@ from jeolai_core.tools import BUILT_IN
 from jeolai_core.tools.registry import Tool
 
 
-def all_tools(settings: Settings) -> list[Tool]:
-    return [*BUILT_IN, *(_tools_in(settings.tools) if settings.tools else [])]
+def all_tools(settings: Settings, more: Iterable[Tool] = ()) -> dict[str, Tool]:
+    """By name: the built-in ones, those of the shop's file, and `more`."""
+    tools: dict[str, Tool] = {}
+    for each in (*BUILT_IN, *(_tools_in(settings.tools) if settings.tools else ()), *more):
+        if tools.setdefault(each.spec.name, each) is not each:
+            raise SetupError(f"There are two tools named {each.spec.name}.")
+    return tools
 
 
 def _tools_in(path: Path) -> list[Tool]:

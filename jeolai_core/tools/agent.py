@@ -26,15 +26,19 @@ class Agent:
         self.model = model
         self.planner = planner
         self.meter = Meter(services, self.smallest_input)
-        self.queue = FairQueue(lambda: services.policy.models.concurrent_calls)
+        self.queue = FairQueue(lambda: services.config.policy.models.concurrent_calls)
         self._measured: tuple[Policy, int, int] | None = None
 
     def smallest_input(self) -> int:
         """The bytes of a request that holds only the prompt, the tools and a short message."""
-        policy = self.services.policy
+        policy = self.services.config.policy
         version = self.toolbox.borrowed.version if self.toolbox.borrowed else 0
         if not self._measured or self._measured[0] is not policy or self._measured[1] != version:
-            prompt = system_prompt(policy, ChatContext(), self.services.shop_time())
+            prompt = system_prompt(
+                policy,
+                ChatContext(),
+                self.services.store.clock.local(self.services.config.policy.shop.timezone),
+            )
             tools = tools_bytes(self.toolbox.offered(policy, "buyer"))
             self._measured = policy, version, len(prompt.encode()) + tools + SHORT_MESSAGE_BYTES
         return self._measured[2]
@@ -49,7 +53,7 @@ class Agent:
         is_write = not (outcome is REPEATED or self.toolbox.is_read_only(context.role, call.name))
         action = action_of(call.name, outcome) if is_write else None
         if isinstance(outcome, dict) and not whole and call.name != read_output.spec.name:
-            outcome = shortened(self.services, context.session, outcome)
+            outcome = shortened(self.services.store, self.services.config, context.session, outcome)
         step = Step(
             type="tool",
             label=call.name[:80] + _ending(outcome),

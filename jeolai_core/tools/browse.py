@@ -54,8 +54,15 @@ class Search(Arguments):
 def search_products(context: ToolContext, wanted: Search) -> Json:
     """Find products, best first. Every filter is a hard constraint."""
     tier = context.read_tier().tier
-    cap = context.services.policy.tiers[tier].search_results
-    found = search(context.services, wanted.query, wanted.filters, cap + 1, wanted.sort)
+    cap = context.services.config.policy.tiers[tier].search_results
+    found = search(
+        context.services.store,
+        context.services.config,
+        wanted.query,
+        wanted.filters,
+        cap + 1,
+        wanted.sort,
+    )
     how = f"Found by {found.ranking.method}. {found.ranking.source}".rstrip()
     context.policy_note = f"The {tier} tier shows at most {cap}. {how}"
     result: Json = {"products": [brief(product) for product in found.products[:cap]]}
@@ -75,7 +82,7 @@ class Inventory(Arguments):
 @tool(read_only=True)
 def check_inventory(context: ToolContext, wanted: Inventory) -> Json:
     """Stock of one product by size. A null stock is not tracked and can be bought."""
-    product = identify(context.services, wanted.product)
+    product = identify(context.services.store, context.services.config, wanted.product)
     variants = match_variants(product, wanted.size or None, None)
     return {
         "product": brief(product),
@@ -94,7 +101,9 @@ class Comparison(Arguments):
 @tool(read_only=True)
 def compare_products(context: ToolContext, wanted: Comparison) -> Json:
     """Two to six products side by side."""
-    products = [identify(context.services, name) for name in wanted.products]
+    products = [
+        identify(context.services.store, context.services.config, name) for name in wanted.products
+    ]
     return {"products": [brief(each) | filled(use_cases=list(each.use_cases)) for each in products]}
 
 
@@ -105,12 +114,12 @@ class Offers(Arguments):
 @tool(read_only=True)
 def get_promotions(context: ToolContext, wanted: Offers) -> Json:
     """Today's promotions, all or for one product. The cart applies the best by itself."""
-    idle = context.services.shelves.idle_promotions
-    promotions = [each for each in context.services.running_promotions if each not in idle]
+    idle = context.services.config.snapshot.idle_promotions
+    promotions = [each for each in context.services.config.running_promotions if each not in idle]
     if wanted.product:
-        product = identify(context.services, wanted.product)
+        product = identify(context.services.store, context.services.config, wanted.product)
         promotions = [promotion for promotion in promotions if promotion.covers(product)]
-    decimals = decimals_of(context.services.policy.shop.currency)
+    decimals = decimals_of(context.services.config.policy.shop.currency)
     return {"promotions": [_terms(promotion, decimals) for promotion in promotions[:MOST_LISTED]]}
 
 
@@ -118,7 +127,7 @@ def get_promotions(context: ToolContext, wanted: Offers) -> Json:
 def store_policies(context: ToolContext, _: Arguments) -> Json:
     """The shop's terms for returns, shipping and warranty."""
     own = filled(own_policies=notebook(context).policies())
-    return own | {"policies": context.services.shop_terms}
+    return own | {"policies": context.services.config.shop_terms}
 
 
 def brief(product: Product) -> Json:

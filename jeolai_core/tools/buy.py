@@ -33,7 +33,7 @@ class CartChange(Arguments):
 
 def _as_write(context: ToolContext, change: CartChange) -> Write:
     """The same change, whether the product goes by its SKU or its name."""
-    product = identify(context.services, change.product)
+    product = identify(context.services.store, context.services.config, change.product)
     lines = frozenset(f"{product.sku}/{variant.key}" for variant in _fitting(product, change))
     quantity = change.quantity or (1 if change.action == "add" else "all")
     asked = f"{change.action} {quantity}"
@@ -47,9 +47,14 @@ def update_cart(context: ToolContext, change: CartChange) -> Json:
     if change.action == "set" and not change.quantity:
         raise BadRequest("quantity: say how many.", code="invalid_arguments")
     with services.store.transaction():
-        lines = cart_lines(services, session)
+        lines = cart_lines(services.store, services.config, session)
         in_cart = list({line.product.sku: line.product for line in lines}.values())
-        product = identify(services, change.product, in_cart if change.action == "remove" else None)
+        product = identify(
+            services.store,
+            services.config,
+            change.product,
+            in_cart if change.action == "remove" else None,
+        )
         variant = _variant(product, change, lines)
         held = quantity_in(lines, product, variant)
         quantity = {
@@ -57,11 +62,13 @@ def update_cart(context: ToolContext, change: CartChange) -> Json:
             "set": change.quantity or 0,
             "remove": max(0, held - (change.quantity or held)),
         }[change.action]
-        if set_quantity(services, session, context.who, Line(product, variant, quantity)):
+        if set_quantity(
+            services.store, services.config, session, context.who, Line(product, variant, quantity)
+        ):
             review(services, session, changed_by="shopper")
         changed = filled(sku=product.sku, name=product.name, size=variant.size)
         changed |= filled(option=variant.option) | {"quantity": quantity}
-        return {"changed": changed} | cart_of(services, session).as_json()
+        return {"changed": changed} | cart_of(services.store, services.config, session).as_json()
 
 
 def _fitting(product: Product, change: CartChange) -> list[Variant]:
@@ -101,7 +108,7 @@ def _variant(product: Product, change: CartChange, lines: list[Line]) -> Variant
 @tool(read_only=True)
 def view_cart(context: ToolContext, _: Arguments) -> Json:
     """The cart, with its discounts and total."""
-    return cart_of(context.services, context.session).as_json()
+    return cart_of(context.services.store, context.services.config, context.session).as_json()
 
 
 @tool(transactional=True)
@@ -109,11 +116,11 @@ def checkout(context: ToolContext, _: Arguments) -> Json:
     """Order what is in the cart. Call it only when the shopper asks to check out."""
     services, session = context.services, context.session
     with services.store.transaction():
-        cart = cart_of(services, session)
+        cart = cart_of(services.store, services.config, session)
         if not cart.items:
             if unasked := context.consent in ("unrelated", "decline"):
                 context.policy_note = NOT_ASKED
-            why = " ".join([*changes(services, context.shown, cart), "The cart is empty."])
+            why = " ".join([*changes(services.config, context.shown, cart), "The cart is empty."])
             raise Conflict(why, code="empty_cart", **filled(unasked=unasked))
         if context.consent == "decline":
             context.policy_note = "Only the shopper starts a checkout, and they declined."
@@ -153,7 +160,7 @@ class OrderQuery(Arguments):
 def order_status(context: ToolContext, wanted: OrderQuery) -> Json:
     """One of the shopper's orders or their latest few, and any checkout that awaits approval."""
     services = context.services
-    if not has_cart(services.policy, context.role):
+    if not has_cart(services.config.policy, context.role):
         context.policy_note = f"A {context.role} sees no buyer's orders."
         return {"orders": [], "message": context.policy_note}
     orders = services.store.orders.of_actor(context.actor_id)

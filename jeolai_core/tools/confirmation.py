@@ -43,9 +43,9 @@ class Confirmation:
         """Take over what an earlier attempt at this turn did before it failed."""
         self.results += results
         if carts := [each.content for each in results if each.name == "update_cart"]:
-            cart = cart_of(self._services, self._session)
+            cart = cart_of(self._services.store, self._services.config, self._session)
             is_unchanged = carts[-1].get("items") == cart.as_json()["items"]
-            if is_unchanged and not changes(self._services, self.shown, cart):
+            if is_unchanged and not changes(self._services.config, self.shown, cart):
                 self._expected = ShownCart.of(cart)
 
     @contextmanager
@@ -60,14 +60,13 @@ class Confirmation:
         """What code adds to the reply of a turn that dealt with the cart, which is then shown."""
         services, session = self._services, self._session
         is_about_cart = any(result.name in CART_TOOLS for result in self.results)
-        if not (is_about_cart and has_cart(services.policy, self._role)):
+        if not (is_about_cart and has_cart(services.config.policy, self._role)):
             return ""
-        services.catch_up()
-        cart = cart_of(services, session)
+        cart = cart_of(services.store, services.config, session)
         if cart.items and self._wants_to_order():
             self._has_asked = not review(services, session)
-        record_shown(services, session, cart, self._has_asked)
-        paragraphs = [" ".join(changes(services, self._expected, cart))]
+        record_shown(services.store, session, cart, self._has_asked)
+        paragraphs = [" ".join(changes(services.config, self._expected, cart))]
         if cart.items and (self._has_asked or ShownCart.of(cart) != self._expected):
             *lines, total = cart.receipt()
             paragraphs.append("\n".join(["In your cart:", *(f"- {each}" for each in lines), total]))
@@ -99,12 +98,11 @@ class Confirmation:
         actions = self._actions()
         if checkouts := [each.status for each in actions if each.tool == "checkout"]:
             return "held" in checkouts
-        may_order = "checkout" in self._services.policy.tools.get(self._role, ())
+        may_order = "checkout" in self._services.config.policy.tools.get(self._role, ())
         return self._is_requested and may_order and all(each.status == "done" for each in actions)
 
     def _cart_now(self) -> ShownCart:
-        self._services.catch_up()
-        return ShownCart.of(cart_of(self._services, self._session))
+        return ShownCart.of(cart_of(self._services.store, self._services.config, self._session))
 
     def _actions(self) -> list[Action]:
         return [result.action for result in self.results if result.action]

@@ -43,11 +43,11 @@ def call_directly(
         outcome, step, action = agent.use_tool(context, call, whole=via == "button")
         own_tier = agent.meter.ruling(agent.meter.standing(session)).own_tier
         stamp = {"label": f"{step.label} ({via})", "own_tier": own_tier}
-        services.log(session, step.model_copy(update=stamp))
+        services.store.log(session, step.model_copy(update=stamp))
         if tool not in CART_TOOLS or not action or action.status == "refused":
             return outcome
-        cart = cart_of(services, session)
-        record_shown(services, session, cart)
+        cart = cart_of(services.store, services.config, session)
+        record_shown(services.store, session, cart)
         return _cart_changed(context, cart) if action == AWAITS_CONFIRMATION else outcome
 
 
@@ -57,7 +57,8 @@ def _cart_changed(context: ToolContext, cart: Cart) -> LookAgain:
         why = f"The total is {total}, which is not the one expected."
     else:
         changed = (
-            " ".join(changes(context.services, context.shown, cart)) or "The cart has changed."
+            " ".join(changes(context.services.config, context.shown, cart))
+            or "The cart has changed."
         )
         why = f"{changed} Check out again to order it for {total}."
     return LookAgain(f"Nothing was ordered. {why}", code="cart_changed", cart=cart.as_json())
@@ -71,7 +72,7 @@ def _context(agent: Agent, session: Session, who: str, only: Collection[str] | N
         who,
         session.role,
         read_tier=partial(agent.meter.rule_for_tool, session),
-        purse=Purse(services, agent.meter, session, partial(services.log, session)),
+        purse=Purse(services, agent.meter, session, partial(services.store.log, session)),
         said=(),
         consent="request",
         shown=last_shown(session),
@@ -81,8 +82,7 @@ def _context(agent: Agent, session: Session, who: str, only: Collection[str] | N
 
 def _expect(context: ToolContext, total: float) -> None:
     """A wrong total is no request for this cart. Whoever knows a new total has seen the change."""
-    context.services.catch_up()
-    cart = cart_of(context.services, context.session)
+    cart = cart_of(context.services.store, context.services.config, context.session)
     if to_minor(total, cart.decimals) != cart.total:
         context.consent = "unclear"
     elif context.shown.total != cart.in_units(cart.total):

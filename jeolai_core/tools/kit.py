@@ -54,7 +54,7 @@ class _Searches:
     """What they said of the search service, once each."""
 
     def run(self, need: str, filters: Filters) -> list[Product]:
-        found = search(self.services, need, filters, SEARCHED)
+        found = search(self.services.store, self.services.config, need, filters, SEARCHED)
         self.sources[found.ranking.source] = None
         return [product.priced(self.decimals, self.day) for product in found.products]
 
@@ -62,9 +62,9 @@ class _Searches:
 @tool(read_only=True)
 def recommend_bundle(context: ToolContext, wanted: Kit) -> Json:
     """One in-stock product for each need, within a total budget. It adds nothing to the cart."""
-    services, currency = context.services, context.services.policy.shop.currency
+    services, currency = context.services, context.services.config.policy.shop.currency
     decimals = decimals_of(currency)
-    searches = _Searches(services, decimals, services.shop_time().date())
+    searches = _Searches(services, decimals, services.config.today)
     choices = {need: _choices(searches, need, wanted) for need in wanted.needs}
     context.policy_note = source = " ".join(searches.sources) or None
     met = {need: each for need, each in choices.items() if each.lines}
@@ -72,7 +72,9 @@ def recommend_bundle(context: ToolContext, wanted: Kit) -> Json:
     if not met:
         return {"items": [], "fits": False} | unavailable
     budget = None if wanted.budget is None else to_minor(wanted.budget, decimals)
-    kit = best_kit([each.lines for each in met.values()], budget, services.running_promotions)
+    kit = best_kit(
+        [each.lines for each in met.values()], budget, services.config.running_promotions
+    )
     result = as_cart(kit.lines, currency).as_json()
     for item, picked, (need, each) in zip(result["items"], kit.lines, met.items(), strict=True):
         item["need"] = need

@@ -1,8 +1,8 @@
 """Tools that keep and find what the user said about themselves."""
 
 from jeolai_core.base.messages import Json
+from jeolai_core.base.terms import Category
 from jeolai_core.memory import Notebook
-from jeolai_core.store.memories import Category
 from jeolai_core.tools.registry import Arguments, ToolContext, tool
 
 

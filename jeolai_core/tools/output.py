@@ -8,7 +8,8 @@ from pydantic_core import to_json
 from jeolai_core.base.codes import new_code
 from jeolai_core.base.errors import NotFound
 from jeolai_core.base.messages import Json
-from jeolai_core.services import Services
+from jeolai_core.shop.configuration import Configuration
+from jeolai_core.store import Store
 from jeolai_core.store.sessions import Session
 from jeolai_core.tools.registry import Arguments, Numeric, ToolContext, tool
 
@@ -24,15 +25,19 @@ def as_text(result: Json) -> str:
 
 
 def shortened(
-    services: Services, session: Session, result: Json, stored_as: str | None = None
+    store: Store,
+    config: Configuration,
+    session: Session,
+    result: Json,
+    stored_as: str | None = None,
 ) -> Json:
     """The result itself or, past the policy's limit, its head and an id."""
-    text, limit = as_text(result), services.policy.limits.result_characters
+    text, limit = as_text(result), config.policy.limits.result_characters
     if len(text) <= limit:
         return result
     output_id = stored_as or f"OUT-{new_code(10)}"
     if not stored_as:
-        services.outside.outputs.add(session, output_id, text)
+        store.outputs.add(session, output_id, text)
     head = text[: min(HEAD_CHARACTERS, limit // 2)]
     return {
         "truncated": True,
@@ -54,8 +59,8 @@ class Paging(Arguments):
 def read_output(context: ToolContext, wanted: Paging) -> Json:
     """Page a stored result."""
     services = context.services
-    limit = min(wanted.limit, services.policy.limits.result_characters)
-    page = services.outside.outputs.page(context.session_id, wanted.id, wanted.offset, limit)
+    limit = min(wanted.limit, services.config.policy.limits.result_characters)
+    page = services.store.outputs.page(context.session_id, wanted.id, wanted.offset, limit)
     if not page:
         raise NotFound("This session has no stored result with that id.", code="unknown_output")
     end = wanted.offset + len(page.text)

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, Final, Protocol, TypeVar, get_type_hints, overload
+from typing import Any, Protocol, TypeVar, get_type_hints, overload
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
@@ -18,7 +18,7 @@ from jeolai_core.base.errors import (
     StorageError,
 )
 from jeolai_core.base.messages import Json, ToolCall, ToolSpec
-from jeolai_core.base.terms import Role, Tier
+from jeolai_core.base.terms import WEB_SEARCH, Role, Tier
 from jeolai_core.base.yaml_file import explain
 from jeolai_core.guard.consent import Consent
 from jeolai_core.policy.charges import Purse
@@ -31,7 +31,6 @@ from jeolai_core.tools.repeats import REPEATED, Write, Writes
 from jeolai_core.tools.schema import portable_schema
 
 log = logging.getLogger(__name__)
-WEB_SEARCH: Final = "web_search"
 
 
 def _not_a_truth_value(value: object) -> object:
@@ -182,10 +181,6 @@ class Toolbox:
             if self._tools.setdefault(each.spec.name, each) is not each:
                 raise SetupError(f"There are two tools named {each.spec.name}.")
 
-    def unknown_in(self, policy: Policy) -> list[str]:
-        listed = ((role, name) for role, names in policy.tools.items() for name in names)
-        return [f"tools.{role}: {name}" for role, name in listed if name not in self._tools]
-
     def offered(self, policy: Policy, role: Role, tier: Tier = "normal") -> list[ToolSpec]:
         """Every declaration is paid for in each call, so a tool that cannot run is left out."""
         off = {*self._switched_off, *[WEB_SEARCH] * (not policy.tiers[tier].web_search)}
@@ -249,7 +244,7 @@ class Toolbox:
         if name in self._switched_off or (context.only is not None and name not in context.only):
             return None
         if name in self._tools:
-            listed = name in context.services.policy.tools.get(context.role, ())
+            listed = name in context.services.config.policy.tools.get(context.role, ())
             return self._tools[name].run if listed else None
         return self.borrowed.find(context.role, name) if self.borrowed else None
 

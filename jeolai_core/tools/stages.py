@@ -81,7 +81,7 @@ class Turn:
     def passes_guard(self) -> bool:
         self._services.embedder.wait_if_new()  # so that a first message is judged like any other
         elapsed_ms = stopwatch()
-        guard, previous = self._services.guard, self._session.last_reply
+        guard, previous = self._services.config.guard, self._session.last_reply
         verdict = guard.check(self._text, previous, self.role)
         self.allowed = verdict.allowed
         step = Step(
@@ -96,12 +96,12 @@ class Turn:
         return verdict.allowed
 
     def reject(self) -> None:
-        self._journal.say(self._services.policy.guard.rejection)
+        self._journal.say(self._services.config.policy.guard.rejection)
         note = "0 tokens, $0, 0 tool calls. The message stays out of the model's history."
         self._end("rejected", "Model not called", note, rejections=self._session.rejections + 1)
 
     def has_steps_left(self) -> bool:
-        return self._steps < self._services.policy.limits.steps
+        return self._steps < self._services.config.policy.limits.steps
 
     def reserve(self) -> AbstractContextManager[Call | None]:
         return self._calls.reserve()
@@ -109,7 +109,7 @@ class Turn:
     def ask_model(self, call: Call) -> Reply:
         """Each sentence reaches the shopper as soon as it has passed the grounding check."""
         journal, before = self._journal, self._journal.draft.text
-        gate = SentenceGate(self._evidence, self._services.policy.shop.currency)
+        gate = SentenceGate(self._evidence, self._services.config.policy.shop.currency)
         heard = False
 
         def release(text: str) -> None:
@@ -139,11 +139,11 @@ class Turn:
     def retry_or_fail(self, call: Call, fault: Fault) -> None:
         if self._calls.fallback.takes_over(call.request, fault):
             return
-        delay = self._retries.delay(fault, self._services.policy.models.retries)
+        delay = self._retries.delay(fault, self._services.config.policy.models.retries)
         if delay is None:
             raise ModelError(fault.message, code=fault.code, session_id=self._session.id)
         self._journal.wait(f"{fault.message} Trying again in {delay:.2g} s.")
-        self._services.clock.sleep(delay)
+        self._services.store.clock.sleep(delay)
 
     def run_tool(self, call: ToolCall) -> ToolResult:
         """What a tool changes is never parted from the note that it ran, even by a crash."""
@@ -177,7 +177,7 @@ class Turn:
         self._conclude(reply.message)
 
     def stop_at_step_limit(self) -> None:
-        limit = self._services.policy.limits.steps
+        limit = self._services.config.policy.limits.steps
         note = f"A turn may make {limit} model calls."
         self._journal.log(Step(type="policy", label="Step limit", name="step_limit", policy=note))
         text = f"I stopped at the step limit of {limit} model calls. Please ask for less at once."
@@ -208,7 +208,10 @@ class Turn:
 
     @cached_property
     def _calls(self) -> Calls:
-        policy, now = self._services.policy, self._services.shop_time()
+        policy, now = (
+            self._services.config.policy,
+            self._services.store.clock.local(self._services.config.policy.shop.timezone),
+        )
         # Enough to reach the start of the last turn, which may have to be resumed.
         count = max(policy.limits.history_messages, 2 * policy.limits.steps + 1)
         stored = self._store.history.latest(self._session.id, count)

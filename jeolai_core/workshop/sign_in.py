@@ -11,10 +11,10 @@ from typing import TypeVar
 from jeolai_core.base.access import CLIENT, INSTRUCTOR, Caller
 from jeolai_core.base.codes import new_code
 from jeolai_core.base.errors import BadRequest, Forbidden, NotFound, NotSignedIn, SlowDown
+from jeolai_core.base.events import CONTROLS
 from jeolai_core.guard.secrets.masking import find_secrets
 from jeolai_core.services import Services
 from jeolai_core.store import Store
-from jeolai_core.store.feed import CONTROLS
 from jeolai_core.store.keys import Keys
 from jeolai_core.store.people import People, Person
 from jeolai_core.store.replicas import Replicas
@@ -80,8 +80,8 @@ def rename(services: Services, by: Caller, actor: str, nickname: str) -> None:
         store.people.change(actor, nickname=nickname)
         before, after = {"nickname": person.nickname}, {"nickname": nickname}
         store.audit.record(by.who, "person.rename", before, after, actor=actor)
-        services.announce_to(actor)
-        services.announce(CONTROLS)
+        services.store.announce_to(actor)
+        services.store.announce(CONTROLS)
 
 
 def _unlike_others(store: Store, person: Person, nickname: str) -> str:
@@ -145,7 +145,7 @@ class SignIn:
                 raise NotSignedIn("Enter the room code.", code="room_code")
             self._guess(address, "room_code", lambda: _same(_plain(room_code), _plain(wanted)))
         with self._store.transaction():
-            limit = self._services.policy.limits.joins_per_minute
+            limit = self._services.config.policy.limits.joins_per_minute
             if not self._store.attempts.allow(f"joins/{address}", limit):
                 raise SlowDown("Too many people are joining at once. Try again in a minute.")
             return self.admit()
@@ -162,7 +162,7 @@ class SignIn:
                 self._store.audit.record(
                     "instructor", "person.instructor", None, after, actor=actor
                 )
-                self._services.announce_to(actor)
+                self._services.store.announce_to(actor)
 
     def rejoin(self, address: str, code: str) -> Person:
         return self._guess(

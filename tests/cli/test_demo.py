@@ -56,9 +56,9 @@ def test_the_demo_ignores_the_environment_and_leaves_nothing(demo, monkeypatch, 
 
 def test_a_scene_that_does_not_show_its_claim_fails_the_demo(demo, monkeypatch):
     def unguarded(stage):
-        guard = stage.app.services.guard
+        guard = stage.app.services.config.guard
         off = guard.rules.model_copy(update={"strictness": "off"})
-        stage.app.services.guard = guard.with_rules(off)
+        stage.app.services.config.guard = guard.with_rules(off)
         shopping.rejection(stage)
 
     monkeypatch.setattr(tour, "SCENES", [Scene("Unguarded", unguarded), SCENES[0]])
@@ -133,7 +133,7 @@ def test_every_scene_passes_on_the_wire(provider, read):
     with serving(provider) as (server, fields):
         fields[f"{provider}_api_key"] = SecretStr(server.key)
         with open_stage(Screen(Console(file=shown)), **fields) as stage:
-            server.play(PlannerOnTheWire(lambda: stage.app.services.shelves, read))
+            server.play(PlannerOnTheWire(lambda: stage.app.services.config.snapshot, read))
             for scene in SCENES:
                 stage.play(scene)
             sessions = stage.app.sessions(INSTRUCTOR, stage.seat.actor)

@@ -74,7 +74,7 @@ class Stage:
         return app.checkout(INSTRUCTOR, session).approval.id
 
     def _install(self, approved):
-        outside, installs = self._app.outside, self._app.services.outside.installs
+        outside, installs = self._app.outside, self._app.services.store.installs
         for each in installs.installed():
             outside.remove(INSTRUCTOR, each.id)
         self._say(f"install the MCP server at {self._peer.url}", None)

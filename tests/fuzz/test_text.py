@@ -42,7 +42,7 @@ def test_no_words_make_a_refusal_into_consent(text, confirming):
 @seeded(150)
 @given(texts(subjects.GUARD_WORDS), st.none() | texts(subjects.GUARD_WORDS))
 def test_the_guard_gives_any_text_a_verdict(shop, text, previous):
-    verdict = shop.services.guard.with_rules(GuardRules()).check(text, previous)
+    verdict = shop.services.config.guard.with_rules(GuardRules()).check(text, previous)
     assert verdict.reason and 0 <= (verdict.score or 0) <= 1
 
 

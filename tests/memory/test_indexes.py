@@ -90,7 +90,7 @@ def test_pgvector_fills_itself_from_the_columns_that_sqlite_has(app):
 def test_a_copied_workshop_finds_its_facts_and_products(open_shop, database_url, tmp_path):
     def answers(shop):
         services = shop.app.services
-        tents = services.shelves.finder.search("tents", Filters()).products
+        tents = services.config.snapshot.finder.search("tents", Filters()).products
         return shop.search("footwear"), near(services.store.facts), [each.sku for each in tents]
 
     shop = open_shop(database_url=None)

@@ -136,7 +136,7 @@ def test_no_budget_means_full_text_and_no_request(remote_shop, server):
 
 
 def test_a_model_with_no_price_or_no_address_stops_the_start(remote_shop):
-    pricing = remote_shop().app.services.pricing
+    pricing = remote_shop().app.services.config.pricing
     with pytest.raises(SetupError, match="unlisted has no price"):
         check_memory_model(Settings(memory_embedding_model="unlisted"), pricing, Clock())
     with pytest.raises(SetupError, match="OPENAI_BASE_URL"):

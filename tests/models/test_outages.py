@@ -46,9 +46,12 @@ def test_the_planner_answers_in_the_same_turn(shopper_on, provider, refused, cau
 def test_the_room_leaves_the_provider_alone_and_finds_it_back(shopper_on):
     shopper, nudges = shopper_on("gemini"), []
     app, requests = shopper.app, shopper.server.requests
-    with app.services.live.watching("someone-else", nudges.append):
+    with app.services.store.feed.watching("someone-else", nudges.append):
         shopper.say(ASK, DAILY_QUOTA)
-        assert nudges == ["session"] and "billed key" in current_notice(app.services).advice
+        assert (
+            nudges == ["session"]
+            and "billed key" in current_notice(app.services.store, app.services.config).advice
+        )
         assert app.chat(CLIENT, ASK, actor_id="kim").notice and len(requests) == 1
 
         shopper.clock.sleep(61)
@@ -58,7 +61,7 @@ def test_the_room_leaves_the_provider_alone_and_finds_it_back(shopper_on):
         shopper.clock.sleep(61)
         back = shopper.say(ASK, say("Back again."))
         assert (back.reply, back.notice, len(nudges)) == ("Back again.", None, 2)
-    assert current_notice(app.services) is None
+    assert current_notice(app.services.store, app.services.config) is None
     audited = [each.action for each in app.services.store.audit.of_workshop(1)]
     assert [each for each in audited if "provider" in each] == ["provider.out", "provider.back"]
     replay = app.lab.replay(INSTRUCTOR, shopper.session)
@@ -82,7 +85,7 @@ def test_a_restart_with_another_key_tries_at_once(shopper_on):
     shopper = shopper_on("gemini")
     shopper.say(ASK, NO_CREDIT)
     shopper.restart()
-    assert current_notice(shopper.app.services) is None
+    assert current_notice(shopper.app.services.store, shopper.app.services.config) is None
     assert shopper.say(ASK, say("Here.")).reply == "Here."
 
 

@@ -201,7 +201,7 @@ def test_a_dated_price_starts_on_its_day(shop):
 
 
 def test_cached_tokens_and_long_contexts_have_their_own_rates(shop):
-    price = shop.app.services.pricing.models["gemini-3.1-pro-preview"][0]
+    price = shop.app.services.config.pricing.models["gemini-3.1-pro-preview"][0]
     assert price.cost(Usage(200_000, 100_000, 1000)) == to_nanos(0.2 + 0.02 + 0.012)
     assert price.cost(Usage(250_000, 0, 1000)) == to_nanos(1.018)
 

@@ -20,7 +20,7 @@ def test_each_need_gets_an_adults_product_of_its_kind(shop, budget):
     kit = shop.use("recommend_bundle", needs=NEEDS, budget=budget)
     assert kit["fits"] and kit["total"] <= (budget or kit["total"])
     for need, item in zip(NEEDS, kit["items"], strict=True):
-        product = shop.app.services.shelves.catalog.get(item["sku"])
+        product = shop.app.services.config.catalog.get(item["sku"])
         assert need in f"{product.category} {product.subcategory}".lower()
         assert product.gender != "kids"
     assert shop.cart == []
@@ -51,7 +51,7 @@ def test_what_cannot_be_met_is_said(shop):
 
 def test_a_need_can_name_its_wearer(shop):
     kit = shop.use("recommend_bundle", needs=["kids' jacket", "jacket", "boots for kids"])
-    catalog = shop.app.services.shelves.catalog
+    catalog = shop.app.services.config.catalog
     assert [catalog.get(item["sku"]).gender for item in kit["items"][:2]] == ["kids", "unisex"]
     assert all(item["sku"].startswith("FTW") for item in kit["items"][2:])
 

@@ -89,7 +89,7 @@ class Shop:
         return self.app.approve(by, self.session, approved, **more)
 
     def stock(self, sku):
-        product = self.app.services.shelves.catalog.get(sku)
+        product = self.app.services.config.catalog.get(sku)
         return [variant.stock for variant in self.store.goods.stocked([product])[0].variants]
 
     def steps(self, kind=None):

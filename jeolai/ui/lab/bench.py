@@ -26,10 +26,10 @@ class Bench:
         services = self.app.services
         replayed = [self.session_id] if self.session_id else self.sessions
         return (
-            services.policy,
-            services.pricing,
-            utc_day(services.clock.now()),
-            {each: services.live.version(each, "session") for each in replayed},
+            services.config.policy,
+            services.config.pricing,
+            utc_day(services.store.clock.now()),
+            {each: services.store.feed.version(each, "session") for each in replayed},
         )
 
     def name(self, session_id: str) -> str:

@@ -143,7 +143,7 @@ def _result_caps(what_if: WhatIf, policy: Policy) -> None:
 
 
 def _models(what_if: WhatIf, app: JeolAI) -> None:
-    pricing, day = app.services.pricing, utc_day(app.services.clock.now())
+    pricing, day = app.services.config.pricing, utc_day(app.services.store.clock.now())
     priced = [model for model in pricing.models if pricing.has(model, day)]
     shown = set()
     for role in ("economy", "capable"):

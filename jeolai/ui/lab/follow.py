@@ -9,7 +9,7 @@ import streamlit as st
 from jeolai.ui import live
 from jeolai.ui.lab.bench import Bench
 from jeolai_core import Caller, JeolAI
-from jeolai_core.store.feed import ROOM
+from jeolai_core.base.events import ROOM
 from jeolai_core.workshop.lab import Choice
 
 INSTRUCTOR_CHECK_S = 3

@@ -27,7 +27,7 @@ def show_board(
     chosen: Sequence[str] = (),
 ) -> None:
     """`rows` is HTML by key. The browser does not clean it, so escape all that people wrote."""
-    key, now = f"board_{kind}", current().app.services.clock.now()
+    key, now = f"board_{kind}", current().app.services.store.clock.now()
 
     def clicked() -> None:
         if click := st.session_state[key].get("clicked"):

@@ -20,7 +20,7 @@ PROBLEMS_SHOWN = 50
 
 
 def show_catalog(lectern: Lectern) -> None:
-    shelves = lectern.app.services.shelves
+    shelves = lectern.app.services.config.snapshot
     row = st.container(horizontal=True, vertical_alignment="center")
     row.html(f"<h2>On sale: {len(shelves.catalog):,} products from {escape(shelves.source)}</h2>")
     if shelves.source.endswith(UPLOADED):

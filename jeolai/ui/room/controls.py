@@ -10,6 +10,7 @@ from jeolai.ui.room.lectern import Lectern, control, switch
 from jeolai.ui.text import literal
 from jeolai.ui.visit import number_field, once
 from jeolai_core.base.periods import PERIODS
+from jeolai_core.policy.approvals import self_service
 from jeolai_core.workshop.room.export import TABLES, Format, export_name
 from jeolai_core.workshop.room.rehearsal import MOST_ATTENDEES
 
@@ -40,7 +41,7 @@ def _money(lectern: Lectern) -> None:
         switch(
             "Self-service: own slider, own checkout",
             "room_self_service",
-            lectern.app.services.self_service,
+            self_service(lectern.app.services.store, lectern.app.services.config.policy),
             partial(room.set_self_service, by),
         )
         paused = bool(room.workshops(by)[-1].paused)

@@ -11,6 +11,7 @@ from jeolai.ui.text import literal
 from jeolai.ui.visit import following, once
 from jeolai_core.base.terms import TIERS
 from jeolai_core.models.outages import current_notice
+from jeolai_core.policy.approvals import self_service
 from jeolai_core.workshop.room.overview import Glance
 
 
@@ -18,7 +19,9 @@ def show_figures(lectern: Lectern, glance: Glance, waiting: int) -> None:
     simulated = sum(each.latest.simulated for each in glance.attendees.values())
     states = {
         "Paid calls paused": glance.workshop.paused,
-        "Self-service off": not lectern.app.services.self_service,
+        "Self-service off": not self_service(
+            lectern.app.services.store, lectern.app.services.config.policy
+        ),
         f"{simulated} simulated": simulated,
     }
     flags = "".join(f'<span class="flag">{state}</span>' for state, on in states.items() if on)
@@ -36,7 +39,7 @@ def show_figures(lectern: Lectern, glance: Glance, waiting: int) -> None:
         f'<div class="room-top"><div>{title}<small>{notional}</small></div>'
         f"<div>{flags}</div>{metrics_html(figures)}</div>"
     )
-    if notice := current_notice(lectern.app.services):
+    if notice := current_notice(lectern.app.services.store, lectern.app.services.config):
         st.warning(literal(f"{notice.text} {notice.advice}"))
 
 

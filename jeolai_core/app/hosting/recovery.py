@@ -2,12 +2,12 @@
 
 from jeolai_core.base.errors import may_have_run
 from jeolai_core.base.records import Step
+from jeolai_core.base.terms import WEB_SEARCH
 from jeolai_core.policy.budget import Meter
 from jeolai_core.services import Services
 from jeolai_core.store.queueing import turns_key
 from jeolai_core.store.sessions import Session, unpacked
 from jeolai_core.tools.mcp import approvals
-from jeolai_core.tools.registry import WEB_SEARCH
 
 
 def recover(services: Services, meter: Meter) -> None:
@@ -35,7 +35,7 @@ def _bill_lost_calls(services: Services, meter: Meter) -> None:
             policy="The real cost cannot be known, so the whole reservation is billed.",
             turn=session.turns,
         )
-        services.log(session, step)
+        services.store.log(session, step)
 
 
 def _end_lost_turns(services: Services) -> None:
@@ -49,7 +49,9 @@ def _end_lost_turns(services: Services) -> None:
             store.sessions.change(session.id, running=False)
             label = _stopped_text(session)
             step = Step(type="error", label=label, name="interrupted", turn=session.turns)
-            services.log(session, services.live.failure(session.id, session.turns) or step)
+            services.store.log(
+                session, services.store.feed.failure(session.id, session.turns) or step
+            )
     for place in places:
         if place.holder in lost:
             store.places.remove(place)

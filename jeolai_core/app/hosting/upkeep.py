@@ -18,11 +18,11 @@ def expire(services: Services) -> None:
     """Expiry is also checked at every read. This only makes open pages hear of it."""
     store = services.store
     for approval in store.approvals.all_pending():
-        if approval.expires_at <= services.clock.now():
+        if approval.expires_at <= services.store.clock.now():
             review(services, store.sessions[approval.session_id])
     approvals.review_all(services)
     with store.transaction():
-        services.outside.outputs.sweep()
+        services.store.outputs.sweep()
         store.attempts.sweep()
         store.receipts.sweep()
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
+from jeolai_core.base.terms import Category
 from jeolai_core.guard.secrets.kinds import LABELS
 from jeolai_core.models.planner.clauses import bare
 from jeolai_core.models.planner.person import sizes_said
 from jeolai_core.models.planner.text import has, plain
-from jeolai_core.store.memories import Category
 from jeolai_core.text.facts.clauses import clauses_of
 from jeolai_core.text.facts.policies import SUBJECTS
 from jeolai_core.text.facts.wording import RELATIONS, words_of

@@ -1,7 +1,7 @@
 """A tenant's policy, prices and promotions, on their way into the database and out of it."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,7 +16,6 @@ from jeolai_core.shop.configuration.loading import load_rules
 from jeolai_core.shop.importers import read_promotions
 from jeolai_core.shop.promotions import Promotion
 from jeolai_core.store.rulebook import RuleFile
-from jeolai_core.tools.registry import Toolbox
 
 CATALOG, PROMOTIONS = "catalog.csv", "promotions.csv"
 RULE_FILES = ("policy.yaml", "pricing.yaml", PROMOTIONS)
@@ -24,7 +23,7 @@ MOST_BYTES = 20_000_000
 Files = Mapping[str, RuleFile]
 
 
-class Rules(NamedTuple):
+class ParsedRules(NamedTuple):
     policy: Policy
     pricing: Pricing
     promotions: tuple[Promotion, ...]
@@ -42,13 +41,17 @@ def read_file(path: Path) -> RuleFile:
 
 
 def parse(
-    files: Files, origins: Mapping[str, Path], settings: Settings, toolbox: Toolbox, clock: Clock
-) -> Rules:
+    files: Files,
+    origins: Mapping[str, Path],
+    settings: Settings,
+    tool_names: Collection[str],
+    clock: Clock,
+) -> ParsedRules:
     """A fault names the file's origin, or says that it is in the stored one."""
     with on_disk(files, origins, settings) as copy:
-        policy, pricing = load_rules(copy, toolbox, clock, stored=files.keys() - origins.keys())
+        policy, pricing = load_rules(copy, tool_names, clock, stored=files.keys() - origins.keys())
         promotions = read_promotions(copy.file(PROMOTIONS), policy.shop.currency)
-        return Rules(policy, pricing, tuple(promotions))
+        return ParsedRules(policy, pricing, tuple(promotions))
 
 
 @contextmanager

@@ -8,8 +8,8 @@ from jeolai_core.base.clock import Clock, utc_day
 from jeolai_core.base.errors import SetupError
 from jeolai_core.base.product import Catalog
 from jeolai_core.base.settings import Settings
+from jeolai_core.base.terms import WEB_SEARCH
 from jeolai_core.base.yaml_file import read_yaml
-from jeolai_core.memory import check_memory_model
 from jeolai_core.policy.pricing import Pricing
 from jeolai_core.policy.schema import Policy, read_policy
 from jeolai_core.policy.sliders import rescale_sliders
@@ -20,7 +20,6 @@ from jeolai_core.shop.snapshot import CatalogSnapshot
 from jeolai_core.store import Store
 from jeolai_core.store.goods import CatalogSource
 from jeolai_core.store.rulebook import RuleFile
-from jeolai_core.tools.registry import WEB_SEARCH, Toolbox
 
 PROBLEMS_SHOWN = 10
 
@@ -34,12 +33,13 @@ def read_rules(settings: Settings, stored: Collection[str] = ()) -> tuple[Policy
 
 
 def load_rules(
-    settings: Settings, toolbox: Toolbox, clock: Clock, stored: Collection[str] = ()
+    settings: Settings, tool_names: Collection[str], clock: Clock, stored: Collection[str] = ()
 ) -> tuple[Policy, Pricing]:
     policy_path, pricing_path = settings.file("policy.yaml"), settings.file("pricing.yaml")
     policy, pricing = read_rules(settings, stored)
-    if unknown := toolbox.unknown_in(policy):
-        raise SetupError(f"{policy_path}: {unknown[0]} is not a tool.")
+    for role, names in policy.tools.items():
+        if unknown := [name for name in names if name not in tool_names]:
+            raise SetupError(f"{policy_path}: tools.{role}: {unknown[0]} is not a tool.")
     for model in (policy.models.economy, policy.models.capable):
         if not pricing.has(model, utc_day(clock.now())):
             raise SetupError(
@@ -51,7 +51,12 @@ def load_rules(
             f"{pricing_path}: TAVILY_API_KEY is set, but web_search has no price,"
             " so it could not be budgeted. Add one under `tools`, in dollars per call."
         )
-    check_memory_model(settings, pricing, clock)
+    embedding = settings.memory_embedding_model
+    if embedding and not pricing.has(embedding, utc_day(clock.now())):
+        raise SetupError(
+            f"{pricing_path}: the embedding model {embedding} has no price today, so"
+            " its calls could not be budgeted. Add one under `models`, with `output: 0`."
+        )
     if "policy.yaml" not in stored:
         check_thinking(settings, policy, pricing)
     return policy, pricing

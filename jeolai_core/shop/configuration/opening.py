@@ -1,5 +1,6 @@
 """What a tenant runs under when it opens: what is stored, once the home's changed files are in."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from jeolai_core.base.clock import Clock
 from jeolai_core.base.errors import SetupError
 from jeolai_core.base.product import Catalog
 from jeolai_core.base.settings import Settings
-from jeolai_core.shop.configuration.files import CATALOG, Rules, parse
+from jeolai_core.shop.configuration.files import CATALOG, ParsedRules, parse
 from jeolai_core.shop.configuration.home import Home
 from jeolai_core.shop.configuration.loading import check_thinking, save_rules
 from jeolai_core.shop.configuration.sale_dates import restore_sale_dates
@@ -16,24 +17,25 @@ from jeolai_core.shop.importers import CatalogReading, read_catalog
 from jeolai_core.store import Store
 from jeolai_core.store.rulebook import Edition
 from jeolai_core.store.tenants import Directory
-from jeolai_core.tools.registry import Toolbox
 
 
 class Stored(NamedTuple):
     edition: Edition
-    rules: Rules
+    rules: ParsedRules
     catalog: Catalog
 
 
-def read_stored(settings: Settings, store: Store, toolbox: Toolbox, clock: Clock) -> Stored:
+def read_stored(
+    settings: Settings, store: Store, tool_names: Collection[str], clock: Clock
+) -> Stored:
     """The edition is read first, so a change made meanwhile shows at the next check."""
     edition = store.rulebook.edition()
-    rules = parse(store.rulebook.files(), {}, settings, toolbox, clock)
+    rules = parse(store.rulebook.files(), {}, settings, tool_names, clock)
     return Stored(edition, rules, store.goods.catalog())
 
 
 def read_home(
-    settings: Settings, store: Store, toolbox: Toolbox, clock: Clock, owner: bool
+    settings: Settings, store: Store, tool_names: Collection[str], clock: Clock, owner: bool
 ) -> Stored:
     """A faulty file stores nothing. One who is not the `owner` keeps their edits to themselves."""
     home = Home(settings, store)
@@ -43,7 +45,7 @@ def read_home(
         changed = home.changed_rules()
         on_disk = {name: home.paths[name] for name in changed}
         shop = parse(
-            store.rulebook.files() | changed, on_disk, settings, toolbox, clock
+            store.rulebook.files() | changed, on_disk, settings, tool_names, clock
         ).policy.shop
         return read_catalog(path, shop.currency, shop.today(clock))
 
@@ -56,7 +58,7 @@ def read_home(
         shares = owner or not stored
         files = stored | (changed if shares else home.edited(changed))
         on_disk = {name: home.paths[name] for name in changed if files[name] is changed[name]}
-        rules = parse(files, on_disk, settings, toolbox, clock)
+        rules = parse(files, on_disk, settings, tool_names, clock)
         check_thinking(settings, rules.policy, rules.pricing)  # the provider may be a new one
         if shares:
             save_rules(store, SYSTEM, changed)

@@ -1,86 +1,135 @@
-"""Keeps a replica's rules and shelves in step with the database, and its prices with the day.
-
-No notice is waited for. Whatever prices or gates asks for the tenant's edition first, which is
-one read by primary key. Inside a transaction, the answer stays true until the commit.
-"""
+"""The one accessor of the configuration. It follows the database, and prices follow the day."""
 
 import threading
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
-from datetime import date
 
-from jeolai_core.base.errors import JeolError
-from jeolai_core.base.messages import Json, ToolCall
 from jeolai_core.base.money import decimals_of
+from jeolai_core.base.product import Catalog
+from jeolai_core.base.settings import Settings
 from jeolai_core.guard.topic import Guard
-from jeolai_core.policy.schema import Policy
-from jeolai_core.services import Services
+from jeolai_core.shop.configuration import Configuration
 from jeolai_core.shop.configuration.files import parse
+from jeolai_core.shop.configuration.loading import apply_catalog
+from jeolai_core.shop.configuration.opening import Stored
 from jeolai_core.shop.search.engines import open_finder
 from jeolai_core.shop.snapshot import CatalogSnapshot
-from jeolai_core.tools.registry import Toolbox, ToolContext
+from jeolai_core.store import Store
+from jeolai_core.store.goods import CatalogSource
+from jeolai_core.text.embeddings import LocalEmbedder
 
 
-class Follower:
-    """It is `services.catch_up`. Services are only ever replaced inside a transaction."""
+class ConfigurationSource:
+    """What it holds is only ever replaced inside a transaction."""
 
-    def __init__(self, services: Services, toolbox: Toolbox) -> None:
-        self._services, self._store, self._toolbox = services, services.store, toolbox
-        self._indexing = threading.Lock()
+    def __init__(
+        self,
+        settings: Settings,
+        store: Store,
+        embedder: LocalEmbedder,
+        tool_names: Collection[str],
+        stored: Stored,
+    ) -> None:
+        self.tool_names = tool_names
+        self._settings, self._store, self._embedder = settings, store, embedder
+        self._indexing = threading.RLock()
+        policy, pricing, promotions = stored.rules
+        finder = open_finder(settings, store, stored.catalog, embedder)
+        source = store.goods.source()
+        snapshot = CatalogSnapshot(
+            stored.catalog, finder, promotions, source.name if source else ""
+        )
+        guard, today = Guard(policy.guard, stored.catalog, embedder), policy.shop.today(store.clock)
+        self._held = stored.edition, _priced(Configuration(policy, pricing, snapshot, guard, today))
 
-    def __call__(self) -> None:
-        services = self._services
-        is_edited = self._store.rulebook.edition() != services.edition
-        if is_edited or services.shelves.priced_for != _prices_due(services, services.policy):
-            with self._store.transaction():
+    def current(self) -> Configuration:
+        """It costs one read by primary key. In a transaction, it stays true until the commit."""
+        store, (edition, config) = self._store, self._held
+        is_changed = store.rulebook.edition() != edition
+        if is_changed or config.today != config.policy.shop.today(store.clock):
+            with store.transaction():
                 self._read()
-        if not services.shelves.indexed:
-            self._store.db.after_commit(self._index)
+        elif config.snapshot.indexed:
+            return config
+        store.db.after_commit(self._index)
+        return self._held[1]
+
+    @contextmanager
+    def replacing_catalog(
+        self, who: str, catalog: Catalog, source: CatalogSource
+    ) -> Iterator[None]:
+        """A transaction in which `catalog` is stored and in force. If it fails, the old one stays.
+
+        The index is built first, while shoppers go on with the old catalog.
+        """
+        store = self._store
+        with self._indexing:
+            unused, before = open_finder(self._settings, store, catalog, self._embedder), self._held
+            try:
+                with store.transaction():
+                    old, before = self.current(), self._held
+                    apply_catalog(store, who, catalog, source)
+                    snapshot = CatalogSnapshot(
+                        catalog, unused, old.snapshot.promotions, source.name
+                    )
+                    guard = Guard(old.policy.guard, catalog, self._embedder)
+                    new = replace(old, snapshot=snapshot, guard=guard)
+                    self._held = store.rulebook.edition(), _priced(new)
+                    yield
+                unused = old.snapshot.finder
+            except BaseException:
+                self._held = before
+                raise
+            finally:
+                unused.close()
+
+    def close(self) -> None:
+        self._held[1].snapshot.finder.close()
 
     def _read(self) -> None:
-        services, store = self._services, self._store
-        edition = store.rulebook.edition()
-        policy, pricing = services.policy, services.pricing
-        guard, shelves = services.guard, services.shelves
-        if edition.rules != services.edition.rules:
+        store, (known, config) = self._store, self._held
+        policy, pricing = config.policy, config.pricing
+        snapshot, guard, edition = config.snapshot, config.guard, store.rulebook.edition()
+        if edition.rules != known.rules:
+            files = store.rulebook.files()
             policy, pricing, promotions = parse(
-                store.rulebook.files(), {}, services.settings, self._toolbox, services.clock
+                files, {}, self._settings, self.tool_names, store.clock
             )
-            guard, shelves = guard.with_rules(policy.guard), replace(shelves, promotions=promotions)
-        if edition.catalog != services.edition.catalog and (source := store.goods.source()):
+            snapshot, guard = (
+                replace(snapshot, promotions=promotions),
+                guard.with_rules(policy.guard),
+            )
+        if edition.catalog != known.catalog and (source := store.goods.source()):
             catalog = store.goods.catalog()
-            guard = Guard(policy.guard, catalog, services.embedder)
-            shelves = CatalogSnapshot(
-                catalog, shelves.finder, shelves.promotions, source.name, indexed=False
+            guard = Guard(policy.guard, catalog, self._embedder)
+            snapshot = CatalogSnapshot(
+                catalog, snapshot.finder, snapshot.promotions, source.name, indexed=False
             )
-        if shelves.priced_for != (due := _prices_due(services, policy)):
-            shelves = shelves.priced(*due)
-        vars(services).update(
-            policy=policy, pricing=pricing, guard=guard, shelves=shelves, edition=edition
-        )
+        today = policy.shop.today(store.clock)
+        self._held = edition, _priced(Configuration(policy, pricing, snapshot, guard, today))
 
     def _index(self) -> None:
-        """The slow part, so it holds no transaction."""
-        services = self._services
+        """Give a catalog that another process stored its search index. This is slow."""
+        if self._held[1].snapshot.indexed:
+            return
         with self._indexing:
-            if (shelves := services.shelves).indexed:
+            if (snapshot := self._held[1].snapshot).indexed:
                 return
-            spare = open_finder(services.settings, self._store, shelves.catalog, services.embedder)
+            unused = open_finder(self._settings, self._store, snapshot.catalog, self._embedder)
             try:
                 with self._store.transaction():
-                    if (now := services.shelves).catalog is shelves.catalog:
-                        services.shelves = replace(now, finder=spare, indexed=True)
-                        spare = now.finder
+                    edition, config = self._held
+                    if config.catalog is snapshot.catalog:
+                        indexed = replace(config.snapshot, finder=unused, indexed=True)
+                        self._held = edition, replace(config, snapshot=indexed)
+                        unused = config.snapshot.finder
             finally:
-                spare.close()
+                unused.close()
 
 
-def _prices_due(services: Services, policy: Policy) -> tuple[int, date]:
-    return decimals_of(policy.shop.currency), policy.shop.today(services.clock)
-
-
-class CurrentToolbox(Toolbox):
-    """A turn can outlast a change of prices or of the allowlist, so each call checks."""
-
-    def run(self, context: ToolContext, call: ToolCall) -> Json | JeolError:
-        context.services.catch_up()
-        return super().run(context, call)
+def _priced(config: Configuration) -> Configuration:
+    due = decimals_of(config.policy.shop.currency), config.today
+    if config.snapshot.priced_for == due:
+        return config
+    return replace(config, snapshot=config.snapshot.priced(*due))

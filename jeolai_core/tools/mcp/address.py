@@ -8,7 +8,8 @@ from jeolai_core.base.errors import JeolError
 from jeolai_core.base.records import Install
 from jeolai_core.base.terms import Role
 from jeolai_core.policy.schema import Transport
-from jeolai_core.services import Services
+from jeolai_core.shop.configuration import Configuration
+from jeolai_core.store import Store
 
 NAME_CHARACTERS = 64
 """The longest name of a tool that both providers accept."""
@@ -50,9 +51,9 @@ class Server:
         return f"{plain[: NAME_CHARACTERS - 9]}_{hashlib.sha256(tool.encode()).hexdigest()[:8]}"
 
 
-def servers_of(services: Services) -> list[Server]:
+def servers_of(store: Store, config: Configuration) -> list[Server]:
     """Read afresh each time, so that a new policy or a removal holds from the next call."""
-    policy = services.policy
+    policy = config.policy
     listed = [
         Server(
             name,
@@ -69,12 +70,12 @@ def servers_of(services: Services) -> list[Server]:
         )
         for name, rules in policy.mcp.servers.items()
     ]
-    return listed + [installed(services, each) for each in services.outside.installs.installed()]
+    return listed + [installed(config, each) for each in store.installs.installed()]
 
 
-def installed(services: Services, install: Install) -> Server:
+def installed(config: Configuration, install: Install) -> Server:
     """Only the policy can call a tool read-only, so every call to this server needs approval."""
-    policy = services.policy
+    policy = config.policy
     address = Address(
         install.url,
         "sse" if install.url.partition("?")[0].rstrip("/").endswith("/sse") else "http",
@@ -84,10 +85,10 @@ def installed(services: Services, install: Install) -> Server:
     return Server(install.name, address, tuple(install.tools), (), tuple(install.roles), install.id)
 
 
-def allowlisted(services: Services, role: Role) -> dict[str, tuple[Server, str]]:
+def allowlisted(store: Store, config: Configuration, role: Role) -> dict[str, tuple[Server, str]]:
     """Each tool that the role may call, by its name here. The policy's servers come first."""
     found: dict[str, tuple[Server, str]] = {}
-    for server in servers_of(services):
+    for server in servers_of(store, config):
         for tool in server.tools if role in server.roles else ():
             found.setdefault(server.name_of(tool), (server, tool))
     return found

@@ -68,11 +68,10 @@ def hold(context: ToolContext, server: Server, tool: str, arguments: Json) -> Js
 
 def review(services: Services, session: Session) -> list[ToolApproval]:
     """The session's pending calls, without those that have just expired or gone stale."""
-    approvals = services.outside.approvals
+    approvals = services.store.tool_approvals
     if not approvals.pending(session.id):
         return []
     with services.store.transaction():
-        services.catch_up()
         found = [
             still_pending(services, session, each, matches=bool(_target(services, each)))
             for each in approvals.pending(session.id)
@@ -82,7 +81,7 @@ def review(services: Services, session: Session) -> list[ToolApproval]:
 
 def review_all(services: Services) -> list[ToolApproval]:
     sessions = map(
-        services.store.sessions.__getitem__, services.outside.approvals.waiting_sessions()
+        services.store.sessions.__getitem__, services.store.tool_approvals.waiting_sessions()
     )
     waiting = [approval for session in sessions for approval in review(services, session)]
     return sorted(waiting, key=lambda approval: approval.created_at)
@@ -104,13 +103,13 @@ def decide(
         with services.store.transaction():
             approval = next((a for a in review(services, session) if a.id == approval_id), None)
             if not approval or not (target := _target(services, approval)):
-                meant = services.outside.approvals.latest(session.id, approval_id)
+                meant = services.store.tool_approvals.latest(session.id, approval_id)
                 raise nothing_to_decide("call", meant)
             if not may_decide(services, by, approval):
                 raise Forbidden("The instructor decides this call.")
             status: ApprovalStatus = "approved" if approved else "denied"
             approval = close(services, session, approval, status, by.who, note)
-            services.outside.approvals.hand_to(approval.id, holder)
+            services.store.tool_approvals.hand_to(approval.id, holder)
         if not approved:
             return Outcome(status="denied", approval=approval)
         elapsed_ms = stopwatch()
@@ -126,7 +125,7 @@ def decide(
 def recover(services: Services) -> None:
     """A call that a killed process had sent may have run, so it is never sent again."""
     unknown = OutcomeUnknown("JeolAI stopped before the answer came.", code="interrupted")
-    running = services.outside.approvals.running()
+    running = services.store.tool_approvals.running()
     for holder in services.heartbeats.abandoned(running):
         _finish(services, running[holder], unknown, 0)
 
@@ -147,14 +146,14 @@ def _fingerprint(server: Server, tool: str, arguments: Json) -> str:
 
 def _target(services: Services, approval: ToolApproval) -> tuple[Server, str] | None:
     """Where the call would go today, if that is still what was asked for."""
-    listed = allowlisted(services, approval.role).get(approval.tool)
+    listed = allowlisted(services.store, services.config, approval.role).get(approval.tool)
     same = listed and _fingerprint(*listed, approval.arguments) == approval.fingerprint
     return listed if same else None
 
 
 def _reason(context: ToolContext, name: str, fingerprint: str) -> str:
     """Whoever decides a retry is told that the first try may have worked."""
-    calls = context.services.outside.approvals.unconfirmed(context.actor_id)
+    calls = context.services.store.tool_approvals.unconfirmed(context.actor_id)
     alike = [each for each in calls if each.tool == name]
     if same := [each for each in alike if each.fingerprint == fingerprint]:
         earlier = f"The same call was sent before, as {same[0].id}, and may have run."
@@ -166,7 +165,7 @@ def _reason(context: ToolContext, name: str, fingerprint: str) -> str:
 
 
 def _file(context: ToolContext, name: str, arguments: Json, fingerprint: str) -> ToolApproval:
-    services, session, now = context.services, context.session, context.services.clock.now()
+    services, session, now = context.services, context.session, context.services.store.clock.now()
     approval = ToolApproval(
         id=PREFIX + new_code(10),
         session_id=session.id,
@@ -179,9 +178,9 @@ def _file(context: ToolContext, name: str, arguments: Json, fingerprint: str) ->
         fingerprint=fingerprint,
         for_instructor=is_supervised(services, session),
         created_at=now,
-        expires_at=now + services.policy.limits.approval_minutes * 60,
+        expires_at=now + services.config.policy.limits.approval_minutes * 60,
     )
-    services.outside.approvals.add(approval)
+    services.store.tool_approvals.add(approval)
     services.store.audit.record(
         context.who, "tool_approval.request", None, approval.as_json(), session
     )
@@ -193,7 +192,7 @@ def _file(context: ToolContext, name: str, arguments: Json, fingerprint: str) ->
         result={"id": approval.id, "status": "pending", "tool": name},
         policy=approval.reason,
     )
-    services.log(session, step)
+    services.store.log(session, step)
     return approval
 
 
@@ -206,10 +205,14 @@ def _finish(
     told, unknown = result_text(name, whole), may_have_run(whole)
     with store.transaction():
         session = store.sessions[approval.session_id]
-        services.outside.outputs.add(session, approval.id, as_text(whole))
-        result = whole if "error" in whole else shortened(services, session, whole, approval.id)
+        services.store.outputs.add(session, approval.id, as_text(whole))
+        result = (
+            whole
+            if "error" in whole
+            else shortened(services.store, services.config, session, whole, approval.id)
+        )
         approval = approval.model_copy(update={"result": result})
-        services.outside.approvals.save(approval)
+        services.store.tool_approvals.save(approval)
         failed = "error" in whole and not unknown
         ran = {"id": approval.id, "tool": name, "failed": failed, "may_have_run": unknown}
         store.audit.record(SYSTEM, "tool_approval.run", None, ran, session)
@@ -222,7 +225,7 @@ def _finish(
             latency_ms=latency_ms,
             policy=f"Sent once under {approval.id}, with no model call.",
         )
-        services.log(session, step)
+        services.store.log(session, step)
         label = told[:SHOWN_IN_CHAT] + "…" * (len(told) > SHOWN_IN_CHAT)
-        services.log(session, Step(type="approval", label=label, name="result", result=ran))
+        services.store.log(session, Step(type="approval", label=label, name="result", result=ran))
     return approval

@@ -30,7 +30,10 @@ _TOLD: dict[InstallStatus, str] = {
 
 def request(services: Services, session: Session, who: str, role: Role, url: str) -> Install:
     """An address that is already waiting or installed is not filed twice."""
-    url, installs = checked_url(url, services.policy.mcp.allowed_hosts), services.outside.installs
+    url, installs = (
+        checked_url(url, services.config.policy.mcp.allowed_hosts),
+        services.store.installs,
+    )
     with services.store.transaction():
         pending = installs.pending()
         for known in [*installs.installed(), *pending]:
@@ -47,7 +50,7 @@ def request(services: Services, session: Session, who: str, role: Role, url: str
             session_id=session.id,
             actor_id=session.actor,
             roles=[role],
-            created_at=services.clock.now(),
+            created_at=services.store.clock.now(),
         )
         installs.add(install)
         _record(services, who, "request", None, install, _TOLD["pending"].format(install))
@@ -55,7 +58,7 @@ def request(services: Services, session: Session, who: str, role: Role, url: str
 
 
 def find(services: Services, install_id: str, status: InstallStatus) -> Install:
-    install = services.outside.installs.find(storable_text(install_id))
+    install = services.store.installs.find(storable_text(install_id))
     if not install:
         raise NotFound("There is no such install.", code="unknown_install")
     if install.status != status:
@@ -68,7 +71,9 @@ def decide(services: Services, who: str, install_id: str, approved: bool) -> Ins
         install = find(services, install_id, "pending")
         if not approved:
             return _move(services, who, "deny", install, "denied")
-        checked_url(install.url, services.policy.mcp.allowed_hosts)  # the policy may have changed
+        checked_url(
+            install.url, services.config.policy.mcp.allowed_hosts
+        )  # the policy may have changed
         named = install.model_copy(update={"name": _free_name(services, install.url)})
         return _move(services, who, "approve", named, "installed")
 
@@ -79,7 +84,7 @@ def pick(
     with services.store.transaction():
         before = find(services, install_id, "installed")
         after = before.model_copy(update={"tools": tools, "roles": roles})
-        services.outside.installs.save(after)
+        services.store.installs.save(after)
         told = f"Tools of {after.name} now on offer: {', '.join(tools) or 'none'}."
         _record(services, who, "pick_tools", before, after, told)
         return after
@@ -94,7 +99,7 @@ def _move(
     services: Services, who: str, action: str, before: Install, status: InstallStatus
 ) -> Install:
     after = before.model_copy(update={"status": status})
-    services.outside.installs.save(after)
+    services.store.installs.save(after)
     _record(services, who, action, before, after, _TOLD[status].format(after))
     return after
 
@@ -114,13 +119,13 @@ def _record(
         result={"id": after.id, "status": after.status},
         policy="Only the instructor installs a server and picks its tools.",
     )
-    services.log(session, step)
+    services.store.log(session, step)
 
 
 def _free_name(services: Services, url: str) -> str:
     """A word from the host, such as `parcels` from mcp.parcels.example."""
     words = re.findall(r"\b[a-z][a-z0-9]{2,19}\b", urlsplit(url).hostname or "")
     stem = next((word for word in words if word not in ("www", "api", "mcp")), "server")
-    taken = {server.name for server in servers_of(services)}
+    taken = {server.name for server in servers_of(services.store, services.config)}
     names = (f"{stem}{number}" if number > 1 else stem for number in count(1))
     return next(name for name in names if name not in taken)

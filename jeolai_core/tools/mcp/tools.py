@@ -3,10 +3,10 @@
 from functools import partial
 
 from jeolai_core.base.errors import JeolError
+from jeolai_core.base.events import ROOM
 from jeolai_core.base.messages import Json, ToolSpec
 from jeolai_core.base.terms import Role
 from jeolai_core.services import Services
-from jeolai_core.store.feed import ROOM
 from jeolai_core.tools.mcp import approvals
 from jeolai_core.tools.mcp.address import OutsideError, Server, allowlisted, servers_of
 from jeolai_core.tools.mcp.discovery import Discovery
@@ -26,10 +26,10 @@ class McpTools:
     def note_change(self) -> None:
         """What is on offer has changed, and with it the cost of the smallest call."""
         self.version += 1
-        self._services.live.publish(ROOM, "spend")
+        self._services.store.feed.publish(ROOM, "spend")
 
     def refresh(self) -> list[Server]:
-        servers = servers_of(self._services)
+        servers = servers_of(self._services.store, self._services.config)
         if servers != self._servers:  # another replica may have picked other tools
             self._servers, self.version = servers, self.version + 1
         self.discovery.follow(server.address for server in servers)
@@ -41,18 +41,20 @@ class McpTools:
 
     def offered(self, role: Role) -> list[ToolSpec]:
         specs = []
-        for name, (server, tool) in allowlisted(self._services, role).items():
+        for name, (server, tool) in allowlisted(
+            self._services.store, self._services.config, role
+        ).items():
             found = self.discovery.listing(server.address).tools.get(tool)
             if found and found.schema:
                 specs.append(ToolSpec(name, found.description, found.schema.declared))
         return specs
 
     def find(self, role: Role, name: str) -> Run | None:
-        listed = allowlisted(self._services, role).get(name)
+        listed = allowlisted(self._services.store, self._services.config, role).get(name)
         return partial(self._run, *listed) if listed else None
 
     def is_read_only(self, role: Role, name: str) -> bool:
-        listed = allowlisted(self._services, role).get(name)
+        listed = allowlisted(self._services.store, self._services.config, role).get(name)
         return listed is not None and listed[1] in listed[0].read_only
 
     def call(self, server: Server, tool: str, arguments: Json) -> Json:

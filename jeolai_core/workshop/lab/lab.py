@@ -12,7 +12,6 @@ from jeolai_core.policy import sessions
 from jeolai_core.shop import reports
 from jeolai_core.shop.configuration.files import on_disk
 from jeolai_core.shop.configuration.home import Home
-from jeolai_core.store.recordings import Recordings
 from jeolai_core.store.rulebook import RuleFile
 from jeolai_core.store.sessions import Session
 from jeolai_core.tools.agent import Agent
@@ -70,8 +69,8 @@ class Lab:
     def in_full(self, changes: Changes) -> Changes:
         """Today's rules and prices with the changes in them, so that no recorded rule is left."""
         services, overrides = self._services, self._overrides(changes)
-        rules = overrides.over(Rules(services.policy, services.pricing))
-        day, models = utc_day(services.clock.now()), rules.policy.models
+        rules = overrides.over(Rules(services.config.policy, services.config.pricing))
+        day, models = utc_day(services.store.clock.now()), rules.policy.models
         prices = {
             model: [rules.price(model, day).model_dump(mode="json", exclude={"starts"})]
             for model in (models.economy, models.capable)
@@ -80,10 +79,10 @@ class Lab:
         return policy | {"prices": prices, "sliders": overrides.sliders}
 
     def inside(self, by: Caller, session_id: str, turn: int) -> Inside:
-        session = sessions.visible(self._services, by, session_id)
+        session = sessions.visible(self._services.store, by, session_id)
         if not 1 <= turn <= session.turns:
             raise NotFound("There is no such turn.", code="unknown_turn")
-        recordings = Recordings.of(self._store)
+        recordings = self._store.recordings
         steps = recordings.steps(session.id, turn)
         return look_inside(steps, recordings.requests(session.id, turn))
 
@@ -93,7 +92,6 @@ class Lab:
         A replay tries a changed rate on every recorded day. Here it is today's price alone.
         """
         by.must_not_be_reviewer()
-        self._services.catch_up()
         settings, current = self._services.settings, self._store.rulebook.files()
         origins = {}
         if self._store.tenant == settings.tenant:  # edits that await a reload are not lost
@@ -123,11 +121,11 @@ class Lab:
 
     def _chosen(self, by: Caller, session_id: str | None) -> list[Session]:
         if session_id is not None:
-            return [sessions.visible(self._services, by, session_id)]
+            return [sessions.visible(self._services.store, by, session_id)]
         by.must_be_instructor()
         return self._store.sessions.in_room()
 
     def _overrides(self, changes: Changes, one_day: bool = False) -> Overrides:
         services = self._services
-        today = Rules(services.policy, services.pricing)
-        return Overrides.read(changes, today, utc_day(services.clock.now()), one_day)
+        today = Rules(services.config.policy, services.config.pricing)
+        return Overrides.read(changes, today, utc_day(services.store.clock.now()), one_day)

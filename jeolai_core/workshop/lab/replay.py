@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from jeolai_core.base.clock import utc_day
 from jeolai_core.base.records import StepType
-from jeolai_core.store.recordings import Reading, Recordings
+from jeolai_core.store.recordings import Reading
 from jeolai_core.store.sessions import Session
 from jeolai_core.tools.agent import Agent
 from jeolai_core.workshop.lab.books import Books, World
@@ -21,9 +21,9 @@ class Tape:
     """Some sessions' log, read once and replayed as often as wanted."""
 
     def __init__(self, agent: Agent, sessions: Sequence[Session]) -> None:
-        services, recordings = agent.services, Recordings.of(agent.services.store)
+        services, recordings = agent.services, agent.services.store.recordings
         self._agent, self._sessions = agent, sessions
-        self.today = Rules(services.policy, services.pricing)
+        self.today = Rules(services.config.policy, services.config.pricing)
         self._log = recordings.log([session.id for session in sessions], FOLLOWED)
         readings = [entry for _, entry in self._log if isinstance(entry, Reading)]
         self._first = readings[0] if readings else None
@@ -37,7 +37,7 @@ class Tape:
         agent, sheet, today = self._agent, Sheet(), overrides.over(self.today)
         changed = {digest: overrides.over(rules) for digest, rules in self._rules.items()}
         judge = Judge(
-            agent.services.guard,
+            agent.services.config.guard,
             today.policy.guard,
             overrides.policy.get("guard", {}),
             recorded=[rules.policy.guard for rules in self._rules.values()],
@@ -47,7 +47,7 @@ class Tape:
             recorded = Books(world, self._rules[first.rules])
             what_if = Books(world, changed[first.rules])
         else:
-            world = World(utc_day(agent.services.clock.now()), agent.smallest_input())
+            world = World(utc_day(agent.services.store.clock.now()), agent.smallest_input())
             recorded, what_if = Books(world, self.today), Books(world, today)
         planner = agent.model is agent.planner
         retraces = {

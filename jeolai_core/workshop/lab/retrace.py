@@ -8,7 +8,7 @@ from jeolai_core.base.messages import Usage
 from jeolai_core.base.money import Nanos, to_nanos
 from jeolai_core.base.records import Step
 from jeolai_core.base.spend import Plan
-from jeolai_core.base.terms import Tier
+from jeolai_core.base.terms import WEB_SEARCH, Tier
 from jeolai_core.models.calls import call_name
 from jeolai_core.policy.budget import budget_keys
 from jeolai_core.policy.pricing import Price
@@ -16,7 +16,6 @@ from jeolai_core.policy.schema import TierRules
 from jeolai_core.policy.tiers import may_charge, plan_call, pretended_for
 from jeolai_core.store.recordings import CallAsked, ChargeAsked, Reading
 from jeolai_core.store.sessions import Session
-from jeolai_core.tools.registry import WEB_SEARCH
 from jeolai_core.workshop.lab import estimates
 from jeolai_core.workshop.lab.books import Books, Keys
 from jeolai_core.workshop.lab.estimates import Edit

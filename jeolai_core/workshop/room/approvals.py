@@ -32,7 +32,7 @@ class ApprovalQueue(Desk):
     def approvals(self, by: Caller) -> list[Waiting]:
         """Oldest first."""
         by.must_review()
-        pending, now = self._store.approvals.all_pending(), self._services.clock.now()
+        pending, now = self._store.approvals.all_pending(), self._services.store.clock.now()
         names = {session.id: session.nickname for session in self._sessions()} if pending else {}
         return [
             Waiting(**dict(approval), nickname=names[approval.session_id])
@@ -53,7 +53,7 @@ class ApprovalQueue(Desk):
             approval = self._store.approvals.find(storable_text(approval_id))
             if not approval:
                 raise NotFound("There is no such approval.")
-            session = sessions.decidable(self._services, by, approval.session_id)
+            session = sessions.decidable(self._services.store, by, approval.session_id)
             outcome = checkout.decide(self._services, session, by, approved, approval_id, note)
         except JeolError as error:
             cause = {"code": error.code, "message": error.message}

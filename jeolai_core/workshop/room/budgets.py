@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from jeolai_core.base.access import Caller
 from jeolai_core.base.errors import BadRequest, Conflict
+from jeolai_core.base.events import CONTROLS, ROOM
 from jeolai_core.base.money import Nanos, from_nanos, spend_text, to_nanos
 from jeolai_core.base.records import BudgetStatus
 from jeolai_core.base.spend import Budget, WorkshopScope
@@ -11,7 +12,6 @@ from jeolai_core.policy import sessions
 from jeolai_core.policy.budget import budget_keys, room_key
 from jeolai_core.policy.schema import MAX_DOLLARS
 from jeolai_core.policy.tiers import caps_of, rescaled
-from jeolai_core.store.feed import CONTROLS, ROOM
 from jeolai_core.store.sessions import Session
 from jeolai_core.workshop.room.desk import Desk
 from jeolai_core.workshop.sign_in import known_person
@@ -42,7 +42,7 @@ class Budgets(Desk):
                     store.people.change(actor, floor_percent=percent)
             after = {"percent": percent, "actor_ids": actor_ids and sorted(actor_ids)}
             store.audit.record(by.who, "room.set_spend", before, after)
-            self._services.announce(CONTROLS)
+            self._services.store.announce(CONTROLS)
             statuses = []
             for session, standing in zip(moved, self._meter.standings(moved), strict=True):
                 floor = sessions.share_of(standing.session.cap, percent)
@@ -62,7 +62,7 @@ class Budgets(Desk):
             before = {"paused": bool(self._store.workshops.current().paused)}
             self._store.workshops.change(paused=paused)
             self._store.audit.record(by.who, "room.pause", before, {"paused": paused})
-            self._services.announce(ROOM, "spend")
+            self._services.store.announce(ROOM, "spend")
 
     def raise_budget(
         self, by: Caller, scope: WorkshopScope, dollars: float, session_id: str | None = None
@@ -85,7 +85,7 @@ class Budgets(Desk):
         with store.transaction():
             session, key = None, room_key(store.workshops.current().number)
             if scope != "room":
-                session = sessions.writable(self._services, by, session_id or "")
+                session = sessions.writable(self._services.store, by, session_id or "")
                 key = budget_keys(session, self._meter.today())[scope]
             balance = store.ledger.balances([key])[key]
             budget = self._meter.budget(scope, balance)
@@ -97,18 +97,18 @@ class Budgets(Desk):
                     f"The {scope} budget of {spend_text(budget.cap)} must stay above the"
                     f" {spend_text(used)} that is spent."
                 )
-            raised = cap - caps_of(self._services.policy)[scope]
+            raised = cap - caps_of(self._services.config.policy)[scope]
             store.ledger.add("raised", raised - balance.raised, [key])
             before = {"scope": scope, "cap_usd": from_nanos(budget.cap)}
             after = {"scope": scope, "cap_usd": from_nanos(cap)}
             action = "budget.lower" if amount < 0 else "budget.raise"
             store.audit.record(by.who, action, before, after, session)
             if not session:
-                self._services.announce(ROOM, "spend")
+                self._services.store.announce(ROOM, "spend")
                 return
             if scope == "session" and (session.floor or budget.pretended):
                 self._keep_floor(by, session, budget, cap)
-            self._services.announce_to(session.actor)
+            self._services.store.announce_to(session.actor)
 
     def _keep_floor(self, by: Caller, session: Session, was: Budget, cap: Nanos) -> None:
         """The floor keeps its percentage. Above it, a raise makes room, as it is meant to."""

@@ -7,21 +7,17 @@ from tempfile import TemporaryDirectory
 
 from jeolai_core.base.access import Caller
 from jeolai_core.base.errors import BadRequest, Conflict
+from jeolai_core.base.events import ROOM
 from jeolai_core.base.product import Catalog
-from jeolai_core.guard.topic import Guard
 from jeolai_core.shop import checkout
 from jeolai_core.shop.configuration.files import CATALOG
 from jeolai_core.shop.configuration.home import Home
 from jeolai_core.shop.configuration.loading import (
-    apply_catalog,
     currency_warning,
     file_hash,
     usable_catalog,
 )
 from jeolai_core.shop.importers import CatalogReading, read_catalog
-from jeolai_core.shop.search.engines import open_finder
-from jeolai_core.shop.snapshot import CatalogSnapshot
-from jeolai_core.store.feed import ROOM
 from jeolai_core.store.goods import CatalogSource
 from jeolai_core.workshop.room.desk import Desk
 
@@ -48,10 +44,10 @@ class CatalogImport(Desk):
             path = Path(folder, name)
             path.write_bytes(content)
             reading = self._read(path)
-        old = {product.sku for product in self._services.shelves.catalog}
+        old = {product.sku for product in self._services.config.catalog}
         new = {product.sku for product in reading.products}
-        warning = currency_warning(reading, self._services.policy)
-        notice = self._services.demo_notice(Catalog(reading.products))
+        warning = currency_warning(reading, self._services.config.policy)
+        notice = self._services.config.demo_notice(Catalog(reading.products))
         return Preview(name, reading, len(new - old), len(old - new), warning, notice)
 
     def import_catalog(self, by: Caller, preview: Preview, skip_problems: bool = False) -> None:
@@ -73,32 +69,18 @@ class CatalogImport(Desk):
         self._stock_shelves(by, usable_catalog(path, self._read(path)), path.name, digest)
 
     def _read(self, path: Path) -> CatalogReading:
-        self._services.catch_up()
-        shop = self._services.policy.shop
-        return read_catalog(path, shop.currency, shop.today(self._services.clock))
+        shop = self._services.config.policy.shop
+        return read_catalog(path, shop.currency, shop.today(self._services.store.clock))
 
     def _stock_shelves(self, by: Caller, catalog: Catalog, name: str, digest: str = "") -> None:
         """The `digest` is the configured file's, when that is where the catalog is from."""
         services, store = self._services, self._store
-        with self._one_at_a_time:
-            # The slow part is built first, while the room goes on shopping in the old catalog.
-            spare = finder = open_finder(services.settings, store, catalog, services.embedder)
-            try:
-                with self._replacing() as put_in_force:
-                    old, source = services.shelves, store.goods.source()
-                    earlier = source.file_hash if source else ""
-                    apply_catalog(store, by.who, catalog, CatalogSource(digest or earlier, name))
-                    if digest:
-                        home = Home(services.settings, store)
-                        home.know(CATALOG, digest)
-                        home.note_as_read()
-                    put_in_force(
-                        shelves=CatalogSnapshot(catalog, finder, old.promotions, name),
-                        guard=Guard(services.policy.guard, catalog, services.embedder),
-                        edition=store.rulebook.edition(),
-                    )
-                    checkout.review_all(services)
-                    services.announce(ROOM)
-                spare = old.finder
-            finally:
-                spare.close()
+        earlier = store.goods.source()
+        source = CatalogSource(digest or (earlier.file_hash if earlier else ""), name)
+        with services.configuration.replacing_catalog(by.who, catalog, source):
+            if digest:
+                home = Home(services.settings, store)
+                home.know(CATALOG, digest)
+                home.note_as_read()
+            checkout.review_all(services)
+            store.announce(ROOM)

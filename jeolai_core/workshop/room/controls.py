@@ -1,15 +1,15 @@
 """What the instructor can do to the room. Each change is audited in its own transaction."""
 
-from dataclasses import replace
 from typing import Literal
 
 from jeolai_core.base.access import Caller
 from jeolai_core.base.errors import BadRequest, Conflict
+from jeolai_core.base.events import CONTROLS, ROOM
+from jeolai_core.policy.approvals import self_service
 from jeolai_core.shop import checkout
 from jeolai_core.shop.configuration.files import Files, parse
 from jeolai_core.shop.configuration.home import Home
 from jeolai_core.shop.configuration.loading import save_rules
-from jeolai_core.store.feed import CONTROLS, ROOM
 from jeolai_core.tools.agent import Agent
 from jeolai_core.workshop import sign_in
 from jeolai_core.workshop.room.approvals import deny_pending
@@ -26,10 +26,12 @@ class Controls(Desk):
     def set_self_service(self, by: Caller, on: bool) -> None:
         by.must_be_instructor()
         with self._store.transaction():
-            before = {"self_service": self._services.self_service}
+            before = {
+                "self_service": self_service(self._services.store, self._services.config.policy)
+            }
             self._store.workshops.change(self_service=on)
             self._store.audit.record(by.who, "room.self_service", before, {"self_service": on})
-            self._services.announce(ROOM)
+            self._services.store.announce(ROOM)
 
     def rename(self, by: Caller, actor_id: str, nickname: str) -> None:
         by.must_be_instructor()
@@ -54,7 +56,7 @@ class Controls(Desk):
         with self._store.transaction():
             before = self._store.goods.restock()
             self._store.audit.record(by.who, "room.restock", before, {"refilled": len(before)})
-            self._services.announce(ROOM)
+            self._services.store.announce(ROOM)
         return len(before)
 
     def new_workshop(self, by: Caller, ending: int | None = None) -> int:
@@ -76,7 +78,7 @@ class Controls(Desk):
             store.people.clear_floors()
             store.people.clear_mutes()
             store.audit.record(by.who, "workshop.start", before, after)
-            self._services.announce(ROOM)
+            self._services.store.announce(ROOM)
         return number + 1
 
     def reload(self, by: Caller, edited: Files | None = None) -> None:
@@ -87,34 +89,27 @@ class Controls(Desk):
         by.must_be_instructor()
         services, store = self._services, self._store
         home = Home(services.settings, store)
-        with self._one_at_a_time, self._replacing() as put_in_force:
+        with store.transaction():
             on_disk = home.changed_rules()
             new_files = {**on_disk, **(edited or {})}
-            policy, pricing, promotions = parse(
+            parse(
                 store.rulebook.files() | new_files,
                 {name: home.paths[name] for name in new_files},
                 services.settings,
-                self._agent.toolbox,
-                services.clock,
+                services.configuration.tool_names,
+                services.store.clock,
             )
             old = self._rules()
             save_rules(store, by.who, new_files)
             for name, file in on_disk.items():
                 home.know(name, file.digest)
             home.note_as_read()
-            put_in_force(
-                policy=policy,
-                pricing=pricing,
-                guard=services.guard.with_rules(policy.guard),
-                shelves=replace(services.shelves, promotions=promotions),
-                edition=store.rulebook.edition(),
-            )
             new = self._rules()
             changed = [name for name in new if new[name] != old[name]]
             before, after = ({name: rules[name] for name in changed} for rules in (old, new))
             store.audit.record(by.who, "room.reload", before, after)
             checkout.review_all(services)
-            services.announce(ROOM)
+            services.store.announce(ROOM)
 
     def _number_if(self, expected: int | None) -> int:
         number = self._store.workshops.current().number
@@ -124,9 +119,9 @@ class Controls(Desk):
 
     def _rules(self) -> dict[str, object]:
         services = self._services
-        return services.policy.model_dump(mode="json") | {
-            "pricing": services.pricing.model_dump(mode="json"),
-            "promotions": services.shelves.promotions,
+        return services.config.policy.model_dump(mode="json") | {
+            "pricing": services.config.pricing.model_dump(mode="json"),
+            "promotions": services.config.snapshot.promotions,
         }
 
     def _mark(self, by: Caller, actor: str, flag: Literal["muted", "removed"], on: bool) -> None:
@@ -141,5 +136,5 @@ class Controls(Desk):
             store.people.change(actor, **{flag: on})
             action = "person.mute" if flag == "muted" else "person.remove"
             store.audit.record(by.who, action, before, {flag: on}, actor=actor)
-            self._services.announce_to(actor)
-            self._services.announce(CONTROLS)
+            self._services.store.announce_to(actor)
+            self._services.store.announce(CONTROLS)

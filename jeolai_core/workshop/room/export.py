@@ -52,7 +52,6 @@ class Export(Desk):
     ) -> ExportFile:
         """One table, or all four: as one JSON object, or as a zip of CSV files."""
         by.must_be_instructor()
-        self._services.catch_up()
         workshops = self._store.workshops.all()
         number = len(workshops) if workshop is None else workshop
         if not 1 <= number <= len(workshops):

@@ -66,8 +66,8 @@ class Forecasts(Desk):
         by.must_be_instructor()
         if not 1 <= attendees <= MOST_ATTENDEES:
             raise BadRequest(f"attendees: give a number from 1 to {MOST_ATTENDEES:,}.")
-        habits, policy = habits or Habits(), self._services.policy
-        day, pricing = day or self._meter.today(), self._services.pricing
+        habits, policy = habits or Habits(), self._services.config.policy
+        day, pricing = day or self._meter.today(), self._services.config.pricing
         models = policy.models.economy, policy.models.capable
         if unpriced := [model for model in models if not pricing.has(model, day)]:
             raise BadRequest(f"day: {unpriced[0]} has no price on {day}.")
@@ -102,7 +102,7 @@ class Forecasts(Desk):
 
     def _thinking_tokens(self, model: str, habits: Habits) -> int:
         """A model that is left to choose is taken to think as at `medium`."""
-        models = self._services.policy.models
+        models = self._services.config.policy.models
         thinking = models.thinking_for(model)
         if thinking is None or thinking == -1:
             thinking = "medium"
@@ -114,7 +114,7 @@ class Forecasts(Desk):
             output = habits.output_tokens_per_call + self._thinking_tokens(model, habits)
             return self._meter.price(model, day).cost(Usage(input_tokens, 0, output))
 
-        models = self._services.policy.models
+        models = self._services.config.policy.models
         economy, capable = call_cost(models.economy), call_cost(models.capable)
         mixed = economy + (capable - economy) * habits.capable_percent // 100
         return habits.calls_per_message * mixed

@@ -112,7 +112,7 @@ class Overview(Desk):
 
     def costs(self, by: Caller) -> Costs:
         by.must_be_instructor()
-        workshop, now = self._store.workshops.current(), self._services.clock.now()
+        workshop, now = self._store.workshops.current(), self._services.store.clock.now()
         stretch_s = max(1, (now - workshop.started_at) / CURVE_POINTS)
         spending = self._store.ledger.spending(workshop.number, 0, stretch_s)
         by_model: dict[bool, Counter[str]] = {False: Counter(), True: Counter()}
@@ -135,7 +135,7 @@ class Overview(Desk):
         return self._store.workshops.all()
 
     def _burn(self, workshop: Workshop) -> Nanos:
-        now = self._services.clock.now()
+        now = self._services.store.clock.now()
         lately = self._store.ledger.spending(workshop.number, now - BURN_MINUTES * 60, 10)
         real = [each for each in lately if not each.simulated]
         # A room that began to spend a minute ago is not averaged over five.

@@ -13,10 +13,11 @@ from contextlib import closing, suppress
 from jeolai_core.app.chat import Asked, Chat
 from jeolai_core.base.access import SYSTEM, Caller
 from jeolai_core.base.errors import BadRequest, Conflict, JeolError
+from jeolai_core.base.events import CONTROLS, ROOM
 from jeolai_core.base.terms import Tier
 from jeolai_core.models.prompt import ChatContext
 from jeolai_core.policy import sessions
-from jeolai_core.store.feed import CONTROLS, ROOM
+from jeolai_core.policy.approvals import self_service
 from jeolai_core.store.sessions import Session
 from jeolai_core.tools.agent import Agent
 from jeolai_core.workshop.room.approvals import deny_pending
@@ -58,7 +59,7 @@ class Rehearsal:
                 target=self._run, args=(cast, pace_s), name="rehearsal", daemon=True
             )
             self._thread.start()
-            self._services.announce(CONTROLS)
+            self._services.store.announce(CONTROLS)
 
     def stop(self, by: Caller) -> None:
         """They fall silent, and stay in the room."""
@@ -84,7 +85,7 @@ class Rehearsal:
                 if cast:
                     before, after = {"attendees": len(cast)}, {"attendees": 0}
                     store.audit.record(by.who, "rehearsal.clear", before, after)
-                    self._services.announce(ROOM)
+                    self._services.store.announce(ROOM)
 
     def return_goods(self, who: str, actor: str | None = None) -> None:
         """Put back what this person bought if they are simulated, or what the whole cast did."""
@@ -92,7 +93,7 @@ class Rehearsal:
             if orders := self._store.goods.return_rehearsed(actor):
                 after = {"orders": orders}
                 self._store.audit.record(who, "rehearsal.return_goods", None, after, actor=actor)
-                self._services.announce(ROOM)
+                self._services.store.announce(ROOM)
 
     def close(self) -> None:
         self._stop.set()
@@ -102,9 +103,9 @@ class Rehearsal:
     def _enter(self, number: int) -> Session:
         services, meter = self._services, self._agent.meter
         caller = Caller("attendee", admit(self._store, simulated=True).actor)
-        session = sessions.create(services, meter, caller, None, None)
-        percent = services.policy.tiers[OWN_SLIDERS[number % len(OWN_SLIDERS)]].from_percent
-        if percent and services.self_service:
+        session = sessions.create(services.store, services.config, meter, caller, None, None)
+        percent = services.config.policy.tiers[OWN_SLIDERS[number % len(OWN_SLIDERS)]].from_percent
+        if percent and self_service(services.store, services.config.policy):
             spend = sessions.share_of(meter.standing(session).session.cap, float(percent))
             meter.pretend(session, caller.who, spend, session.floor, session.supervised)
         return session
@@ -116,7 +117,7 @@ class Rehearsal:
         except Exception as error:  # such as the database closing under it
             log.warning("The rehearsal stopped: %s", error)
         self._stop.set()
-        self._services.live.deliver(CONTROLS, "session")
+        self._services.store.feed.deliver(CONTROLS, "session")
 
     def _play(self, chat: Chat, cast: list[Session], pace_s: float) -> None:
         """One thread plays everyone: whoever is due next speaks, until the scripts run out."""

@@ -29,9 +29,15 @@ def script(services: Services, session: Session, chance: random.Random) -> Itera
         yield chance.choice(OFF_TOPIC if visit == 0 or chance.random() < 0.3 else ASIDES)
         choice = " ".join(filter(None, [variant.option, variant.size and f"size {variant.size}"]))
         yield f"Add the {product.name}" + f" in {choice}" * bool(choice)
-        if not cart_lines(services, session) and _in_stock(services, line):
+        if not cart_lines(services.store, services.config, session) and _in_stock(services, line):
             # The planner asked which one was meant, so the attendee uses the card's button.
-            set_quantity(services, session, Caller("attendee", session.actor).who, line)
+            set_quantity(
+                services.store,
+                services.config,
+                session,
+                Caller("attendee", session.actor).who,
+                line,
+            )
         yield "Check out, please"
         if services.store.sessions[session.id].confirming:
             yield "Yes"
@@ -40,13 +46,13 @@ def script(services: Services, session: Session, chance: random.Random) -> Itera
 
 
 def _wish(services: Services, chance: random.Random) -> Line:
-    products: list[Product] = list(services.shelves.catalog)
+    products: list[Product] = list(services.config.catalog)
     some = services.store.goods.stocked(chance.choices(products, k=PRODUCTS_TRIED))
     lines = [Line(product, variant, 1) for product in some for variant in product.variants]
     return chance.choice([line for line in lines if line.variant.has()] or lines)
 
 
 def _in_stock(services: Services, line: Line) -> bool:
-    product = services.shelves.catalog.get(line.product.sku)
+    product = services.config.catalog.get(line.product.sku)
     today = services.store.goods.stocked([product] if product else [])
     return any(v.key == line.variant.key and v.has() for each in today for v in each.variants)

@@ -42,7 +42,7 @@ def talk(app, *messages):
 
 
 def generate(app, history, tools=TOOLS, cap=2048):
-    planner, heard = Planner(lambda: app.services.shelves, lambda: "USD"), []
+    planner, heard = Planner(lambda: app.services.config.snapshot, lambda: "USD"), []
     request = Request("model", "system", history, tools, cap)
     return planner.generate(request, lambda *piece: heard.append(piece)), request, heard
 
@@ -70,7 +70,7 @@ def exchange(name, arguments, result):
     ],
 )
 def test_filters_in_free_text(shop, message, filters):
-    wanted = read_criteria(plain(message), Vocabulary(shop.services.shelves))
+    wanted = read_criteria(plain(message), Vocabulary(shop.services.config.snapshot))
     assert {name: getattr(wanted, name) for name in filters} == filters
 
 
@@ -247,7 +247,7 @@ def test_it_follows_another_catalog_and_repeats_no_figure_from_a_description(mak
 
 
 def check_starters(app):
-    search, kit, promotions, off_topic = starter_prompts(app.services.shelves.catalog, "USD")
+    search, kit, promotions, off_topic = starter_prompts(app.services.config.catalog, "USD")
     assert "Here is what I found" in talk(app, search)[0]
     assert "2. **" in talk(app, kit)[0]
     assert "promotions" in talk(app, promotions)[0]

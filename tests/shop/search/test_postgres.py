@@ -168,6 +168,6 @@ def test_a_user_who_may_not_add_pgvector_is_told_what_to_ask_for(make_app, datab
             make_app(database_url=plain)
         sql("CREATE EXTENSION vector")
         with make_app(database_url=plain) as app:
-            assert found(app.services.shelves.finder, "tent")
+            assert found(app.services.config.snapshot.finder, "tent")
     finally:
         sql(f"DROP OWNED BY {role}; DROP ROLE {role}")

@@ -49,7 +49,7 @@ def open_shop(make_app, meili, price=20, **settings):
 
 
 def wait_for_service(app):
-    eventually(lambda: answer(app.services.shelves.finder)[1] == ANSWERED)
+    eventually(lambda: answer(app.services.config.snapshot.finder)[1] == ANSWERED)
 
 
 @pytest.mark.engine("sqlite", "postgres")

@@ -19,7 +19,9 @@ POLICY = {"models": {"economy": "small", "capable": "large"}}
 
 
 def rates(app, model):
-    return [(each.input, each.output, each.cached) for each in app.services.pricing.models[model]]
+    return [
+        (each.input, each.output, each.cached) for each in app.services.config.pricing.models[model]
+    ]
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ def test_the_download_loads_again(make_app, own):
     texts = first.lab.files(INSTRUCTOR, CHANGES)
     first.close()
     app = make_app(files=texts)
-    policy, prices = app.policy, app.services.pricing.models
+    policy, prices = app.policy, app.services.config.pricing.models
     assert (float(policy.budgets.session), policy.budgets.room) == (0.00005, 5 if own else 20)
     assert (policy.tiers.gated.from_percent, policy.models.economy) == (80.5, "local: 8b")
     assert (policy.guard.strictness, policy.guard.always_pass) == ("off", ("no", "on sale"))

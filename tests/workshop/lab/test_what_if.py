@@ -197,7 +197,7 @@ def test_strictness_is_applied_to_the_recorded_score(record, monkeypatch):
     steps = [s for s in recording.app.trace(INSTRUCTOR, recording.id) if s.type == "guard"]
     assert [step.name for step in steps[:2]] == ["word_classifier"] * 2
     # Whatever the classifier would say by now, it is not asked.
-    monkeypatch.delattr(type(recording.app.services.guard), "check")
+    monkeypatch.delattr(type(recording.app.services.config.guard), "check")
     for strictness, threshold in THRESHOLDS.items():
         turns = recording.replay(guard={"strictness": strictness}).turns
         expected = [step.result["score"] >= threshold for step in steps[:2]]

@@ -40,7 +40,7 @@ def test_nothing_that_happens_later_changes_the_export(open_room, join, tmp_path
     room.rename(INSTRUCTOR, ida.actor, "Ida Again")
     zoe.again().buy()
     late = app.services.store.sessions[zoe.session]
-    app.services.log(late, Step(type="tool", label="The end of a turn that was running"))
+    app.services.store.log(late, Step(type="tool", label="The end of a turn that was running"))
     (tmp_path / "policy.yaml").write_text("tiers: {downgraded: {from_percent: 80}}")
     room.reload(INSTRUCTOR)
     assert files(app) == first

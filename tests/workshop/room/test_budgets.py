@@ -55,7 +55,7 @@ def change_cap(request, open_room, tmp_path):
             app.lab.apply(INSTRUCTOR, {"budget_cap": cap})
         elif request.param == "tenant command":
             (path := tmp_path / "other.yaml").write_text(text)
-            admin = Admin(app.services.settings, app.services.store.db, app.services.clock)
+            admin = Admin(app.services.settings, app.services.store.db, app.services.store.clock)
             admin.update(admin.home, {"policy.yaml": path})
         else:
             (tmp_path / "policy.yaml").write_text(text)

@@ -62,7 +62,7 @@ def test_every_method_is_for_the_instructor_only(app, by):
 )
 def test_every_control_is_audited_and_reaches_open_pages(app, name):
     session, heard, store = app.new_session(CLIENT, "sam"), [], app.services.store
-    with app.services.live.watching(session, heard.append):
+    with app.services.store.feed.watching(session, heard.append):
         getattr(app.room, name)(INSTRUCTOR, *CALLS[name])
     assert heard
     assert "instructor" in [entry.who for entry in store.audit.of_workshop(1)]
@@ -197,7 +197,7 @@ def test_a_reload_puts_policy_guard_and_promotions_in_force(app, join, tmp_path,
     with (tmp_path / "promotions.csv").open("a") as file:
         file.write("HALF,Half off,all,,percent,50,,true,,\n")
     app.room.reload(INSTRUCTOR)
-    assert "lost property" in app.services.guard.check("lost property office", None).reason
+    assert "lost property" in app.services.config.guard.check("lost property office", None).reason
     assert app.cart(ann.by, ann.session).total == 500
     assert app.room.approvals(INSTRUCTOR) == []
     assert set(audited(app, "room.reload")[0].after) == {"guard", "promotions"}

@@ -38,7 +38,7 @@ def test_a_busy_attendee_cannot_starve_the_rest(open_room, join):
             )
         )
         assert waiting.wait(PATIENCE_S)
-    assert "in the queue" in app.services.live.drafts(quiet.session)[0].waiting
+    assert "in the queue" in app.services.store.feed.drafts(quiet.session)[0].waiting
     assert len(model.requests) == 1
 
     release.set()

@@ -25,9 +25,9 @@ from jeolai_core.app.hosting.telemetry.variables import (
     in_environment,
 )
 from jeolai_core.base.errors import SetupError
+from jeolai_core.base.events import Draft
 from jeolai_core.base.settings import Signal, exported_signals, otel_variables
 from jeolai_core.services import Services
-from jeolai_core.store.feed import Draft
 from jeolai_core.store.sessions import Session
 
 NAME = "jeolai"

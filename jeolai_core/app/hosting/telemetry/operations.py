@@ -4,11 +4,11 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
+from jeolai_core.base.events import Draft
 from jeolai_core.base.money import Nanos, from_nanos
 from jeolai_core.base.records import Step
 from jeolai_core.models.calls import UNMETERED
 from jeolai_core.services import Services
-from jeolai_core.store.feed import Draft
 from jeolai_core.store.sessions import Session
 
 Attributes = dict[str, str | int | float | bool]
@@ -67,7 +67,7 @@ def read_turn(
 
 def _whole(services: Services, draft: Draft, parts: list[Operation]) -> Operation:
     steps = draft.steps
-    moments = [step.timestamp for step in steps] or [services.clock.now()]
+    moments = [step.timestamp for step in steps] or [services.store.clock.now()]
     turn = Operation(
         f"invoke_agent {AGENT}",
         labels={OPERATION: "invoke_agent", "gen_ai.provider.name": _provider(services)},
@@ -94,7 +94,7 @@ def _whole(services: Services, draft: Draft, parts: list[Operation]) -> Operatio
         # Only a database that is down keeps a turn from logging how it ended.
         code = last.name if last and last.type == "error" else "storage"
         turn.labels |= {"jeolai.outcome": "failed", "error.type": str(code)}
-        turn.end = max(turn.end, services.clock.now())
+        turn.end = max(turn.end, services.store.clock.now())
     return turn
 
 
@@ -152,7 +152,7 @@ def _tool(services: Services, step: Step) -> Operation:
     asked = str(step.name)
     # By the label, because an outside tool's good result may have a field named `error`.
     error = step.result["error"]["code"] if step.label.endswith(" was refused") else None
-    if any(asked in names for names in services.policy.tools.values()):
+    if any(asked in names for names in services.config.policy.tools.values()):
         name = label = asked
     elif error == "tool_not_allowed":
         name = label = "unknown"

@@ -1,7 +1,7 @@
 """The operator's work: tenants and their tokens. It is safe while servers run."""
 
 import secrets
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import get_args
 
@@ -9,7 +9,7 @@ from jeolai_core.base.clock import Clock
 from jeolai_core.base.errors import BadRequest, Conflict, NotFound, SetupError
 from jeolai_core.base.records import Tenant, Token, TokenRole
 from jeolai_core.base.settings import EDITABLE_FILES, TENANT_NAME, Settings, shipped
-from jeolai_core.shop.configuration.files import CATALOG, RULE_FILES, Rules, parse, read_file
+from jeolai_core.shop.configuration.files import CATALOG, RULE_FILES, ParsedRules, parse, read_file
 from jeolai_core.shop.configuration.loading import (
     apply_catalog,
     file_hash,
@@ -24,7 +24,6 @@ from jeolai_core.store.goods import CatalogSource
 from jeolai_core.store.opening import tenant_store
 from jeolai_core.store.tenants import Directory
 from jeolai_core.tools.added import all_tools
-from jeolai_core.tools.registry import Tool, Toolbox
 from jeolai_core.workshop.sign_in import digest
 
 HOLDER_CHARACTERS = 100
@@ -47,10 +46,10 @@ class Admin:
     """It takes no caller: whoever can open the database is the operator."""
 
     def __init__(
-        self, settings: Settings, db: Database, clock: Clock, tools: Iterable[Tool] = ()
+        self, settings: Settings, db: Database, clock: Clock, tools: Collection[str] = ()
     ) -> None:
         self._settings, self._db, self._clock = settings, db, clock
-        self._toolbox, self._directory = Toolbox(tools or all_tools(settings)), Directory(db)
+        self._tool_names, self._directory = tools or all_tools(settings), Directory(db)
         self.home = settings.tenant
 
     def tenants(self) -> list[Tenant]:
@@ -76,7 +75,7 @@ class Admin:
     def demo_notice(self, name: str) -> str | None:
         """What of the demo is left out of this tenant's shop."""
         store = self._store(name)
-        rules = parse(store.rulebook.files(), {}, self._settings, self._toolbox, self._clock)
+        rules = parse(store.rulebook.files(), {}, self._settings, self._tool_names, self._clock)
         return left_out_notice(store.goods.catalog(), rules.promotions, rules.policy.shop.policies)
 
     def revoke(self, name: str) -> Tenant:
@@ -125,9 +124,9 @@ class Admin:
         files = {each: read_file(paths[each]) for each in RULE_FILES if each in paths}
         store, path = self._store(name), paths.get(CATALOG)
 
-        def checked_rules() -> Rules:
+        def checked_rules() -> ParsedRules:
             to_be = store.rulebook.files() | files
-            return parse(to_be, paths, self._settings, self._toolbox, self._clock)
+            return parse(to_be, paths, self._settings, self._tool_names, self._clock)
 
         if name == self.home and not is_new and not store.rulebook.files():
             raise Conflict(f"{name} gets its files from JEOLAI_HOME when JeolAI first starts.")

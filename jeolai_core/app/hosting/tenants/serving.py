@@ -60,7 +60,6 @@ class Tenants:
             if not self._is_active(self.admin.home):
                 raise not_signed_in()
         self._recent.add(app.services.store.tenant)
-        app.services.catch_up()
         return app, by
 
     def open(self, name: str) -> "JeolAI":

@@ -22,7 +22,6 @@ from jeolai_core.shop import checkout
 from jeolai_core.store import Store
 from jeolai_core.store.database import Database
 from jeolai_core.store.followups import ApprovalKey
-from jeolai_core.store.outside import OutsideStore
 from jeolai_core.tools.mcp import approvals as calls
 
 log = logging.getLogger(__name__)
@@ -111,8 +110,8 @@ class Steps:
         store, is_call = self._store(key), key.id.startswith(calls.PREFIX)
         if services := self.tenants.get(key.tenant):
             (calls.review if is_call else checkout.review)(services, store.sessions[key.session_id])
-        rows = OutsideStore(store.db, key.tenant, self._clock) if is_call else store
-        return rows.approvals.latest(key.session_id, key.id)
+        rows = store.tool_approvals if is_call else store.approvals
+        return rows.latest(key.session_id, key.id)
 
     def _status(self, approval: Approval | ToolApproval) -> str:
         """Where the tenant is not open, the row is still pending after its expiry."""

@@ -69,7 +69,7 @@ def printed(app, capsys):
 
 
 def is_own_shop(app):
-    search_price = app.services.pricing.tools["web_search"]
+    search_price = app.services.config.pricing.tools["web_search"]
     found = (app.policy.budgets.room, search_price, [each.sku for each in app.products()])
     return found == (3, 0.5, ["P1"]) and total(app) == 77_500
 
@@ -118,7 +118,7 @@ def test_what_a_shop_adds_to_the_demos_files_applies_and_the_rest_does_not(start
     app = start(OWN | {"promotions.csv": promotions})
     assert total(app) == 77_500
     assert terms(app) == "**Returns**: No returns on pianos."
-    assert "terms (shipping, warranty)" in app.services.demo_notice()
+    assert "terms (shipping, warranty)" in app.services.config.demo_notice()
     changed = DEMO["promotions.csv"].replace("percent,10,500", "percent,5,500")
     assert total(start(OWN | {"promotions.csv": changed})) == 76_000
 

@@ -50,7 +50,7 @@ def add_mug(app, session="s1"):
 
 
 def terms(app):
-    return float(app.policy.budgets.session), app.services.shelves.catalog.get("MUG").price
+    return float(app.policy.budgets.session), app.services.config.catalog.get("MUG").price
 
 
 def test_an_update_holds_from_the_next_request(mall):
@@ -166,5 +166,5 @@ def test_a_command_beside_a_server_stores_none_of_its_own_files(serve, homes, ma
     server = serve(homes[0])
     visitor = make_app(policy={"budgets": {"session": 9}}, data_dir=homes[0] / ".jeolai")
     assert terms(visitor) == (9, 1000)
-    assert visitor.services.shelves.promotions == server.services.shelves.promotions
+    assert visitor.services.config.snapshot.promotions == server.services.config.snapshot.promotions
     assert server.budget(CLIENT, server.new_session(CLIENT)).budget_cap == 0.25e9

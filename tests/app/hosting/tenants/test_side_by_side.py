@@ -123,7 +123,7 @@ def test_closing_the_home_lets_every_tenants_turns_finish(mall):
 def test_a_faulty_file_creates_and_changes_nothing(mall, name, text):
     paths = mall.paths({"catalog.csv": "name,price\nKettle,20\n", name: text})
     acme = mall.add("acme")
-    edition = acme.services.edition
+    edition = acme.services.store.rulebook.edition()
     for act in (lambda: mall.admin.create("new", paths), lambda: mall.admin.update("acme", paths)):
         with pytest.raises(SetupError) as caught:
             act()
