@@ -30,7 +30,7 @@ from statistics import mean
 from jeolai_core.base.product import Product, Variant
 from jeolai_core.base.settings import DEFAULT_EMBEDDING_MODEL
 from jeolai_core.shop.search import Filters, Finder
-from jeolai_core.shop.search.service import ANSWERED
+from jeolai_core.shop.search.failover import ANSWERED
 from jeolai_core.text.embeddings import OFF, local_embedder
 from tests.shop.search.backends import BACKENDS, backend_settings, finders
 

@@ -14,7 +14,7 @@ from jeolai_core.memory.masking import MEMORY_TOOLS
 from jeolai_core.memory.provenance import unsaid
 from jeolai_core.memory.remote import RemoteEmbedder
 from jeolai_core.memory.supersede import Superseded, superseded_by, twin_of
-from jeolai_core.models.wire import compact
+from jeolai_core.models.wire import compact_json
 from jeolai_core.policy.charges import Purse
 from jeolai_core.services import Services
 from jeolai_core.store.memories import Entry, Facts
@@ -112,7 +112,9 @@ class Notebook:
         limits = self.services.config.policy.limits
         count = limits.history_messages + 2 * limits.steps
         for message in self.services.store.history.latest(self.session.id, count):
-            yield from (compact(r.content) for r in message.results if r.name not in MEMORY_TOOLS)
+            yield from (
+                compact_json(r.content) for r in message.results if r.name not in MEMORY_TOOLS
+            )
 
     def _retire(self, old: Superseded) -> None:
         if old.rest:

@@ -23,7 +23,7 @@ class Gemini:
         self.provider = provider
         self._client = client
         self._bad_credentials = bad_credentials
-        self._stale: deque[int] = deque(maxlen=1000)
+        self._stale_signatures: deque[int] = deque(maxlen=1000)
 
     @classmethod
     def with_key(cls, key: str, base_url: str | None) -> "Gemini":
@@ -48,7 +48,7 @@ class Gemini:
 
     def generate(self, request: Request, listen: Listener) -> Reply:
         try:
-            config = _config(request, request_body(request, self.provider, self._stale))
+            config = _config(request, request_body(request, self.provider, self._stale_signatures))
         except Exception as error:
             faults.note(error)
             return Reply(faults.FREE, fault=faults.UNSENDABLE)
@@ -82,7 +82,9 @@ class Gemini:
             return Reply(faults.FREE, fault=self._bad_credentials)
         if error.code == 400 and "thought signature" in said:
             # A name can be rerouted to another model. The retry sends placeholders instead.
-            self._stale.extend(hash(m.original.json) for m in request.history if m.original)
+            self._stale_signatures.extend(
+                hash(m.original.json) for m in request.history if m.original
+            )
             return Reply(faults.FREE, fault=faults.STALE_SIGNATURE)
         return faults.refused(error.code, self._bad_credentials, _retry_after(error), error.details)
 

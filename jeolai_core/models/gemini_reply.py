@@ -1,4 +1,4 @@
-"""Gathers the chunks of a Gemini stream, and judges what they add up to."""
+"""Builds a `Reply` from the chunks of a Gemini stream."""
 
 import json
 
@@ -7,7 +7,7 @@ from google.genai import types
 from jeolai_core.base.messages import Json, Message, Original, ToolCall, Usage
 from jeolai_core.models import faults
 from jeolai_core.models.protocol import Fault, Listener, Reply
-from jeolai_core.models.wire import CAPPED, believable_usage, compact, judge, new_call_id
+from jeolai_core.models.wire import CAPPED, checked_usage, compact_json, finish_fault, new_call_id
 
 
 class GeminiReply:
@@ -30,7 +30,7 @@ class GeminiReply:
         if chunk.prompt_feedback and chunk.prompt_feedback.block_reason:
             self._prompt_blocked = True
         for candidate in (chunk.candidates or [])[:1]:
-            # Older streams say STOP on every chunk. It never takes back an earlier objection.
+            # Older streams say STOP on every chunk. It must not replace an earlier, other reason.
             if candidate.finish_reason and self._finish in (None, "STOP"):
                 reason = candidate.finish_reason.value
                 self._finish = self._finish if reason == "FINISH_REASON_UNSPECIFIED" else reason
@@ -58,7 +58,7 @@ class GeminiReply:
             "assistant",
             text="".join(part.get("text", "") for part in parts if not part.get("thought")),
             calls=tuple(_call(part["functionCall"]) for part in parts if "functionCall" in part),
-            original=Original(provider, model, compact(parts)),
+            original=Original(provider, model, compact_json(parts)),
         )
         if fault := self._fault(message):
             usage = None if fault is faults.CUT else self._usage()
@@ -70,7 +70,7 @@ class GeminiReply:
             return faults.BLOCKED
         if self._finish is None:
             return faults.CUT if self._generated else faults.EMPTY
-        return judge(self._finish, message)
+        return finish_fault(self._finish, message)
 
     def _usage(self) -> Usage | None:
         def count(kind: str) -> int:
@@ -79,9 +79,7 @@ class GeminiReply:
         read = count("prompt") + count("tool_use_prompt")
         if self._prompt_blocked and not self._generated and not read:
             return faults.FREE  # No model ran and nothing was counted: a refusal, like a 400.
-        return believable_usage(
-            read, count("cached_content"), count("candidates") + count("thoughts")
-        )
+        return checked_usage(read, count("cached_content"), count("candidates") + count("thoughts"))
 
 
 def _call(sent: Json) -> ToolCall:

@@ -5,7 +5,7 @@ from base64 import b64encode
 from collections.abc import Container, Sequence
 
 from jeolai_core.base.messages import Json, Message, Request, ToolCall, ToolResult
-from jeolai_core.models.wire import PLACEHOLDER_SIGNATURE, compact, own_json
+from jeolai_core.models.wire import PLACEHOLDER_SIGNATURE, compact_json, original_json
 
 _PLACEHOLDER = b64encode(PLACEHOLDER_SIGNATURE.encode()).decode()
 
@@ -29,7 +29,7 @@ def _contents(request: Request, provider: str, stale: Container[int]) -> list[Js
     for message in request.history:
         if message.role == "tool":
             parts = _responses(message.results, asked=contents[-1]["parts"])
-        elif (own := own_json(message, provider, request.model)) and hash(own) not in stale:
+        elif (own := original_json(message, provider, request.model)) and hash(own) not in stale:
             parts = json.loads(own)
         else:
             parts = _rebuilt(message)
@@ -61,7 +61,7 @@ def _responses(results: Sequence[ToolResult], asked: list[Json]) -> list[Json]:
     parts = []
     for call, result in zip(calls, results, strict=True):
         echoed = {key: call[key] for key in ("id", "name") if key in call}
-        response = json.loads(compact(result.content), object_hook=_without_refs)
+        response = json.loads(compact_json(result.content), object_hook=_without_refs)
         parts.append({"functionResponse": {**echoed, "response": response}})
     return parts
 

@@ -11,7 +11,7 @@ from jeolai_core.models import faults, openai_request, openai_responses
 from jeolai_core.models.openai_reply import OpenAIReply
 from jeolai_core.models.protocol import Listener, Reply
 from jeolai_core.models.transport import client_options, within
-from jeolai_core.models.wire import compact
+from jeolai_core.models.wire import compact_json
 
 _BAD_KEY = faults.bad_credentials("OPENAI_API_KEY")
 _CHAT, _RESPONSES = "/chat/completions", "/responses"
@@ -34,7 +34,7 @@ class OpenAICompatible:
         )
 
     def generate(self, request: Request, listen: Listener) -> Reply:
-        """A request that is refused for its form is free, so it is sent once more in another."""
+        """A request that is refused for its format is free, so it is sent once more, corrected."""
         usual = _RESPONSES if _NEEDS_RESPONSES.match(request.model) else _CHAT
         path = self._paths.get(request.model, usual)
         reply = self._send(path, request, listen)
@@ -54,7 +54,7 @@ class OpenAICompatible:
                 body = openai_request.request_body(request, self._cap_field)
             else:
                 body = openai_responses.request_body(request)
-            sent, seconds = compact(body).encode(), request.timeout_s
+            sent, seconds = compact_json(body).encode(), request.timeout_s
         except Exception as error:
             faults.note(error)
             return Reply(faults.FREE, fault=faults.UNSENDABLE, error=error)
@@ -86,7 +86,7 @@ class OpenAICompatible:
 
 
 def _is_wrong_api(path: str, error: openai.APIStatusError) -> bool:
-    """A model's name can mislead: a gateway may rename it, or serve only chat completions."""
+    """Whether to try the other API. A gateway may rename a model, or serve only one API."""
     if path == _RESPONSES:
         return error.status_code in (404, 405) and error.code != "model_not_found"
     refuses_the_cap = (error.code, error.param) == ("unsupported_parameter", "max_tokens")

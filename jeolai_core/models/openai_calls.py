@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from pydantic_core import from_json
 
 from jeolai_core.base.messages import Json, ToolCall
-from jeolai_core.models.wire import compact, new_call_id
+from jeolai_core.models.wire import compact_json, new_call_id
 
 _SIGNED_FIELDS = ("extra_content", "provider_specific_fields")
 
 
 @dataclass
-class _Draft:
+class _PartialCall:
     index: int | None
     id: str = ""
     name: str = ""
@@ -21,23 +21,23 @@ class _Draft:
 
 class StreamedCalls:
     def __init__(self) -> None:
-        self._drafts: list[_Draft] = []
+        self._drafts: list[_PartialCall] = []
 
     def add(self, delta: Json) -> None:
         function = delta.get("function") or {}
         index, call_id = delta.get("index"), str(delta.get("id") or "")
         name, arguments = str(function.get("name") or ""), function.get("arguments")
         if not isinstance(arguments, str):  # llama.cpp can send them already parsed.
-            arguments = "" if arguments is None else compact(arguments)
+            arguments = "" if arguments is None else compact_json(arguments)
         draft = self._latest(index, call_id)
         if draft is None or _starts_another(draft, call_id, name, arguments):
-            draft = _Draft(index)
+            draft = _PartialCall(index)
             self._drafts.append(draft)
         draft.id, draft.name = draft.id or call_id, draft.name or name
         draft.arguments.append(arguments)
         draft.signed |= {key: delta[key] for key in _SIGNED_FIELDS if delta.get(key)}
 
-    def _latest(self, index: int | None, call_id: str) -> _Draft | None:
+    def _latest(self, index: int | None, call_id: str) -> _PartialCall | None:
         for draft in reversed(self._drafts):
             if draft.index == index if index is not None else call_id in ("", draft.id):
                 return draft
@@ -54,7 +54,7 @@ class StreamedCalls:
         return list(calls.values())
 
 
-def _starts_another(draft: _Draft, call_id: str, name: str, arguments: str) -> bool:
+def _starts_another(draft: _PartialCall, call_id: str, name: str, arguments: str) -> bool:
     """Some servers give every call index 0, or no index and no id. Others repeat the name."""
     if not (name and draft.name):
         return False
@@ -66,7 +66,7 @@ def _starts_another(draft: _Draft, call_id: str, name: str, arguments: str) -> b
 def _parse(text: str) -> Json | None:
     try:
         value = from_json(text.encode(), allow_inf_nan=False)
-        compact(value)  # 1e999 parses, as an infinity that could never be sent back.
+        compact_json(value)  # 1e999 parses, as an infinity that could never be sent back.
     except ValueError:
         return None
     return value if isinstance(value, dict) else None

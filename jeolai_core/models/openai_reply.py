@@ -1,11 +1,19 @@
-"""Gathers the chunks of a chat completion stream, and judges what they add up to."""
+"""Builds a `Reply` from the chunks of a chat completion stream."""
 
 from jeolai_core.base.messages import Json, Message, Original, Usage
+from jeolai_core.base.storable import storable_text
 from jeolai_core.models import faults
 from jeolai_core.models.openai_calls import StreamedCalls
 from jeolai_core.models.openai_request import PROVIDER, wire_call, wire_message
 from jeolai_core.models.protocol import Listener, Reply
-from jeolai_core.models.wire import CAPPED, FILTERED, MALFORMED, believable_usage, compact, judge
+from jeolai_core.models.wire import (
+    CAPPED,
+    FILTERED,
+    MALFORMED,
+    checked_usage,
+    compact_json,
+    finish_fault,
+)
 
 _FINISHES = {
     **dict.fromkeys(("stop", "tool_calls", "function_call", "eos", "end_turn"), "STOP"),
@@ -67,7 +75,7 @@ class OpenAIReply:
         sent = [wire_call(call.id, call.name, call.arguments) | signed for call, signed in calls]
         original = self._original(model, text, sent)
         message = Message("assistant", text, tuple(call for call, _ in calls), original=original)
-        if fault := judge(self._finish or "STOP", message):
+        if fault := finish_fault(self._finish or "STOP", message):
             return Reply(self._usage, fault=fault, model_version=self._version)
         return Reply(self._usage, message, None, self._version, truncated=self._finish in CAPPED)
 
@@ -75,7 +83,7 @@ class OpenAIReply:
         message = wire_message(text, calls) | self._signed
         if calls and self._reasoning:  # DeepSeek refuses tool results that come without it.
             message["reasoning_content"] = "".join(self._reasoning)
-        return Original(PROVIDER, model, encodable(compact(message)))
+        return Original(PROVIDER, model, storable_text(compact_json(message)))
 
 
 class _TaggedText:
@@ -101,21 +109,17 @@ class _TaggedText:
         self._release(before.removesuffix(self._held))
 
     def _release(self, text: str) -> None:
-        text = encodable(text)
+        text = storable_text(text)
         if not self._thinking and not self._answer:
             text = text.lstrip()
         if text:
             self._listen("thinking" if self._thinking else "text", text)
-            self._answer += [] if self._thinking else [text]
+            if not self._thinking:
+                self._answer.append(text)
 
     def finish(self) -> str:
         self._release(self._held)
         return "".join(self._answer)
-
-
-def encodable(text: str) -> str:
-    """JSON can spell half of a surrogate pair, which no database or page could take."""
-    return text.encode(errors="replace").decode()
 
 
 def _finish_reason(choice: Json) -> str | None:
@@ -151,4 +155,4 @@ def _usage(counts: Json) -> Usage | None:
     details = counts.get("prompt_tokens_details") or counts.get("input_tokens_details") or {}
     # The second name is LiteLLM's, for Claude.
     cache_writes = details.get("cache_write_tokens") or counts.get("cache_creation_input_tokens")
-    return believable_usage(read, details.get("cached_tokens") or 0, written, cache_writes or 0)
+    return checked_usage(read, details.get("cached_tokens") or 0, written, cache_writes or 0)

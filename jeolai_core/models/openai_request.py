@@ -4,13 +4,13 @@ import json
 from collections.abc import Callable
 
 from jeolai_core.base.messages import Json, Message, Request, ToolSpec
-from jeolai_core.models.wire import PLACEHOLDER_SIGNATURE, compact, own_json
+from jeolai_core.models.wire import PLACEHOLDER_SIGNATURE, compact_json, original_json
 
 PROVIDER = "openai"
 
 
 def request_body(request: Request, cap_field: str) -> Json:
-    messages = messages_of(request, _own)
+    messages = messages_of(request, _original)
     if "deepseek" in request.model.lower():  # It wants the field even on another model's reply.
         for message in messages:
             if message["role"] == "assistant":
@@ -40,7 +40,7 @@ def effort(thinking: str | int | None) -> str | None:
 
 def wire_call(call_id: str, name: str, arguments: Json | None) -> Json:
     """Broken arguments go back as `{}`, because llama.cpp fails on any that it cannot parse."""
-    function = {"name": name, "arguments": compact(arguments or {})}
+    function = {"name": name, "arguments": compact_json(arguments or {})}
     return {"id": call_id, "type": "function", "function": function}
 
 
@@ -60,7 +60,11 @@ def messages_of(request: Request, own: Callable[[Message, str], Json | None]) ->
             messages.append({"role": "user", "content": message.text})
         elif message.role == "tool":
             messages += [
-                {"role": "tool", "tool_call_id": call["id"], "content": compact(result.content)}
+                {
+                    "role": "tool",
+                    "tool_call_id": call["id"],
+                    "content": compact_json(result.content),
+                }
                 for call, result in zip(messages[-1]["tool_calls"], message.results, strict=True)
             ]
         elif original := own(message, request.model):
@@ -70,8 +74,8 @@ def messages_of(request: Request, own: Callable[[Message, str], Json | None]) ->
     return messages
 
 
-def _own(message: Message, model: str) -> Json | None:
-    own = own_json(message, PROVIDER, model)
+def _original(message: Message, model: str) -> Json | None:
+    own = original_json(message, PROVIDER, model)
     return json.loads(own) if own else None
 
 

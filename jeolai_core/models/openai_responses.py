@@ -6,10 +6,11 @@ A request is translated from that format and each event back to it, so both foll
 import json
 
 from jeolai_core.base.messages import Json, Message, Original, Request
-from jeolai_core.models.openai_reply import OpenAIReply, encodable
+from jeolai_core.base.storable import storable_text
+from jeolai_core.models.openai_reply import OpenAIReply
 from jeolai_core.models.openai_request import declaration, effort, messages_of
 from jeolai_core.models.protocol import Listener
-from jeolai_core.models.wire import CAPPED, compact, own_json
+from jeolai_core.models.wire import CAPPED, compact_json, original_json
 
 PROVIDER = "openai-responses"
 """Marks a stored reply in this format, which chat completions could not take back."""
@@ -25,7 +26,7 @@ _DELTAS = {
 def request_body(request: Request) -> Json:
     body: Json = {
         "model": request.model,
-        "input": [item for each in messages_of(request, _own) for item in _items(each)],
+        "input": [item for each in messages_of(request, _original) for item in _items(each)],
         "max_output_tokens": request.max_output_tokens,
         "stream": True,
         # OpenAI keeps nothing, so the reasoning comes encrypted and goes back with the history.
@@ -41,8 +42,8 @@ def request_body(request: Request) -> Json:
     return body
 
 
-def _own(message: Message, model: str) -> Json | None:
-    if not (own := own_json(message, PROVIDER, model)):
+def _original(message: Message, model: str) -> Json | None:
+    if not (own := original_json(message, PROVIDER, model)):
         return None
     return {"items": json.loads(own), "tool_calls": [{"id": call.id} for call in message.calls]}
 
@@ -96,8 +97,9 @@ class ResponsesReply(OpenAIReply):
         """Reasoning is refused without the item that follows it, so a cut reply keeps no items."""
         if self._finish in CAPPED:
             return None
-        mended = map(_call_item, calls)
+        repaired = map(_call_item, calls)
         items = [
-            item | next(mended) if item["type"] == "function_call" else item for item in self._items
+            item | next(repaired) if item["type"] == "function_call" else item
+            for item in self._items
         ]
-        return Original(PROVIDER, model, encodable(compact(items)))
+        return Original(PROVIDER, model, storable_text(compact_json(items)))

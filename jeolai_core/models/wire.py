@@ -10,7 +10,7 @@ from jeolai_core.models.protocol import Fault
 PLACEHOLDER_SIGNATURE = "skip_thought_signature_validator"
 """What Gemini accepts on a call that it did not make itself."""
 
-# Finish reasons, in Gemini's words. It has the most, so the other format is translated to them.
+# Gemini's finish reasons. It has the most, so those of the other formats are mapped to them.
 CAPPED = {"MAX_TOKENS", "CONTINUATION"}
 MALFORMED = {"MALFORMED_FUNCTION_CALL", "MALFORMED_RESPONSE", "UNEXPECTED_TOOL_CALL"}
 FILTERED = {
@@ -25,7 +25,7 @@ FILTERED = {
 }
 
 
-def judge(finish: str, message: Message) -> Fault | None:
+def finish_fault(finish: str, message: Message) -> Fault | None:
     """Why a complete reply cannot be used. The reason comes first: a bad reply can hold a call."""
     if finish in FILTERED:
         return faults.BLOCKED
@@ -38,7 +38,7 @@ def judge(finish: str, message: Message) -> Fault | None:
     return None if message.calls or message.text.strip() else faults.EMPTY
 
 
-def compact(value: object) -> str:
+def compact_json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
 
 
@@ -46,15 +46,15 @@ def new_call_id() -> str:
     return f"call_{token_hex(8)}"
 
 
-def own_json(message: Message, provider: str, model: str) -> str | None:
-    """The reply as it came, if this very model gave it: a signature is valid for no other."""
+def original_json(message: Message, provider: str, model: str) -> str | None:
+    """The reply as it came, if this model gave it: a signature is valid for no other."""
     original = message.original
     if original and (original.provider, original.model) == (provider, model):
         return original.json
     return None
 
 
-def believable_usage(
+def checked_usage(
     input_tokens: object, cached: object, output: object, cache_writes: object = 0
 ) -> Usage | None:
     """The counts as a `Usage`, or None if no real call could have had them.

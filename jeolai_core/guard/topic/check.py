@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 
 from jeolai_core.base.product import Catalog
-from jeolai_core.guard.topic import plain_cases, scoring, shop_requests
+from jeolai_core.base.terms import Role
+from jeolai_core.guard.topic import scoring, shop_requests, simple_cases
 from jeolai_core.guard.topic.classifier import Classifier, load_classifier
 from jeolai_core.guard.topic.rules import GuardRules
-from jeolai_core.guard.topic.scoring import Role
 from jeolai_core.guard.topic.vocabulary import Vocabulary
 from jeolai_core.guard.topic.words import words
 from jeolai_core.text.embeddings import Embedder
@@ -41,13 +41,9 @@ class Guard:
     ) -> None:
         self.rules = rules
         # Read at the first message, so that a large catalog does not hold up the start.
-        self._read_vocabulary = cache(partial(Vocabulary, catalog))
+        self._vocabulary = cache(partial(Vocabulary, catalog))
         self._embedder = embedder
         self._classifier = classifier or load_classifier()
-
-    @property
-    def _vocabulary(self) -> Vocabulary:
-        return self._read_vocabulary()
 
     def with_rules(self, rules: GuardRules) -> "Guard":
         """The same guard under other rules, without reading the catalog again."""
@@ -61,10 +57,10 @@ class Guard:
             return Verdict(True, "The guard is off.", "off")
         text = text[:MAX_CHARACTERS]
         typed = words(text)
-        request = self._vocabulary.without_names(typed)
+        request = self._vocabulary().without_names(typed)
         return (
             self._by_policy(typed, request)
-            or self._by_plain_case(text, typed, request)
+            or self._by_simple_case(text, typed, request)
             or self._by_score(text, typed, request, previous or "", role)
         )
 
@@ -76,23 +72,23 @@ class Guard:
                 return Verdict(False, f'"{phrase}" is listed under {group}.', f"reject:{group}")
         return None
 
-    def _by_plain_case(
+    def _by_simple_case(
         self, text: str, typed: Sequence[str], request: Sequence[str]
     ) -> Verdict | None:
         if not typed:
             return Verdict(True, "There are no words to judge.", "no_words")
-        if plain_cases.is_courtesy(typed):
+        if simple_cases.is_courtesy(typed):
             return Verdict(True, "A greeting or a courtesy.", "courtesy")
-        if self._vocabulary.lists(typed):
+        if self._vocabulary().is_name(typed):
             return Verdict(True, "A name from the catalog.", "catalog")
-        if plain_cases.is_arithmetic(text, typed):
+        if simple_cases.is_arithmetic(text, typed):
             return Verdict(False, "A sum, with nothing to buy.", "arithmetic")
-        if plain_cases.is_short_answer(typed):
+        if simple_cases.is_short_answer(typed):
             return Verdict(True, "A short answer, such as a size or a choice.", "short_answer")
-        names_a_product = request != typed or self._vocabulary.mentions(typed)
+        names_a_product = request != typed or self._vocabulary().mentions(typed)
         if reason := shop_requests.recognise(text, request, names_a_product):
             return Verdict(True, reason, "shop_request")
-        if plain_cases.is_unreadable(text, request, self._classifier.english):
+        if simple_cases.is_unreadable(text, request, self._classifier.english):
             return Verdict(True, "Too few English words to judge, so it passes.", "language")
         return None
 
@@ -100,29 +96,32 @@ class Guard:
         self, text: str, typed: Sequence[str], request: Sequence[str], previous: str, role: Role
     ) -> Verdict:
         embedded = self._classifier.can_use(self._embedder)
-        chances = self._classifier.chances(text, request, self._embedder if embedded else None)
-        evidence = scoring.context(typed, previous, self._vocabulary.familiarity(typed), embedded)
-        score = round(scoring.shifted(scoring.in_scope(chances, role, bool(previous)), evidence), 2)
+        embedder = self._embedder if embedded else None
+        probabilities = self._classifier.probabilities(text, request, embedder)
+        evidence = scoring.context(typed, previous, self._vocabulary().familiarity(typed), embedded)
+        in_scope = scoring.in_scope(probabilities, role, bool(previous))
+        score = round(scoring.shifted(in_scope, evidence), 2)
         threshold = scoring.THRESHOLDS[self.rules.strictness]
 
         rule, basis = ("classifier", "") if embedded else ("word_classifier", " (words only)")
         reason = f"Shopping score {score:.2f}{basis}; {threshold:.2f} passes."
         if score >= threshold:
             return Verdict(True, reason, rule, score)
-        return Verdict(False, f"{reason} Closest to {_likeliest(chances)}.", rule, score)
+        return Verdict(False, f"{reason} Closest to {_likeliest(probabilities)}.", rule, score)
 
 
-def _likeliest(chances: dict[str, float]) -> str:
-    kind = max((k for k in chances if k not in ("shopping", "follow_up")), key=chances.__getitem__)
+def _likeliest(probabilities: dict[str, float]) -> str:
+    others = probabilities.keys() - {"shopping", "follow_up"}
+    kind = max(sorted(others), key=probabilities.__getitem__)
     return "a seller's request" if kind == "seller" else kind
 
 
 def _first_found(phrases: Iterable[str], message: Sequence[str]) -> str | None:
     # With a space at each end, `in` finds whole words only.
     line = f" {' '.join(message)} "
-    return next((phrase for phrase in phrases if _spaced(phrase) in line), None)
+    return next((phrase for phrase in phrases if _padded(phrase) in line), None)
 
 
 @lru_cache(maxsize=4096)
-def _spaced(phrase: str) -> str:
+def _padded(phrase: str) -> str:
     return f" {' '.join(words(phrase))} "

@@ -14,7 +14,7 @@ from jeolai_core.text.embeddings import Embedder
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 
-# The two opinions partly repeat each other, so neither counts in full.
+# The regression and the neighbours overlap, so neither counts in full.
 _REGRESSION = 0.7
 _NEIGHBOURS = 0.5
 
@@ -30,13 +30,13 @@ class Classifier:
     words_only: NDArray[np.float16]
     neighbours: Neighbours
     english: frozenset[int]
-    """Fingerprints of the words that it was fitted on."""
+    """Hashes of the words that it was fitted on."""
 
     def can_use(self, embedder: Embedder) -> bool:
         """Another model's vectors would be noise to these weights."""
         return embedder.ready and embedder.name == self.embedding_model
 
-    def chances(
+    def probabilities(
         self, text: str, words: Sequence[str], embedder: Embedder | None
     ) -> dict[str, float]:
         """The probability of each kind. Without an embedder, from the words alone."""
@@ -44,9 +44,9 @@ class Classifier:
         ngrams = ngram_vector(text, words)
         logits = np.array(list(ngrams.values())) @ weights[list(ngrams)] + weights[-1]
         if embedder is not None:
-            meaning = embedder.embed([gist(words)])[0]
-            logits += meaning @ weights[BUCKETS:-1]
-            logits = _REGRESSION * logits + _NEIGHBOURS * self.neighbours.votes(meaning)
+            embedding = embedder.embed([gist(words)])[0]
+            logits += embedding @ weights[BUCKETS:-1]
+            logits = _REGRESSION * logits + _NEIGHBOURS * self.neighbours.votes(embedding)
         odds = np.exp(logits - logits.max())
         return dict(zip(self.kinds, (odds / odds.sum()).tolist(), strict=True))
 

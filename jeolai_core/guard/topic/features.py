@@ -1,4 +1,4 @@
-"""What the classifier sees of a message. Fitting and judging both go through this file."""
+"""The classifier's features. Training and checking both compute them here."""
 
 import re
 import zlib
@@ -19,7 +19,7 @@ _SIGNS = {
 }
 _SPEAKER = word_set("i im ive id my me we our")
 _LISTENER = word_set("you your")
-_POINTERS = word_set("this these those it its that them they one ones")
+_REFERRING = word_set("this these those it its that them they one ones")
 _FORM_WEIGHT = 0.25
 
 
@@ -58,15 +58,15 @@ def _ngrams(words: Sequence[str]) -> Iterator[str]:
 
 
 def _form(text: str, words: Sequence[str]) -> Iterator[str]:
-    """Whom and what the sentence points at: "does this float" is about a product."""
+    """Features of the sentence's form: "does this float" refers to a product."""
     speaker, listener = not _SPEAKER.isdisjoint(words), not _LISTENER.isdisjoint(words)
-    pointers = sorted(_POINTERS.intersection(words))
+    referring = sorted(_REFERRING.intersection(words))
     opening = words[0] if words and words[0] in GRAMMAR else "_"
     length = len(words).bit_length()
-    yield f"persons:{speaker} {listener} {bool(pointers)}"
-    yield f"opening:{opening} {bool(pointers)}"
+    yield f"persons:{speaker} {listener} {bool(referring)}"
+    yield f"opening:{opening} {bool(referring)}"
     yield f"opening:{opening} {speaker} {listener}"
-    yield f"length:{length} {bool(pointers)}"
+    yield f"length:{length} {bool(referring)}"
     yield f"grammar:{length} {sum(word in GRAMMAR for word in words).bit_length()}"
-    yield from (f"pointer:{pointer}" for pointer in pointers)
+    yield from (f"pointer:{pointer}" for pointer in referring)
     yield from (f"sign:{sign}" for sign in signs(text))

@@ -1,7 +1,7 @@
-"""A second opinion for the classifier: which known messages is this one nearest to?
+"""A nearest-neighbour vote over the mean embeddings of known messages, called landmarks.
 
-A regression draws one flat border for each kind, and is sure of itself far from anything it has
-seen. Neighbours judge locally, so the two make different mistakes.
+The classifier's regression is linear, and overconfident far from its training data. This vote is
+local, so the two make different mistakes.
 """
 
 from dataclasses import dataclass
@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 STEPS = 64
 """A coordinate is kept as a whole number of 64ths, which compresses well."""
 
-_REACH = 0.05
-"""A landmark that is this much less similar has about a third of the say."""
-_FAR = 0.4
+_BANDWIDTH = 0.05
+"""A landmark that is this much less similar has about a third of the weight."""
+_BASELINE = 0.4
 """Every kind gets one vote at this similarity, so a message far from all landmarks is a tie."""
 
 
@@ -32,9 +32,9 @@ class Neighbours:
         rows /= np.linalg.norm(rows, axis=1, keepdims=True)
         return rows
 
-    def votes(self, meaning: NDArray[np.float32]) -> NDArray[np.float64]:
+    def votes(self, embedding: NDArray[np.float32]) -> NDArray[np.float64]:
         """The logarithm of each kind's vote."""
-        # Unlike `@`, einsum wakes no pool of threads, which would cost more than the sums.
-        similarity = np.einsum("ij,j->i", self._directions, meaning)
-        votes = np.bincount(self.kinds, np.exp((similarity - _FAR) / _REACH))
+        # Unlike `@`, einsum starts no pool of threads, which would cost more than the sums.
+        similarity = np.einsum("ij,j->i", self._directions, embedding)
+        votes = np.bincount(self.kinds, np.exp((similarity - _BASELINE) / _BANDWIDTH))
         return np.log1p(votes, dtype=np.float64)

@@ -1,20 +1,18 @@
-"""Turns the classifier's view of a message, and its context, into one shopping score."""
+"""Turns the classifier's probabilities, and the message's context, into one shopping score."""
 
 import math
 import re
 from collections.abc import Mapping, Sequence
-from typing import Literal
 
+from jeolai_core.base.terms import Role
 from jeolai_core.guard.topic.words import subjects, word_set, words
-
-Role = Literal["buyer", "seller"]
 
 THRESHOLDS = {"lenient": 0.1, "balanced": 0.33, "strict": 0.6}
 
 # Evidence from outside the message, in log-odds. 0.7 doubles the odds.
 _CATALOG_WORDS = 2.0
-_ECHO = 2.0
-_SHOP_TALK = 1.5
+_REPLY_WORDS = 2.0
+_SHOP_PHRASE = 1.5
 _ANSWER = 0.8
 _NO_EMBEDDINGS = 0.6
 
@@ -37,14 +35,14 @@ _SHOP_WORDS = re.compile(
 _REPLY_CHARACTERS = 2000
 
 
-def in_scope(chances: Mapping[str, float], role: Role, mid_chat: bool) -> float:
+def in_scope(probabilities: Mapping[str, float], role: Role, mid_chat: bool) -> float:
     """The probability that the message belongs here, going by its own words."""
     # "Is it warm?" can open a chat too, on a product's page. And a buyer's complaint reads much
     # like a seller's account of one.
     return (
-        chances["shopping"]
-        + chances["follow_up"] * (1.0 if mid_chat else 0.5)
-        + chances["seller"] * (1.0 if role == "seller" else 0.25)
+        probabilities["shopping"]
+        + probabilities["follow_up"] * (1.0 if mid_chat else 0.5)
+        + probabilities["seller"] * (1.0 if role == "seller" else 0.25)
     )
 
 
@@ -52,17 +50,20 @@ def context(message: Sequence[str], previous: str, familiarity: float, embedded:
     """Log-odds in favour of the message. Context never counts against it."""
     reply = previous[-_REPLY_CHARACTERS:]
     about = subjects(message)
-    echo = len(about & subjects(words(reply))) / max(1, len(about))
+    from_reply = len(about & subjects(words(reply))) / max(1, len(about))
     # Asked "Who is it for?", a shopper may say anything at all, but says it as a statement.
     answers = bool(_OPEN_QUESTION.search(reply)) and _REQUEST_WORDS.isdisjoint(message)
-    return (
-        max(_CATALOG_WORDS * familiarity, _ECHO * echo)
-        + _SHOP_TALK * bool(_SHOP_WORDS.search(" ".join(message)))
-        + _ANSWER * answers
-        + _NO_EMBEDDINGS * (not embedded)
-    )
+    evidence = max(_CATALOG_WORDS * familiarity, _REPLY_WORDS * from_reply)
+    if _SHOP_WORDS.search(" ".join(message)):
+        evidence += _SHOP_PHRASE
+    if answers:
+        evidence += _ANSWER
+    if not embedded:
+        evidence += _NO_EMBEDDINGS
+    return evidence
 
 
-def shifted(chance: float, log_odds: float) -> float:
-    raised = chance * math.exp(log_odds)
-    return raised / (raised + 1 - chance)
+def shifted(probability: float, log_odds: float) -> float:
+    """The probability after adding evidence to its log-odds."""
+    raised = probability * math.exp(log_odds)
+    return raised / (raised + 1 - probability)

@@ -1,4 +1,4 @@
-"""What the loaded catalog adds to the guard's idea of shopping."""
+"""The catalog's names and words, which mark a message as shopping."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -14,30 +14,30 @@ _SMALL_VOCABULARY = 1500
 class Vocabulary:
     def __init__(self, catalog: Catalog) -> None:
         names: set[str] = set()
-        shelves: set[str] = set()
+        groups: set[str] = set()
         traits: set[str] = set()
         labels: set[str] = set()
         for product in catalog:
             names.update((product.name, *product.aliases))
-            shelves.update((product.category, product.subcategory, product.brand))
+            groups.update((product.category, product.subcategory, product.brand))
             labels.update((product.brand, product.sku, *product.aliases))
             traits.update(product.use_cases, product.attributes)
         self._names = {" ".join(words(name)) for name in names}
-        self._shelves = {" ".join(words(shelf)) for shelf in shelves}
+        self._groups = {" ".join(words(group)) for group in groups}
         self._labels = {" ".join(words(label)) for label in labels}
         # People shorten "Sparta Gym Tank" to "Sparta tank": the first word, and one of the rest.
         self._after_first: dict[str, set[str]] = defaultdict(set)
         for first, *rest in (name.split() for name in self._names if name):
             self._after_first[first].update(rest)
-        every_word = " ".join([*self._names, *self._shelves]).split() + words(" ".join(traits))
+        every_word = " ".join([*self._names, *self._groups]).split() + words(" ".join(traits))
         self._subjects = subjects(set(every_word))
         # A department store has nearly every word in some title, so there a match says little.
-        self._trust: float = min(1.0, _SMALL_VOCABULARY / max(1, len(self._subjects))) ** 0.5
+        self._weight: float = min(1.0, _SMALL_VOCABULARY / max(1, len(self._subjects))) ** 0.5
 
-    def lists(self, message: Sequence[str]) -> bool:
+    def is_name(self, message: Sequence[str]) -> bool:
         """Whether the whole message is the name of a product, a category or a brand."""
         line = " ".join(message)
-        return line in self._names or line in self._shelves
+        return line in self._names or line in self._groups
 
     def mentions(self, message: Sequence[str]) -> bool:
         """Whether it holds a brand, an alias, a SKU or a product's name, even cut short."""
@@ -53,7 +53,7 @@ class Vocabulary:
     def familiarity(self, message: Sequence[str]) -> float:
         """From 0 to 1: how much of the message is in the shop's own words."""
         about = subjects(message)
-        return self._trust * len(about & self._subjects) / max(1, len(about))
+        return self._weight * len(about & self._subjects) / max(1, len(about))
 
     def without_names(self, message: Sequence[str]) -> list[str]:
         """The message with "this product" for each name of several words.

@@ -10,7 +10,7 @@ from jeolai_core.base.product import Product
 from jeolai_core.models.planner.text import FILLER, key, plain
 from jeolai_core.shop.search import Filters, NameMatch, match_variants
 from jeolai_core.shop.search.names import MAX_SUGGESTIONS
-from jeolai_core.shop.search.spelling import is_slip
+from jeolai_core.shop.search.spelling import is_typo
 from jeolai_core.shop.snapshot import CatalogSnapshot
 from jeolai_core.text.english import SYNONYMS
 from jeolai_core.text.words import fold, singular, terms
@@ -169,7 +169,7 @@ class Vocabulary:
             return True
         # A word that the catalog uses means itself: `mid` is no slip for `kid`.
         is_strange = len(term) > 3 and term.isalpha() and term not in self._known
-        return is_strange and term not in FILLER and any(is_slip(term, meant) for meant in own)
+        return is_strange and term not in FILLER and any(is_typo(term, meant) for meant in own)
 
     @cached_property
     def _known(self) -> frozenset[str]:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from jeolai_core.base.currencies import CODES, currencies_of, mark_in_title
 from jeolai_core.base.money import decimals_of
-from jeolai_core.shop.importers.faults import FileFault, RowFault, shown
+from jeolai_core.shop.importers.faults import FileFault, RowFault, quote
 from jeolai_core.shop.importers.table import Row, Table
 from jeolai_core.shop.importers.text import keyword
 from jeolai_core.shop.importers.workbook import StoredNumber
@@ -17,7 +17,7 @@ MAX_STOCK = 10**9
 
 _PLAIN = re.compile(r"[0-9]{1,10}(?:\.[0-9]{1,2})?")
 _PARTS = re.compile(r"'?(\D*?)([.,]?\d(?:[\d.,'’ ]*\d)?(?:[eE][+-]?\d\d?)?)(?:[/.,]-)?(\D*)")
-_EITHER = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
+_AMBIGUOUS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 _WITH_DECIMAL = {
     mark: re.compile(
         rf"(?P<whole>\d*|[1-9]\d{{0,2}}(?P<gap>[{group}'’ ])(?:\d{{2,3}}(?P=gap))*\d{{3}})"
@@ -36,7 +36,7 @@ _SOLD_OUT = {"outofstock", "soldout", "unavailable", "no", "n", "false", "0", "n
 
 
 class Amounts:
-    """Reads the money of one file. What its clear cells show settles the unclear ones."""
+    """Reads the money of one file. Its unambiguous cells decide how the others are read."""
 
     def __init__(self, table: Table, shop_currency: str, *columns: str) -> None:
         self._table = table
@@ -45,7 +45,7 @@ class Amounts:
         self._currencies = CODES
         title = table.title(columns[0])
         if _SCALED.search(title):
-            cause = f"the column {shown(title)} must hold whole currency units, such as 12.50"
+            cause = f"the column {quote(title)} must hold whole currency units, such as 12.50"
             raise FileFault(cause, table.header_line)
         self.note_currency(mark_in_title(title))
 
@@ -57,7 +57,7 @@ class Amounts:
         if not mark:
             return
         if not (meant := currencies_of(mark)):
-            raise RowFault(f"{shown(mark)} is not a known currency")
+            raise RowFault(f"{quote(mark)} is not a known currency")
         if not meant & self._currencies:
             others = self.currency or "another currency"
             raise RowFault(f"this row is in {mark} but the file is in {others}; a shop has one")
@@ -69,7 +69,7 @@ class Amounts:
             return Decimal(text)
         if not text:
             raise RowFault(f"the {column} is missing")
-        what = f"the {column} {shown(text)}"
+        what = f"the {column} {quote(text)}"
         digits, marks = _split(text)
         if any(mark[0] in "-−(" or mark[-1] in "-−" for mark in marks) and digits:
             raise RowFault(f"{what} is negative")
@@ -81,20 +81,22 @@ class Amounts:
         readings = _readings(digits)
         if not readings:
             raise RowFault(f"{what} is not a number")
-        mark = self._decimal_mark(digits, what) if _EITHER.fullmatch(digits) and not stored else "."
+        mark = (
+            self._decimal_mark(digits, what) if _AMBIGUOUS.fullmatch(digits) and not stored else "."
+        )
         value = readings.get(mark, next(iter(readings.values())))
         if value > MAX_AMOUNT:
             raise RowFault(f"{what} is over {MAX_AMOUNT:,}")
         return value
 
     def _decimal_mark(self, digits: str, what: str) -> str:
-        """`1,299` is a thousand and more in London, and little more than one in Berlin."""
+        """The decimal mark of an amount such as `1,299`, which can be 1299 or 1.299."""
         own, other = (",", ".") if "," in digits else (".", ",")
         is_the_shops = self._shop_currency in self._currencies
         decimals = set(
             map(decimals_of, [self._shop_currency] if is_the_shops else self._currencies)
         )
-        # Spreadsheets that write a decimal comma part their cells with semicolons.
+        # Spreadsheets that write a decimal comma separate their cells with semicolons.
         usual = "," if self._table.separator == ";" else "."
         seen, whole = self._marks_seen, digits.replace(own, "")
         if decimals == {3}:
@@ -117,7 +119,7 @@ class Amounts:
 
     @cached_property
     def _marks_written(self) -> set[str]:
-        return {unclear[1] for unclear in map(_EITHER.fullmatch, self._all_digits) if unclear}
+        return {unclear[1] for unclear in map(_AMBIGUOUS.fullmatch, self._all_digits) if unclear}
 
     @cached_property
     def _all_digits(self) -> set[str]:
@@ -161,9 +163,9 @@ def stock_count(text: str) -> int | None:
     elif says_sold_out(text):
         return 0
     else:
-        raise RowFault(f"the stock {shown(text)} is not a whole number in digits, such as 1200")
+        raise RowFault(f"the stock {quote(text)} is not a whole number in digits, such as 1200")
     if count > MAX_STOCK:
-        raise RowFault(f"the stock {shown(text)} is over {MAX_STOCK:,}")
+        raise RowFault(f"the stock {quote(text)} is over {MAX_STOCK:,}")
     return count
 
 
@@ -172,7 +174,7 @@ def says_sold_out(text: str) -> bool:
 
 
 def on_hand(count: str, *, backorders: bool = False) -> int | None:
-    """What an export's count lets us sell. An item on backorder sells without a count."""
+    """The stock to sell from. An item on backorder gives None, which means not tracked."""
     stock = stock_count(count)
     if stock is None or stock > 0:
         return stock

@@ -1,4 +1,4 @@
-"""Reads a catalog: finds its layout, makes the products and holds them to the shop's limits."""
+"""Reads a catalog: finds its layout, makes the products and checks their limits."""
 
 import re
 import unicodedata
@@ -20,7 +20,7 @@ from jeolai_core.shop.importers.faults import (
     FileFault,
     NotForSale,
     RowFault,
-    shown,
+    quote,
 )
 from jeolai_core.shop.importers.google_feed import GoogleFeed
 from jeolai_core.shop.importers.layout import Layout, Listing
@@ -52,9 +52,9 @@ def read_catalog(path: Path, currency: str = "USD", today: date | None = None) -
 def _layout_of(table: Table) -> type[Layout]:
     keys = set(table.keys)
     for export in EXPORTS:
-        if export.wrote(keys):
+        if export.matches(keys):
             return export
-    return OwnLayout if OwnLayout.meant_by(table) else Spreadsheet
+    return OwnLayout if OwnLayout.matches_table(table) else Spreadsheet
 
 
 def _read(layout: Layout, currency: str, today: date) -> CatalogReading:
@@ -80,14 +80,14 @@ def _read(layout: Layout, currency: str, today: date) -> CatalogReading:
 
 
 def _listings(layout: Layout) -> list[Listing]:
-    sound = []
+    well_formed = []
     for row in layout.table.rows:
         try:
             row.check_shape()
-            sound.append(row)
+            well_formed.append(row)
         except RowFault as fault:
             layout.note(row, fault)
-    listings = layout.listings(sound)
+    listings = layout.listings(well_formed)
     if len(listings) > MAX_PRODUCTS:
         line = listings[MAX_PRODUCTS][0].line
         raise FileFault(f"the file has more than {MAX_PRODUCTS:,} products", line)
@@ -115,7 +115,7 @@ def _products(layout: Layout, listings: list[Listing]) -> list[Product]:
 
 
 def _checked(product: Product, lines: dict[str, int]) -> Product:
-    """`lines` says where each sku so far was given."""
+    """Check the name and the sku. `lines` has the line of each sku that was read before."""
     if not product.variants:  # Each of its rows has been reported already.
         return product
     if not product.name:
@@ -123,7 +123,7 @@ def _checked(product: Product, lines: dict[str, int]) -> Product:
     if max(len(product.name), len(product.sku)) > MAX_NAME:
         raise RowFault(f"the name or the sku is longer than {MAX_NAME} characters")
     if line := lines.get(product.sku.casefold()):
-        raise RowFault(f"the sku {shown(product.sku)} is already used on line {line}")
+        raise RowFault(f"the sku {quote(product.sku)} is already used on line {line}")
     if product.sku and len(product.description) <= MAX_DESCRIPTION:
         return product
     sku = product.sku or _sku_for(product, lines)

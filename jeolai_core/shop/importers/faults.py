@@ -1,4 +1,4 @@
-"""The limits of a shop file, and the ways in which a file or a row is turned down."""
+"""The limits of a shop file, and the errors for a file or a row that is refused."""
 
 MAX_BYTES = 100 * 2**20
 MAX_PRODUCTS = 200_000
@@ -29,9 +29,9 @@ class RowFault(Exception):
 
 
 class NotForSale(Exception):
-    """The row is sound, but the shop does not sell it: a draft, say."""
+    """The row is valid, but the shop does not sell it: a draft, say."""
 
 
-def shown(value: str) -> str:
+def quote(value: str) -> str:
     """A cell as a message quotes it."""
     return f'"{value[:60]}..."' if len(value) > 60 else f'"{value}"'

@@ -2,9 +2,10 @@
 
 import re
 
+from jeolai_core.shop.importers.html_text import without_html
 from jeolai_core.shop.importers.spreadsheet import Spreadsheet
 from jeolai_core.shop.importers.table import Row
-from jeolai_core.shop.importers.text import distinct, without_html
+from jeolai_core.shop.importers.text import distinct
 
 _COLUMNS = {
     "sku": "id",
@@ -35,11 +36,11 @@ class GoogleFeed(Spreadsheet):
     columns = _COLUMNS
 
     @staticmethod
-    def wrote(keys: set[str]) -> bool:
+    def matches(keys: set[str]) -> bool:
         marks = {"link", "imagelink", "itemgroupid", "googleproductcategory", "availability"}
         return {"id", "title"} <= keys and len(keys & marks) > 1
 
-    def _family(self, row: Row) -> object:
+    def _product_key(self, row: Row) -> object:
         return row["group"]
 
     def _category(self, row: Row) -> str:

@@ -1,4 +1,4 @@
-"""Other shops' words for who a product is for, where it is shelved and how it varies."""
+"""Reads the genders, categories and options of other shops' files."""
 
 import re
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
@@ -21,7 +21,7 @@ _IN_A_COLUMN = {"m": "men", "w": "women", "f": "women", "k": "kids"} | dict.from
 _IN_A_NAME = re.compile(r"(?i)\b(?:(?:wo)?men(?:['’]?s)?|ladies|kids|boys|girls|unisex)\b")
 _SIZE_WORDS = {"size", "sizes", "größe", "grösse", "taille", "talla", "taglia", "maat", "tamanho"}
 _COLOR_WORDS = {"color", "colour", "colors", "colours", "farbe", "couleur", "colore", "kleur"}
-_NOT_A_SHELF = {"", "defaultcategory", "rootcatalog", "uncategorized", "uncategorised"}
+_NOT_A_CATEGORY = {"", "defaultcategory", "rootcatalog", "uncategorized", "uncategorised"}
 
 
 @lru_cache(maxsize=256)
@@ -48,10 +48,10 @@ def _gender_of(label: str) -> str:
     return _GENDER_OF.get(keyword(label), "")
 
 
-def shelf(paths: Iterable[Sequence[str]]) -> tuple[str, str]:
+def category_of(paths: Iterable[Sequence[str]]) -> tuple[str, str]:
     """Category and subcategory: the two ends of the deepest path, less `Men` and the like."""
     deepest: Sequence[str] = max(paths, key=len, default=())
-    steps = [step.strip() for step in deepest if keyword(step) not in _NOT_A_SHELF]
+    steps = [step.strip() for step in deepest if keyword(step) not in _NOT_A_CATEGORY]
     steps = [step for step in steps if not _gender_of(step)] or steps
     return (steps[0] if steps else "", steps[-1] if len(steps) > 1 else "")
 
@@ -74,10 +74,12 @@ def option_name(name: str) -> str:
     return "color" if words & _COLOR_WORDS else name.lower() or "option"
 
 
-def facts_of(attributes: Mapping[str, Sequence[str]], *, but: Container[str]) -> Iterator[str]:
-    """Named attributes as ours: `Wool` speaks for itself, while `Yes` or `20` needs its name."""
+def attribute_labels(
+    attributes: Mapping[str, Sequence[str]], *, except_for: Container[str]
+) -> Iterator[str]:
+    """One label for each value. `Wool` is clear by itself, while `Yes` or `20` needs its name."""
     for name, values in attributes.items():
-        if option_name(name) in but:
+        if option_name(name) in except_for:
             continue
         for value in values:
             label = name.replace("_", " ")

@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from jeolai_core.base.product import ListPrice, Product, Sale, Variant
 from jeolai_core.shop.importers.amounts import Amounts
-from jeolai_core.shop.importers.days import date_orders, sale_days
+from jeolai_core.shop.importers.dates import date_orders, sale_days
 from jeolai_core.shop.importers.faults import MAX_VARIANTS_OF_ONE, NotForSale, RowFault
 from jeolai_core.shop.importers.reading import Problem
 from jeolai_core.shop.importers.table import Row, Table
@@ -16,7 +16,7 @@ from jeolai_core.shop.importers.text import keyword
 
 Listing = list[Row]
 """The rows of one product. The first one describes it."""
-LONG_OVER = timedelta(days=2)
+SALE_END_MARGIN = timedelta(days=2)
 """By then a sale has ended in every time zone."""
 
 
@@ -47,7 +47,7 @@ class Layout(ABC):
 
     @abstractmethod
     def product(self, listing: Listing) -> Product:
-        """Has no variants when none of its rows could be used."""
+        """The product has no variants when none of its rows could be used."""
 
     def note(self, row: Row, fault: RowFault | NotForSale) -> None:
         notes = self.problems if isinstance(fault, RowFault) else self.left_out
@@ -56,7 +56,7 @@ class Layout(ABC):
     def variants(
         self, rows: Sequence[Row], read: Callable[[Row], Iterable[Variant]]
     ) -> tuple[Variant, ...]:
-        """Read each row by itself, so that a bad one costs only its own variants."""
+        """Read each row by itself, so that a bad one loses only its own variants."""
         variants: list[Variant] = []
         lines: dict[str, int] = {}
         for row in rows:
@@ -76,7 +76,7 @@ class Layout(ABC):
         if not row["sale price"]:
             return ListPrice(self.amounts.number(row, "price"))
         starts, ends = sale_days(*self.sale_dates(row), self._date_orders, self._today)
-        if self._today - ends > LONG_OVER:
+        if self._today - ends > SALE_END_MARGIN:
             return ListPrice(self.amounts.number(row, "price"))
         sale = self.amounts.number(row, "sale price")
         if not row["price"] and starts <= self._today and ends == date.max:

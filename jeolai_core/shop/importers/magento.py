@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from jeolai_core.base.product import Options, Product, Variant
 from jeolai_core.shop.importers import labels
 from jeolai_core.shop.importers.amounts import on_hand
-from jeolai_core.shop.importers.faults import NotForSale, RowFault, shown
+from jeolai_core.shop.importers.faults import NotForSale, RowFault, quote
+from jeolai_core.shop.importers.html_text import without_html
 from jeolai_core.shop.importers.layout import Layout, Listing, check_variant_count
 from jeolai_core.shop.importers.table import Row
-from jeolai_core.shop.importers.text import distinct, keyword, without_html, yes_or_no
+from jeolai_core.shop.importers.text import distinct, keyword, yes_or_no
 
 _COLUMNS = {
     "sku": "sku",
@@ -38,7 +39,7 @@ _COLUMNS = {
 }
 # A value may hold commas, so a pair ends only where the next name begins.
 _NEXT_PAIR = re.compile(r",(?=\w{1,60}=)")
-# Settings and bookkeeping, which a shopper has no use for and should not see.
+# Settings and bookkeeping, which a shopper should not see.
 _INTERNAL = re.compile(
     r"options|cost|price|tax|image|url|meta_|gift_|layout|status|links_|samples_"
     r"|^(?:new|sale|default|sku_type|weight_type|shipment_type)$"
@@ -51,7 +52,7 @@ class Magento(Layout):
     columns = _COLUMNS
 
     @staticmethod
-    def wrote(keys: set[str]) -> bool:
+    def matches(keys: set[str]) -> bool:
         return bool(keys & {"attributesetcode", "configurablevariations", "productonline"})
 
     def listings(self, rows: list[Row]) -> list[Listing]:
@@ -60,7 +61,7 @@ class Magento(Layout):
         for row in sorted(rows, key=lambda row: bool(row["store view"])):
             first = by_sku.setdefault(row["sku"].casefold() or row.line, row)
             if first is not row and row["store view"]:
-                self.note(row, NotForSale(f"it is for the store view {shown(row['store view'])}"))
+                self.note(row, NotForSale(f"it is for the store view {quote(row['store view'])}"))
             elif first is not row:
                 self.note(row, RowFault(f"it repeats the sku of line {first.line}"))
         listings = [[row, *self._children(row, by_sku)] for row in by_sku.values()]
@@ -70,7 +71,7 @@ class Magento(Layout):
     def _children(self, head: Row, by_sku: dict[object, Row]) -> Iterator[Row]:
         skus = _options_by_sku(head)
         if missing := [sku for sku in skus if sku not in by_sku]:
-            self.note(head, RowFault(f"its variant {shown(missing[0])} is not in the file"))
+            self.note(head, RowFault(f"its variant {quote(missing[0])} is not in the file"))
         return (by_sku[sku] for sku in skus if sku in by_sku and by_sku[sku] is not head)
 
     def product(self, listing: Listing) -> Product:
@@ -88,7 +89,7 @@ class Magento(Layout):
         brands = facts.pop("manufacturer", ()) or facts.pop("brand", ())
         uses = distinct([*facts.pop("activity", ()), *facts.pop("climate", ())])
         paths = [_steps(path) for path in re.split(r",(?! )", without_html(head["categories"]))]
-        category, subcategory = labels.shelf(paths)
+        category, subcategory = labels.category_of(paths)
         return Product(
             sku=head["sku"],
             name=without_html(head["name"]),
@@ -100,7 +101,7 @@ class Magento(Layout):
             or labels.gender_among(step for path in paths for step in path)
             or labels.gender_in_name(head["name"]),
             use_cases=uses,
-            attributes=distinct(labels.facts_of(facts, but=())),
+            attributes=distinct(labels.attribute_labels(facts, except_for=())),
             description=" ".join(
                 distinct(without_html(head[column]) for column in ("summary", "description"))
             ),
@@ -116,15 +117,15 @@ class Magento(Layout):
 
 def _check_enabled(row: Row) -> None:
     if row["online"] == "2" or yes_or_no(row["online"]) is False:
-        raise NotForSale(f"{shown(row['name'])} is disabled")
+        raise NotForSale(f"{quote(row['name'])} is disabled")
 
 
 def _check_for_sale(head: Row) -> None:
     _check_enabled(head)
     if (kind := keyword(head["type"])) in ("grouped", "bundle", "giftcard"):
-        raise NotForSale(f"{shown(head['name'])} is a {kind} product, with no one price")
+        raise NotForSale(f"{quote(head['name'])} is a {kind} product, with no one price")
     if keyword(head["visibility"]) in ("notvisibleindividually", "1"):
-        raise NotForSale(f"{shown(head['name'])} is not sold by itself")
+        raise NotForSale(f"{quote(head['name'])} is not sold by itself")
 
 
 def _stock(row: Row) -> int | None:

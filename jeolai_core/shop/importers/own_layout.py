@@ -5,7 +5,7 @@ from datetime import date
 from jeolai_core.base.product import Product
 from jeolai_core.shop.importers import labels
 from jeolai_core.shop.importers.amounts import stock_count
-from jeolai_core.shop.importers.faults import RowFault, shown
+from jeolai_core.shop.importers.faults import RowFault, quote
 from jeolai_core.shop.importers.layout import Listing, grouped
 from jeolai_core.shop.importers.spreadsheet import Spreadsheet
 from jeolai_core.shop.importers.table import Row, Table, near_column, title_key
@@ -27,8 +27,8 @@ class OwnLayout(Spreadsheet):
     columns = _COLUMNS
 
     @staticmethod
-    def meant_by(table: Table) -> bool:
-        """Whether an unknown column here is a slip in our layout, not a spreadsheet's extra."""
+    def matches_table(table: Table) -> bool:
+        """Whether the file is in this layout, even with a misspelt column."""
         ours = {keyword(column) for column in OWN_COLUMNS}
         keys = set(table.keys) - {""}
         usual = Spreadsheet.title_keys()
@@ -44,13 +44,13 @@ class OwnLayout(Spreadsheet):
 
     def listings(self, rows: list[Row]) -> list[Listing]:
         """Rows with one sku and name are one product, which gives each size its own price."""
-        return grouped(rows, lambda row: (row["sku"].casefold(), self._family(row)))
+        return grouped(rows, lambda row: (row["sku"].casefold(), self._product_key(row)))
 
     def product(self, listing: Listing) -> Product:
         head = listing[0]
         gender = labels.stated_gender(head["gender"])
         if keyword(head["gender"]) and not gender:
-            raise RowFault(f"the gender {shown(head['gender'])} is not men, women, kids or unisex")
+            raise RowFault(f"the gender {quote(head['gender'])} is not men, women, kids or unisex")
         return Product(
             sku=head["sku"],
             name=head["name"],
@@ -67,11 +67,11 @@ class OwnLayout(Spreadsheet):
 
     def _stocks(self, row: Row, sizes: tuple[str, ...]) -> dict[str, int | None]:
         if "|" in row["inventory"] and not all(map(str.strip, row["inventory"].split("|"))):
-            raise RowFault(f"the inventory {shown(row['inventory'])} has an empty count")
+            raise RowFault(f"the inventory {quote(row['inventory'])} has an empty count")
         return super()._stocks(row, sizes)
 
     def _stock(self, count: str) -> int | None:
         stock = stock_count(count)
         if stock is not None and stock < 0:
-            raise RowFault(f"the inventory {shown(count)} is negative")
+            raise RowFault(f"the inventory {quote(count)} is negative")
         return stock

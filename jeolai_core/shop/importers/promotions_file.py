@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal, TypeVar, get_args
 
 from jeolai_core.base.errors import SetupError
 from jeolai_core.shop.importers.amounts import Amounts
-from jeolai_core.shop.importers.days import date_orders, readings_of_day
-from jeolai_core.shop.importers.faults import FileFault, RowFault, shown
+from jeolai_core.shop.importers.dates import date_orders, readings_of_day
+from jeolai_core.shop.importers.faults import FileFault, RowFault, quote
 from jeolai_core.shop.importers.table import Row, Table, read_table
 from jeolai_core.shop.importers.text import keyword, yes_or_no
 from jeolai_core.shop.promotions import Promotion
@@ -23,12 +23,7 @@ COLUMNS = (
     *("code", "description", "scope", "target", "kind", "value"),
     *("min_subtotal", "active", "starts", "ends"),
 )
-_SCOPES: dict[str, Scope] = {
-    "all": "all",
-    "category": "category",
-    "brand": "brand",
-    "product": "product",
-}
+_SCOPES: dict[str, Scope] = {scope: scope for scope in get_args(Scope)}
 _KINDS: dict[str, Kind] = {"percent": "percent", "percentage": "percent", "amount": "amount"}
 
 
@@ -56,7 +51,7 @@ def _promotions(table: Table, currency: str) -> list[Promotion]:
         except RowFault as fault:
             raise FileFault(str(fault), row.line) from None
         if (first := lines.setdefault(row["code"].casefold(), row.line)) != row.line:
-            cause = f"the code {shown(row['code'])} is already used on line {first}"
+            cause = f"the code {quote(row['code'])} is already used on line {first}"
             raise FileFault(cause, row.line)
     return promotions
 
@@ -68,7 +63,7 @@ def _promotion(row: Row, amounts: Amounts, orders: set[str]) -> Promotion:
     scope, kind = _choice(row, "scope", _SCOPES), _choice(row, "kind", _KINDS)
     active = yes_or_no(row["active"]) if row["active"] else True
     if active is None:
-        raise RowFault(f"active is {shown(row['active'])}, not true or false")
+        raise RowFault(f"active is {quote(row['active'])}, not true or false")
     starts, ends = _day(row["starts"], orders), _day(row["ends"], orders)
     if starts and ends and ends < starts:
         raise RowFault(f"it ends on {ends}, before it starts on {starts}")
@@ -89,7 +84,7 @@ def _promotion(row: Row, amounts: Amounts, orders: set[str]) -> Promotion:
 def _choice(row: Row, column: str, choices: Mapping[str, Choice]) -> Choice:
     if keyword(row[column]) not in choices:
         allowed = ", ".join(map(str, dict.fromkeys(choices.values())))
-        raise RowFault(f"the {column} {shown(row[column])} is not one of {allowed}")
+        raise RowFault(f"the {column} {quote(row[column])} is not one of {allowed}")
     return choices[keyword(row[column])]
 
 
@@ -98,7 +93,7 @@ def _target(row: Row, scope: Scope) -> str:
     if scope != "all" and not target:
         raise RowFault(f"the target is missing: name the {scope} that it covers")
     if scope == "all" and keyword(target) not in ("", "all", "everything"):
-        raise RowFault(f"the scope is all, so the target {shown(target)} would not count")
+        raise RowFault(f"the scope is all, so the target {quote(target)} would not count")
     return "" if scope == "all" else target
 
 
@@ -110,10 +105,10 @@ def _value(row: Row, kind: Kind, amounts: Amounts) -> Decimal:
     if kind == "amount":
         return value
     if value > 100 or not text[0].isdigit() or not (text[-1].isdigit() or text[-1] == "%"):
-        raise RowFault(f"the value {shown(text)} is not a percentage from 0 to 100")
+        raise RowFault(f"the value {quote(text)} is not a percentage from 0 to 100")
     if value < 1 and not text.endswith("%"):
         meant = f"{(value * 100).normalize():f}"
-        raise RowFault(f"the value {shown(text)} can be read two ways; write {meant}% or {value}%")
+        raise RowFault(f"the value {quote(text)} can be read two ways; write {meant}% or {value}%")
     return value
 
 
@@ -124,6 +119,6 @@ def _day(text: str, orders: set[str]) -> date | None:
     days = {day for order, day in readings.items() if order in orders} or set(readings.values())
     if len(days) > 1:
         raise RowFault(
-            f"the date {shown(text)} can be read two ways; write {min(days)} or {max(days)}"
+            f"the date {quote(text)} can be read two ways; write {min(days)} or {max(days)}"
         )
     return days.pop()

@@ -1,4 +1,4 @@
-"""What came of reading a catalog file."""
+"""The result of reading a catalog file."""
 
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -23,7 +23,7 @@ class CatalogReading:
     currency: str | None = None
     """Set only when the file itself says it."""
     left_out: list[Problem] = field(default_factory=list)
-    """Sound rows that are not for sale here, such as drafts."""
+    """Valid rows that are not for sale here, such as drafts."""
     ignored_columns: list[str] = field(default_factory=list)
     """The columns of a plain spreadsheet that were not read."""
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from jeolai_core.base.product import Product, Variant
 from jeolai_core.shop.importers import labels
 from jeolai_core.shop.importers.amounts import on_hand
-from jeolai_core.shop.importers.faults import NotForSale, shown
+from jeolai_core.shop.importers.faults import NotForSale, quote
+from jeolai_core.shop.importers.html_text import without_html
 from jeolai_core.shop.importers.layout import Layout, Listing, grouped
 from jeolai_core.shop.importers.table import Row
-from jeolai_core.shop.importers.text import keyword, loose_list, without_html, yes_or_no
+from jeolai_core.shop.importers.text import keyword, loose_list, yes_or_no
 
 _OPTIONS = [(f"option{number} name", f"option{number} value") for number in (1, 2, 3)]
 _COLUMNS = {
@@ -35,7 +36,7 @@ class Shopify(Layout):
     columns = _COLUMNS
 
     @staticmethod
-    def wrote(keys: set[str]) -> bool:
+    def matches(keys: set[str]) -> bool:
         handle = keys & {"handle", "urlhandle"}
         return "variantprice" in keys or ("title" in keys and bool(handle))
 
@@ -47,13 +48,13 @@ class Shopify(Layout):
     def product(self, listing: Listing) -> Product:
         head = listing[0]
         if keyword(head["status"]) in ("draft", "archived"):
-            raise NotForSale(f"{shown(head['name'])} has the status {keyword(head['status'])}")
+            raise NotForSale(f"{quote(head['name'])} has the status {keyword(head['status'])}")
         if yes_or_no(head["published"]) is False:
-            raise NotForSale(f"{shown(head['name'])} is not published")
+            raise NotForSale(f"{quote(head['name'])} is not published")
         # The other rows only add a picture.
         offers = [row for row in listing if row["price"] or row["option1 value"]] or [head]
         tags = loose_list(head["tags"])
-        category, subcategory = self._shelf(head)
+        category, subcategory = self._categories(head)
         return Product(
             sku=head["handle"],
             name=without_html(head["name"]),
@@ -70,9 +71,9 @@ class Shopify(Layout):
         )
 
     @staticmethod
-    def _shelf(head: Row) -> tuple[str, str]:
-        """The shop's own word leads, and Shopify's taxonomy adds to it."""
-        broad, narrow = labels.shelf([head["taxonomy"].split(">")])
+    def _categories(head: Row) -> tuple[str, str]:
+        """The shop's own type is the category if it has one. Shopify's taxonomy gives the rest."""
+        broad, narrow = labels.category_of([head["taxonomy"].split(">")])
         return (head["type"], narrow) if head["type"] else (broad, narrow)
 
     def _variant(self, head: Row, row: Row) -> Iterator[Variant]:

@@ -8,12 +8,11 @@ from itertools import product as combinations
 from jeolai_core.base.product import Product, Variant
 from jeolai_core.shop.importers import labels
 from jeolai_core.shop.importers.amounts import on_hand, says_sold_out
-from jeolai_core.shop.importers.faults import NotForSale, RowFault, shown
+from jeolai_core.shop.importers.faults import NotForSale, RowFault, quote
+from jeolai_core.shop.importers.html_text import without_html
 from jeolai_core.shop.importers.layout import Layout, Listing, check_variant_count, grouped
 from jeolai_core.shop.importers.table import Row, Table
-from jeolai_core.shop.importers.text import distinct, keyword, loose_list, without_html, yes_or_no
-
-# A title goes to the first column that asks for it, so "description" can stand in for a name.
+from jeolai_core.shop.importers.text import distinct, keyword, loose_list, yes_or_no
 
 
 def _sale_titles(*edges: str) -> str:
@@ -21,6 +20,7 @@ def _sale_titles(*edges: str) -> str:
     return ", ".join(f"{sale} {edge}" for sale in sales for edge in edges)
 
 
+# A title goes to the first column that lists it, so "description" can serve as the name.
 _COLUMNS = {
     "name": "product name, item name, name, product title, title, product, item, article name,"
     "products, items, names, produktname, artikelname, bezeichnung, nombre, producto, nom,"
@@ -83,26 +83,26 @@ class Spreadsheet(Layout):
 
     def listings(self, rows: list[Row]) -> list[Listing]:
         listings = []
-        for group in grouped(rows, self._family):
+        for group in grouped(rows, self._product_key):
             # Rows of one name are variants only if their options tell them apart.
-            if len(group) == 1 or group[0]["group"] or self._told_apart(group):
+            if len(group) == 1 or group[0]["group"] or self._options_differ(group):
                 listings.append(group)
             else:
                 listings += grouped(group, lambda row: row["sku"].casefold() or "no sku")
         return listings
 
-    def _family(self, row: Row) -> object:
+    def _product_key(self, row: Row) -> object:
         name = without_html(row["name"])
         rest = [row[column].casefold() for column in ("brand", "gender", "category")]
         return row["group"] or (name and (name.casefold(), *rest))
 
-    def _told_apart(self, rows: list[Row]) -> bool:
+    def _options_differ(self, rows: list[Row]) -> bool:
         return len({(row["sizes"], row["colors"], row["variant"]) for row in rows}) == len(rows)
 
     def product(self, listing: Listing) -> Product:
         head = listing[0]
         path = re.split("[>›»]", self._category(head))
-        category, subcategory = labels.shelf([path])
+        category, subcategory = labels.category_of([path])
         facts = (
             fact for each in ("attributes", "tags", "material") for fact in loose_list(head[each])
         )
@@ -141,7 +141,7 @@ class Spreadsheet(Layout):
 
     def _variants(self, row: Row) -> Iterator[Variant]:
         if keyword(row["status"]) in _WITHDRAWN or yes_or_no(row["status"]) is False:
-            raise NotForSale(f"{shown(row['name'])} has the status {shown(row['status'])}")
+            raise NotForSale(f"{quote(row['name'])} has the status {quote(row['status'])}")
         self.amounts.note_currency(row["currency"])
         price = self.price(row)
         choices = {name: values for name, values in self._choices(row).items() if values}
@@ -168,7 +168,7 @@ class Spreadsheet(Layout):
         cell = row["inventory"]
         if len(sizes) == 2 and re.fullmatch(r"\d{1,3},\d{3}", cell):
             raise RowFault(
-                f"the inventory {shown(cell)} could be one count or two; part two with |"
+                f"the inventory {quote(cell)} could be one count or two; part two with |"
             )
         counts = re.split("[|;]|, ", cell)
         if len(counts) == 1 and cell.count(",") + 1 == len(sizes):

@@ -21,13 +21,11 @@ from jeolai_core.shop.importers.faults import (
     MAX_ROWS,
     FileFault,
     RowFault,
-    shown,
+    quote,
 )
 from jeolai_core.shop.importers.reading import Problem
 from jeolai_core.shop.importers.text import keyword, tidy
-
-Record = tuple[int, list[str]]
-"""The line on which a row starts, and its cells."""
+from jeolai_core.shop.importers.workbook import NumberedRow
 
 HEADER_WITHIN = 30
 _TITLE_NOTE = re.compile(r"^g:|\([^()]*\)|\[[^\[\]]*\]")
@@ -67,11 +65,11 @@ class Row:
 
     def check_shape(self) -> None:
         if max(map(len, self.cells)) > MAX_CELL:
-            # Prose may hold a pasted picture, which goes with the rest of its HTML.
+            # A description may hold a pasted picture, which goes with the rest of its HTML.
             for column in self.table.columns:
                 if column not in ("description", "summary") and len(self.raw(column)) > MAX_CELL:
                     raise RowFault(f"the {column} cell has more than {MAX_CELL:,} characters")
-        # Cells beyond the header mean that the row has slipped, so no cell can be trusted.
+        # Cells beyond the header mean that the row is misaligned, so no cell can be trusted.
         width, separator = len(self.table.titles), self.table.separator
         if separator and "".join(self.cells[width:]).strip():
             raise RowFault(
@@ -112,18 +110,18 @@ class Table:
 
     def one_of(self, indexes: list[int], column: str) -> int:
         if len(indexes) > 1 and column in ("name", "price"):
-            twins = " and ".join(shown(self.titles[index]) for index in indexes[:2])
-            raise FileFault(f"{twins} could both be the {column}; remove one", self.header_line)
+            both = " and ".join(quote(self.titles[index]) for index in indexes[:2])
+            raise FileFault(f"{both} could both be the {column}; remove one", self.header_line)
         return indexes[0]
 
     def require(self, *columns: str) -> None:
         for column in columns:
             if column not in self.columns:
-                found = ", ".join(shown(title) for title in self.titles[:15] if title)
+                found = ", ".join(quote(title) for title in self.titles[:15] if title)
                 raise FileFault(f'no "{column}" column; the header has {found}', self.header_line)
 
     def allow_only(self, columns: Collection[str]) -> None:
-        """In a file of our own, a column that nobody reads is most likely a slip."""
+        """In a file of our own, an unknown column is most likely a typo."""
         unused = {keyword(column) for column in columns}
         for title in filter(None, self.titles):
             if title_key(title) not in unused:
@@ -134,9 +132,9 @@ class Table:
 def _why_unknown(title: str, columns: Collection[str]) -> str:
     near = near_column(title, columns)
     if near and keyword(near) == title_key(title):
-        return f"the column {shown(title)} appears twice"
+        return f"the column {quote(title)} appears twice"
     advice = f'did you mean "{near}"?' if near else f"the columns are {', '.join(columns)}"
-    return f"unknown column {shown(title)}; {advice}"
+    return f"unknown column {quote(title)}; {advice}"
 
 
 def read_table(path: Path, known: Collection[str]) -> Table:
@@ -168,7 +166,7 @@ def _read_workbook(data: bytes, known: Collection[str]) -> Table:
         best = max(scores, key=scores.__getitem__)
         table = _table(sheets[best](), _header(sheets[best](), known)[1], None)
     table.left_out += [
-        Problem(1, f"the sheet {shown(name)} is not read, only {shown(best)}")
+        Problem(1, f"the sheet {quote(name)} is not read, only {quote(best)}")
         for name, score in scores.items()
         if name != best and score > 1
     ]
@@ -203,12 +201,12 @@ class _BrokenQuotes(FileFault):
 
 def _records(
     data: bytes, separator: str, *, strict: bool = True, quoted: bool = True
-) -> Iterator[Record]:
+) -> Iterator[NumberedRow]:
     # The top of a file may end in the middle of a character.
     lines = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", errors="replace", newline="")
-    quote = '"' if quoted else None
+    quotechar = '"' if quoted else None
     reader = csv.reader(
-        lines, delimiter=separator, skipinitialspace=True, strict=strict, quotechar=quote
+        lines, delimiter=separator, skipinitialspace=True, strict=strict, quotechar=quotechar
     )
     line = 1
     try:
@@ -220,8 +218,8 @@ def _records(
         raise _BrokenQuotes(cause, line) from None
 
 
-def _header(records: Iterable[Record], known: Collection[str]) -> tuple[int, Record]:
-    """How many known titles the likeliest header has, and that row."""
+def _header(records: Iterable[NumberedRow], known: Collection[str]) -> tuple[int, NumberedRow]:
+    """The likeliest header row, after the number of known titles that it has."""
     scored = [
         (len({key for key in map(title_key, cells[:MAX_COLUMNS]) if key in known}), (line, cells))
         for line, cells in islice(records, HEADER_WITHIN)
@@ -230,7 +228,7 @@ def _header(records: Iterable[Record], known: Collection[str]) -> tuple[int, Rec
     return max(scored, key=lambda each: each[0], default=(0, (1, [])))
 
 
-def _table(records: Iterable[Record], header: Record, separator: str | None) -> Table:
+def _table(records: Iterable[NumberedRow], header: NumberedRow, separator: str | None) -> Table:
     header_line, titles = header
     if not titles:
         raise FileFault(f"the file is empty, or has no header in its first {HEADER_WITHIN} rows")

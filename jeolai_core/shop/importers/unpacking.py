@@ -18,14 +18,14 @@ MAX_PARTS = 10_000
 # Real sheets pack about ten to one.
 MAX_PACKING = 100
 MAX_TAGS = 500_000
-"""That openpyxl holds at once: those of a whole part, or of one row or text and what is around."""
+"""Tags in openpyxl's memory at once: a whole part, or one streamed item and the tags around it."""
 MAX_ITEMS = 3_000_000
 """Rows or shared texts. openpyxl keeps an empty tag for each that it has read."""
 _TOO_MANY_TAGS = f"a row or part of the workbook has over {MAX_TAGS:,} XML tags; save it as CSV"
 
 
 def open_book(data: bytes) -> Workbook:
-    _refuse_bombs(data)
+    _check_unpacked_size(data)
     reader = _Reader(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
     reader.archive = _Archive(data)
     reader.read()
@@ -93,24 +93,26 @@ def _count_tags(stream: IO[bytes], item: str) -> None:
             parser.Parse(chunk)
 
 
-def _refuse_bombs(data: bytes) -> None:
-    room = min(MAX_UNPACKED, max(MAX_PACKING * len(data), 2**22))
-    too_large = FileFault(f"the workbook unpacks to more than {room // 2**20} MB; save it as CSV")
+def _check_unpacked_size(data: bytes) -> None:
+    allowed = min(MAX_UNPACKED, max(MAX_PACKING * len(data), 2**22))
+    too_large = FileFault(
+        f"the workbook unpacks to more than {allowed // 2**20} MB; save it as CSV"
+    )
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         parts = archive.infolist()
         if len(parts) > MAX_PARTS:
             raise FileFault(f"the workbook has over {MAX_PARTS:,} parts; save it as CSV")
-        if sum(part.file_size for part in parts) > room:
+        if sum(part.file_size for part in parts) > allowed:
             raise too_large
         for part in map(copy, parts):
             if part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                 raise zipfile.BadZipFile("packed as no spreadsheet program packs")
-            # The stated size may be a lie, so count what really comes out.
-            part.file_size = room + 1
+            # The stated size may be false, so count what really comes out.
+            part.file_size = allowed + 1
             with archive.open(part) as stream:
                 while chunk := stream.read(2**16):
-                    room -= len(chunk)
-                    if room < 0:
+                    allowed -= len(chunk)
+                    if allowed < 0:
                         raise too_large
             with archive.open(part) as stream:
                 _refuse_entities(stream)

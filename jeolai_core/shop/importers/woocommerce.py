@@ -9,10 +9,11 @@ from itertools import product as combinations
 from jeolai_core.base.product import Product, Variant
 from jeolai_core.shop.importers import labels
 from jeolai_core.shop.importers.amounts import on_hand
-from jeolai_core.shop.importers.faults import NotForSale, RowFault, shown
+from jeolai_core.shop.importers.faults import NotForSale, RowFault, quote
+from jeolai_core.shop.importers.html_text import without_html
 from jeolai_core.shop.importers.layout import Layout, Listing, check_variant_count
 from jeolai_core.shop.importers.table import Row, Table
-from jeolai_core.shop.importers.text import distinct, keyword, tidy, without_html, yes_or_no
+from jeolai_core.shop.importers.text import distinct, keyword, tidy, yes_or_no
 
 _ATTRIBUTES = [(f"attribute {n} name", f"attribute {n} value") for n in range(1, 51)]
 _COLUMNS = {
@@ -44,7 +45,7 @@ class WooCommerce(Layout):
     columns = _COLUMNS
 
     @staticmethod
-    def wrote(keys: set[str]) -> bool:
+    def matches(keys: set[str]) -> bool:
         marks = {"parent", "published", "attribute1name", "visibilityincatalog", "isfeatured"}
         return {"regularprice", "name"} <= keys and bool(keys & marks)
 
@@ -61,7 +62,7 @@ class WooCommerce(Layout):
             if listing := parents.get(row["parent"].casefold().replace("id: ", "id:")):
                 listing.append(row)
             else:
-                self.note(row, RowFault(f"its parent {shown(row['parent'])} is not in the file"))
+                self.note(row, RowFault(f"its parent {quote(row['parent'])} is not in the file"))
         return listings
 
     def product(self, listing: Listing) -> Product:
@@ -76,7 +77,7 @@ class WooCommerce(Layout):
         facts = {labels.option_name(name): values for name, values in attributes.items()}
         brands = _items(head["brand"]) or facts.pop("brand", ())
         paths = [path.split(">") for path in _items(head["categories"])]
-        category, subcategory = labels.shelf(paths)
+        category, subcategory = labels.category_of(paths)
         tags = _items(head["tags"])
         return Product(
             sku=head["sku"] or head["id"],
@@ -88,8 +89,8 @@ class WooCommerce(Layout):
             gender=labels.gender_among(facts.pop("gender", ()))
             or labels.gender_among([*tags, *(step for path in paths for step in path)])
             or labels.gender_in_name(head["name"]),
-            attributes=distinct([*tags, *labels.facts_of(facts, but=varied)]),
-            description=_prose(head),
+            attributes=distinct([*tags, *labels.attribute_labels(facts, except_for=varied)]),
+            description=_description(head),
         )
 
     def _attributes(self, row: Row) -> Attributes:
@@ -110,11 +111,11 @@ class WooCommerce(Layout):
 
         def read(row: Row) -> Iterator[Variant]:
             if yes_or_no(row["published"]) is False:
-                raise NotForSale(f"{shown(row['name'])} is a disabled variation")
+                raise NotForSale(f"{quote(row['name'])} is a disabled variation")
             price, stock = self.price(row), _stock(row, head)
             free = [values for values in combinations(*choices[row.line]) if values not in taken]
             if not free:
-                raise NotForSale(f"other variations already cover {shown(row['name'])}")
+                raise NotForSale(f"other variations already cover {quote(row['name'])}")
             taken.update(free)
             pool = _pool(row, stock, chosen[row.line], len(free))
             for values in free:
@@ -136,7 +137,7 @@ def _names(row: Row) -> list[str]:
 
 
 def _check_for_sale(head: Row, variations: list[Row]) -> None:
-    name = shown(head["name"])
+    name = quote(head["name"])
     if yes_or_no(head["published"]) is False or keyword(head["published"]) in ("draft", "private"):
         raise NotForSale(f"{name} is not published")
     if "external" in _kind(head):
@@ -158,7 +159,7 @@ def _stock(row: Row, head: Row) -> int | None:
 
 
 def _pool(row: Row, stock: int | None, chosen: Attributes, variants: int) -> str:
-    """One count covers the variations that use the parent's, or all that one row stands for."""
+    """The name of a shared stock count: the parent's, or that of a row with several variants."""
     if stock and keyword(row["stock"]) == "parent":
         return "parent"
     named = (f"{name}={','.join(values) or 'any'}" for name, values in sorted(chosen.items()))
@@ -166,12 +167,12 @@ def _pool(row: Row, stock: int | None, chosen: Attributes, variants: int) -> str
 
 
 def _items(cell: str) -> tuple[str, ...]:
-    r"""Commas part a list, and `\,` is a comma inside an item."""
+    r"""Commas separate the items, and `\,` is a comma inside an item."""
     items = re.split(r"(?<!\\),|\|", without_html(cell))
     return distinct(item.replace("\\,", ",") for item in items)
 
 
-def _prose(head: Row) -> str:
+def _description(head: Row) -> str:
     """The exporter writes each line break as a backslash and an n."""
     texts = (head[column].replace("\\n", " ") for column in ("summary", "description"))
     return tidy(" ".join(distinct(map(without_html, texts))))

@@ -9,15 +9,16 @@ from typing import Any
 
 from jeolai_core.shop.importers.faults import MAX_BYTES, MAX_CELLS, FileFault
 
-Records = Iterator[tuple[int, list[str]]]
+NumberedRow = tuple[int, list[str]]
+"""The line on which a row starts, and its cells."""
 
 
 class StoredNumber(str):
-    """A number that the workbook holds as one, so its point is surely a decimal point."""
+    """The text of a numeric cell. Its point is always a decimal point."""
 
 
 @contextmanager
-def open_sheets(data: bytes) -> Iterator[dict[str, Callable[[], Records]]]:
+def open_sheets(data: bytes) -> Iterator[dict[str, Callable[[], Iterator[NumberedRow]]]]:
     """The visible sheets by name. Each can be read from the top as often as needed."""
     # Imported here because it loads openpyxl, which a CSV file does not need.
     from jeolai_core.shop.importers.unpacking import open_book
@@ -29,11 +30,11 @@ def open_sheets(data: bytes) -> Iterator[dict[str, Callable[[], Records]]]:
             yield {sheet.title: partial(_records, sheet) for sheet in visible}
     except FileFault:
         raise
-    except Exception as error:  # A damaged workbook raises whatever its parser trips over.
+    except Exception as error:  # A damaged workbook raises errors of any kind.
         raise FileFault("this is not a readable .xlsx workbook; save it again") from error
 
 
-def _records(sheet: Any) -> Records:
+def _records(sheet: Any) -> Iterator[NumberedRow]:
     sheet.reset_dimensions()  # Many programs state them wrongly.
     cells = characters = 0
     for line, row in enumerate(sheet.iter_rows(), start=1):

@@ -28,9 +28,9 @@ def open_finder(settings: Settings, store: Store, catalog: Catalog, embedder: Em
     else:
         index, vectors = Fts5(products, cache_dir), None
     if settings.meilisearch_url:
-        from jeolai_core.shop.search.service import ServedText
+        from jeolai_core.shop.search.failover import Failover
 
-        index = ServedText(search_service(settings, store.tenant, products), index)
+        index = Failover(search_service(settings, store.tenant, products), index)
     return Finder(catalog, cache_dir, embedder, index, vectors)
 
 

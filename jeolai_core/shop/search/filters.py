@@ -1,9 +1,10 @@
-"""Hard constraints. They forgive how a value is written, but never let a wrong product by."""
+"""Hard constraints. A value may be written loosely, but every result meets them all."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 from typing import TypeVar
 
@@ -56,25 +57,26 @@ class Filters:
 
 
 class Facets:
-    """The catalog arranged for filtering."""
+    """The catalog as arrays, from which each filter makes a mask of products."""
 
     def __init__(self, products: Sequence[Product], index: FullText, reader: QueryReader) -> None:
         self._index = index
         self._reader = reader
         self._size = len(products)
-        self._categories = _rows_by((p.category for p in products), squash)
-        self._brands = _rows_by((p.brand for p in products), squash)
-        self._audiences = _rows_by((p.gender for p in products), lambda gender: gender or "unisex")
+        key = cache(squash)
+        self._categories = _rows_by(key(p.category) for p in products)
+        self._brands = _rows_by(key(p.brand) for p in products)
+        self._audiences = _rows_by(p.gender or "unisex" for p in products)
         self._ungendered = np.array([not p.gender for p in products], dtype=np.bool_)
         self._unbranded = np.array([not p.brand for p in products], dtype=np.bool_)
         self._untagged = np.array([not p.attributes for p in products], dtype=np.bool_)
         variants = [(row, variant) for row, p in enumerate(products) for variant in p.variants]
         self._owner = np.array([row for row, _ in variants], dtype=np.int32)
         self._prices = _prices_of(products)
-        self._sizes = _rows_by((variant.size for _, variant in variants), lambda size: size)
+        self._sizes = _rows_by(variant.size for _, variant in variants)
 
     def with_prices_of(self, products: Sequence[Product]) -> "Facets":
-        """For the same products at other prices."""
+        """A copy for the same products at other prices."""
         facets = copy(self)
         facets._prices = _prices_of(products)
         return facets
@@ -110,14 +112,14 @@ class Facets:
     def _category(self, wanted: str) -> Mask:
         if (rows := self._categories.get(squash(wanted))) is not None:
             return self._mask(rows)
-        filed = self._holding(wanted, (Field.KIND,))
+        filed = self._with_words(wanted, (Field.KIND,))
         # A model may ask for `boots` in a shop that files them under `footwear`, or under nothing.
-        return filed if filed.any() else self._holding(wanted, (Field.KIND, Field.NAME))
+        return filed if filed.any() else self._with_words(wanted, (Field.KIND, Field.NAME))
 
     def _brand(self, wanted: str) -> Mask:
         rows = self._brands.get(squash(wanted))
-        stated = self._holding(wanted, (Field.BRAND,)) if rows is None else self._mask(rows)
-        return stated | (self._unbranded & self._holding(wanted, (Field.NAME,)))
+        stated = self._with_words(wanted, (Field.BRAND,)) if rows is None else self._mask(rows)
+        return stated | (self._unbranded & self._with_words(wanted, (Field.NAME,)))
 
     def _gender(self, wanted: str) -> Mask:
         asked = {AUDIENCE_OF[term] for term in terms(wanted) if term in AUDIENCE_OF}
@@ -140,21 +142,21 @@ class Facets:
         """A description counts only where the catalog's own attributes do not settle it."""
         first, _, rest = wanted.strip().partition(" ")
         if first.lower() == "without":
-            return ~self._holding(rest, (*STATED, Field.DESCRIPTION))
-        stated = self._holding(wanted, STATED)
-        described = self._holding(wanted, (*STATED, Field.DESCRIPTION))
-        is_listed = self._holding(wanted, (Field.TAGS,)).any()
+            return ~self._with_words(rest, (*STATED, Field.DESCRIPTION))
+        stated = self._with_words(wanted, STATED)
+        described = self._with_words(wanted, (*STATED, Field.DESCRIPTION))
+        is_listed = self._with_words(wanted, (Field.TAGS,)).any()
         return stated | (described & self._untagged) if is_listed else described
 
-    def _holding(self, text: str, fields: Sequence[Field]) -> Mask:
+    def _with_words(self, text: str, fields: Sequence[Field]) -> Mask:
         """The products that have every word of the text in these fields."""
         asked = self._reader.read(text).words
         held = np.full(self._size, bool(asked))
         for word in (*asked, *_measures(asked)):
-            held &= self._holding_word(word, fields)
+            held &= self._with_word(word, fields)
         return held
 
-    def _holding_word(self, word: Word, fields: Sequence[Field]) -> Mask:
+    def _with_word(self, word: Word, fields: Sequence[Field]) -> Mask:
         held = self._mask(())
         for phrase in (phrase for phrase, trust in word.readings.items() if trust > ABBREVIATED):
             for field, rows in self._index.find(phrase).items():
@@ -168,7 +170,7 @@ class Facets:
 
 
 def _prices_of(products: Sequence[Product]) -> NDArray[np.float64]:
-    """Each variant's, in whole units: the very number that JSON shows, so a limit can equal it."""
+    """Each variant's price in whole units, exactly as JSON shows it, so a limit can equal it."""
     return np.array([v.price / 10**p.decimals for p in products for v in p.variants], np.float64)
 
 
@@ -183,11 +185,8 @@ def _measures(asked: Sequence[Word]) -> Iterator[Word]:
             yield Word(f"{number.typed} {counted.typed}", readings)
 
 
-def _rows_by(values: Iterable[Value], key: Callable[[Value], Value]) -> dict[Value, Rows]:
+def _rows_by(values: Iterable[Value]) -> dict[Value, Rows]:
     rows: dict[Value, list[int]] = defaultdict(list)
-    keys: dict[Value, Value] = {}
     for row, value in enumerate(values):
-        if value not in keys:
-            keys[value] = key(value)
-        rows[keys[value]].append(row)
+        rows[value].append(row)
     return {value: np.array(found, dtype=np.int32) for value, found in rows.items()}

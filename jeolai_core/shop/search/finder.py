@@ -1,4 +1,4 @@
-"""Search and name resolution over one catalog. Exact words lead, and meaning fills in."""
+"""Search and name resolution over one catalog. Full text ranks first, and embeddings add to it."""
 
 from collections.abc import Sequence
 from copy import copy
@@ -14,7 +14,6 @@ from jeolai_core.shop.search.fields import Field
 from jeolai_core.shop.search.filters import Facets, Filters
 from jeolai_core.shop.search.fts5 import Fts5
 from jeolai_core.shop.search.index import FullText
-from jeolai_core.shop.search.meaning import add_meaning
 from jeolai_core.shop.search.names import NameMatch, match_exactly, match_nearly
 from jeolai_core.shop.search.query import MAX_CHARACTERS, Query, QueryReader
 from jeolai_core.shop.search.scoring import (
@@ -25,6 +24,7 @@ from jeolai_core.shop.search.scoring import (
     Scores,
     best_rows,
 )
+from jeolai_core.shop.search.semantic import add_semantic_scores
 from jeolai_core.shop.search.spelling import Vocabulary
 from jeolai_core.shop.search.vector_file import VectorFile
 from jeolai_core.shop.search.vectors import ProductVectors, VectorStore
@@ -145,10 +145,10 @@ class Finder:
         )
 
     def _whole_matches(self, asked: Query, found: Mask) -> list[int]:
-        """Among all that is found, the cheapest `backpack` would be a spork for backpacking."""
+        """The rows to sort by price. The cheapest `backpack` must not be a backpacking spork."""
         whole = found & self._scorer.score(asked, NAME_FIELDS).has_every_word & (not asked.is_need)
-        things = whole & self._scorer.things(asked.head) if asked.head else whole
-        return [int(row) for row in np.flatnonzero(things if things.any() else whole)]
+        of_kind = whole & self._scorer.of_kind(asked.head) if asked.head else whole
+        return [int(row) for row in np.flatnonzero(of_kind if of_kind.any() else whole)]
 
     def _ordered(self, rows: list[int], sort: Sort) -> list[int]:
         if sort != "relevance":
@@ -170,7 +170,7 @@ class Finder:
         cosine = self._vectors.similarity(f"{asked.corrected or text} {asked.implied}")
         if cosine is None:
             return score, found, method
-        return *add_meaning(asked, by_words, found, cosine), f"{method} and meaning"
+        return *add_semantic_scores(asked, by_words, found, cosine), f"{method} and meaning"
 
     def _labelled(self, text: str) -> list[int]:
         """The products whose SKU, name or alias is this very text."""
@@ -181,9 +181,9 @@ class Finder:
 
     def _candidates(self, asked: Query) -> list[Product]:
         by_words = self._scorer.score(asked, NAME_FIELDS)
-        # Products with every word come first, so that no twin is cut off.
+        # Products with every word come first, so that the limit drops none of them.
         score = by_words.score + by_words.has_every_word.astype(np.float32)
         return [self._products[row] for row in best_rows(score, score > 0, NAME_CANDIDATES)]
 
     def _rarity(self, term: str) -> float:
-        return self._scorer.rarity(self._vocabulary.holders(term))
+        return self._scorer.rarity(self._vocabulary.product_count(term))

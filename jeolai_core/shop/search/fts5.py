@@ -18,11 +18,11 @@ from jeolai_core.shop.search.index import (
     CACHED_PHRASES,
     KEPT_CATALOGS,
     FullText,
-    Holders,
+    Matches,
     Phrase,
     fingerprint,
-    holders_of,
     indexed_terms,
+    parse_matches,
 )
 
 log = logging.getLogger(__name__)
@@ -57,18 +57,18 @@ class Fts5(FullText):
             db.execute("SELECT counts FROM vocabulary").fetchone()[0]
         )
 
-    def find(self, phrase: Phrase) -> Holders:
+    def find(self, phrase: Phrase) -> Matches:
         return self._find(phrase)
 
     def vocabulary(self) -> Mapping[str, int]:
         return self._vocabulary
 
 
-def _find(db: sqlite3.Connection, lock: threading.Lock, phrase: Phrase) -> Holders:
+def _find(db: sqlite3.Connection, lock: threading.Lock, phrase: Phrase) -> Matches:
     # Between double quotes FTS5 reads nothing as syntax.
     quoted = '"' + " ".join(phrase).replace('"', '""') + '"'
     with lock:
-        return holders_of(db.execute(_FIND, {"phrase": quoted}).fetchone())
+        return parse_matches(db.execute(_FIND, {"phrase": quoted}).fetchone())
 
 
 def _build(products: Sequence[Product]) -> sqlite3.Connection:

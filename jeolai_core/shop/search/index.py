@@ -1,4 +1,4 @@
-"""What search asks of an engine: which products hold a phrase. Ranking is done elsewhere.
+"""The protocol of a full-text engine: which products have a phrase. Ranking is done elsewhere.
 
 Every engine is given the same terms and answers the same question, so all of them rank alike.
 """
@@ -21,7 +21,7 @@ from jeolai_core.text.words import singular
 Phrase = tuple[str, ...]
 Rows = NDArray[np.int32]
 """Positions of products in the catalog."""
-Holders = Mapping[Field, Rows]
+Matches = Mapping[Field, Rows]
 
 FORMAT = 2
 """Raise this when this file, `words.py` or `fields.py` would index a product differently."""
@@ -33,23 +33,23 @@ _LETTERS = dict(zip(Field, "nhabktdl", strict=True))
 
 
 @dataclass(slots=True)
-class Source:
-    """Where one search got its answers."""
+class SearchNote:
+    """Says which engine answered one search."""
 
     note: str = ""
     """A sentence for the trace. Empty if there is no search service."""
 
 
 class FullText(Protocol):
-    def find(self, phrase: Phrase) -> Holders:
+    def find(self, phrase: Phrase) -> Matches:
         """For each field, the products that hold these terms side by side. Omit empty fields."""
 
     def vocabulary(self) -> Mapping[str, int]:
         """Every word as the catalog spells it, with the number of products that use it."""
 
-    def searching(self) -> AbstractContextManager[Source]:
-        """Around all the look-ups of one search."""
-        return nullcontext(Source())
+    def searching(self) -> AbstractContextManager[SearchNote]:
+        """A context for all the look-ups of one search."""
+        return nullcontext(SearchNote())
 
     def close(self) -> None:
         """Stop any background work. `find` still answers."""
@@ -83,7 +83,7 @@ def fingerprint(products: Sequence[Product]) -> str:
     return digest.hexdigest()[:24]
 
 
-def holders_of(listed: Sequence[str | None]) -> Holders:
-    """From one list such as `3,17` for each field."""
+def parse_matches(listed: Sequence[str | None]) -> Matches:
+    """Read one list of rows, such as `3,17`, for each field."""
     pairs = zip(Field, listed, strict=True)
     return {field: np.fromstring(rows, dtype=np.int32, sep=",") for field, rows in pairs if rows}

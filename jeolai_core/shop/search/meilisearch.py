@@ -14,14 +14,14 @@ from jeolai_core.base.product import Product
 from jeolai_core.shop.search.fields import Field
 from jeolai_core.shop.search.index import (
     KEPT_CATALOGS,
-    Holders,
+    Matches,
     Phrase,
     fingerprint,
     indexed_terms,
     token,
 )
 
-UPKEEP_TIMEOUT_S = 10
+INDEXING_TIMEOUT_S = 10
 SENT_AT_ONCE = 5_000
 INDEXING = "is still indexing"
 LOST = "has lost its index"
@@ -35,8 +35,8 @@ class Unavailable(Exception):
 class Meilisearch:
     def __init__(self, products: Sequence[Product], url: str, key: str, tenant: str) -> None:
         self._products = products
-        self._family = f"jeolai_{tenant}_"
-        self._name = self._family + fingerprint(products)
+        self._prefix = f"jeolai_{tenant}_"
+        self._name = self._prefix + fingerprint(products)
         headers = {"Authorization": f"Bearer {key}"} if key else {}
         self._http = httpx2.Client(base_url=url, headers=headers, trust_env=False)
         weakref.finalize(self, self._http.close)
@@ -45,19 +45,19 @@ class Meilisearch:
         """Raise `Unavailable` unless every product is there."""
         self._search([], timeout)
 
-    def find(self, phrase: Phrase, timeout: float) -> Holders:
+    def find(self, phrase: Phrase, timeout: float) -> Matches:
         # Between quotes, Meilisearch tries no typos and no prefixes.
         quoted = ['"' + " ".join(token(field, term) for term in phrase) + '"' for field in Field]
         found = zip(Field, self._search(quoted, timeout), strict=True)
         return {field: np.array(rows, dtype=np.int32) for field, rows in found if rows}
 
     def is_busy(self) -> bool:
-        """With what this replica or another has sent."""
+        """Whether it is still indexing what this replica or another has sent."""
         waiting = {"indexUids": self._name, "statuses": "enqueued,processing", "limit": 1}
         return bool(self._call("GET", "/tasks", params=waiting)["results"])
 
     def send(self, stop: threading.Event) -> None:
-        """Two replicas may both do this, because they send the same."""
+        """Send the catalog. Two replicas may both do this, because they send the same documents."""
         settings = {
             "searchableAttributes": ["terms"],
             "filterableAttributes": ["row"],
@@ -75,7 +75,7 @@ class Meilisearch:
             self._call("PUT", f"/indexes/{self._name}/documents?primaryKey=row", json=documents)
 
     def drop_earlier_catalogs(self) -> None:
-        own = re.compile(re.escape(self._family) + "[0-9a-f]{24}")
+        own = re.compile(re.escape(self._prefix) + "[0-9a-f]{24}")
         listed = self._call("GET", "/indexes", params={"limit": 100_000})["results"]
         by_age = [each["uid"] for each in sorted(listed, key=lambda each: each["createdAt"])]
         others = [name for name in by_age if own.fullmatch(name) and name != self._name]
@@ -101,7 +101,9 @@ class Meilisearch:
             raise Unavailable(UNUSABLE)
         return found
 
-    def _call(self, method: str, path: str, timeout: float = UPKEEP_TIMEOUT_S, **more: Any) -> Any:
+    def _call(
+        self, method: str, path: str, timeout: float = INDEXING_TIMEOUT_S, **more: Any
+    ) -> Any:
         try:
             response = self._http.request(method, path, timeout=timeout, **more)
             if response.status_code in (401, 403):

@@ -1,10 +1,10 @@
-"""Which product a name means. A wrong pick lands in a cart, so doubt gives suggestions."""
+"""Which product a name means. A wrong pick would go in a cart, so in doubt it suggests."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from jeolai_core.base.product import Product
-from jeolai_core.shop.search.likeness import Likeness, compare
+from jeolai_core.shop.search.name_similarity import NameSimilarity, compare
 from jeolai_core.shop.search.query import Query
 from jeolai_core.text.words import singular, squash
 
@@ -61,17 +61,17 @@ def match_nearly(
     return NameMatch(None, near[:MAX_SUGGESTIONS])
 
 
-def _pick_among_whole(whole: list[Likeness], narrowed: bool) -> Likeness | None:
-    """Every one of these products accounts for every word."""
+def _pick_among_whole(whole: list[NameSimilarity], narrowed: bool) -> NameSimilarity | None:
+    """Choose among products that each match every typed word."""
     if len(whole) > 1:
         # `Sumit Tent` is the Summit Tent, although the Summit Tent Pro has those words too.
         whole = [fit for fit in whole if fit.is_full_name]
-    if len(whole) == 1 and (whole[0].is_named or (narrowed and whole[0].is_sure)):
+    if len(whole) == 1 and (whole[0].is_named or (narrowed and whole[0].has_firm_match)):
         return whole[0]
     return None
 
 
-def _pick_despite_extra_words(fits: list[Likeness], query: Query) -> Likeness | None:
+def _pick_despite_extra_words(fits: list[NameSimilarity], query: Query) -> NameSimilarity | None:
     if not fits or fits[0].contradicts:
         return None
     best = fits[0]

@@ -16,11 +16,11 @@ from jeolai_core.shop.search.index import (
     CACHED_PHRASES,
     KEPT_CATALOGS,
     FullText,
-    Holders,
+    Matches,
     Phrase,
     fingerprint,
-    holders_of,
     indexed_terms,
+    parse_matches,
     token,
 )
 from jeolai_core.shop.search.scoring import Scores
@@ -40,18 +40,18 @@ class PostgresText(FullText):
         self._catalog = self._build()
         self._cached = lru_cache(maxsize=CACHED_PHRASES)(self._find)
 
-    def find(self, phrase: Phrase) -> Holders:
+    def find(self, phrase: Phrase) -> Matches:
         return self._cached(phrase)
 
     def vocabulary(self) -> Mapping[str, int]:
         return self._index.vocabulary(self._catalog)
 
-    def _find(self, phrase: Phrase) -> Holders:
+    def _find(self, phrase: Phrase) -> Matches:
         while True:
             catalog = self._catalog
             queries = [" <-> ".join(f"{catalog}{token(f, term)}" for term in phrase) for f in Field]
             if listed := self._index.matches(catalog, queries):
-                return holders_of(listed)
+                return parse_matches(listed)
             self._catalog = self._build()  # Several newer catalogs have pushed this one out.
 
     def _build(self) -> int:
@@ -87,9 +87,9 @@ class PostgresVectors:
         self._width: int | None = None
 
     def fill(self, stop: threading.Event) -> None:
-        """Replicas that start together divide the work."""
+        """Embed the products that lack a vector. Replicas that start together divide the work."""
         model = self._embedder.name
-        if self._width:  # A model's folder may hold another model than it did.
+        if self._width:  # The model in a folder may have been replaced.
             self._index.drop_other_widths(model, self._width)
         wanted = dict(zip(self._contents.tolist(), self._products, strict=True))
         pause = 0.0

@@ -48,7 +48,7 @@ class Query:
     is_need: bool
     """It describes a need, as `something to keep me dry` does, and may name no product."""
     implied: str
-    """The shop's words for that need. They are among `words` too."""
+    """The catalog's words for that need. They are among `words` too."""
 
     @property
     def unknown(self) -> tuple[str, ...]:
@@ -64,13 +64,13 @@ class QueryReader:
         typed = [Word(word) for word in words(text[:MAX_CHARACTERS])[:MAX_WORDS]]
         for left, right in pairwise(typed):
             self._join(left, right)
-        kept = [word for at, word in enumerate(typed) if self._says_something(typed, at)]
+        kept = [word for at, word in enumerate(typed) if self._is_significant(typed, at)]
         for word in kept:
             self._add_readings(word)
         corrected = " ".join(word.correction or word.typed for word in typed)
         is_need = bool(NEED.search(corrected))
         implied = self._implied(kept) if is_need else []
-        # The shop's word takes the shopper's place, or `keep me dry` would ask for a `Dry Bag`.
+        # The implied word replaces the typed one, or `keep me dry` would ask for a `Dry Bag`.
         wanted = [word for word in kept if not (implied and word.typed in IMPLIED)] + implied
         return Query(
             words=list({word.typed: word for word in wanted}.values()),
@@ -86,7 +86,7 @@ class QueryReader:
             self._add_readings(word)
         return [word for word in implied if word.readings]
 
-    def _says_something(self, typed: list[Word], at: int) -> bool:
+    def _is_significant(self, typed: list[Word], at: int) -> bool:
         """Small words count only as part of a product's name: `can opener`, `gear bag`."""
         word = typed[at]
         if word.typed not in JOINING and word.typed not in CHATTER:
@@ -119,8 +119,8 @@ class QueryReader:
             word.readings = {(term,): 1.0} | word.readings
         for parts in self._splits(term):
             word.add(parts, RESPACED)
-        for relative in self._vocabulary.relatives(word.typed):
-            word.add((relative,), RELATED)
+        for related in self._vocabulary.same_stem_terms(word.typed):
+            word.add((related,), RELATED)
         if (synonym := SYNONYMS.get(term, "")) in self._vocabulary:
             word.add((synonym,), RELATED)
         if not word.readings:

@@ -25,7 +25,7 @@ FIELD_WEIGHTS = {
     Field.DESCRIPTION: 0.35,
 }
 NEED_WEIGHTS = FIELD_WEIGHTS | {Field.NAME: 0.4, Field.ALIAS: 0.4, Field.DESCRIPTION: 1.0}
-"""What a product does is in its description. A `Dry Bag` keeps no hiker dry."""
+"""What a product does is in its description. `Keep me dry` does not ask for a `Dry Bag`."""
 TITLE_FIELDS = (Field.NAME, Field.BRAND, Field.KIND, Field.ALIAS)
 REPEAT_BONUS = 0.1
 """For each further field that holds the word."""
@@ -76,21 +76,21 @@ class Scorer:
         score /= 1 + LENGTH_PENALTY * (self._relative_length - 1)
         return WordScores(score, coverage / np.float32(total), in_title)
 
-    def things(self, head: Word) -> Mask:
+    def of_kind(self, head: Word) -> Mask:
         """Products that are this noun, by name or by category. `Backpacking Tents` are no packs."""
-        things = np.zeros(self._size, dtype=np.bool_)
+        of_kind = np.zeros(self._size, dtype=np.bool_)
         for phrase in head.readings:
             fields = {Field.HEAD, Field.KIND} if phrase == head.likeliest else {Field.HEAD}
             for field, rows in self._index.find(phrase[-1:]).items():
-                things[rows] |= field in fields
-        return things
+                of_kind[rows] |= field in fields
+        return of_kind
 
-    def rarity(self, holders: int) -> float:
+    def rarity(self, product_count: int) -> float:
         """Inverse document frequency. A word that no product has counts as the rarest."""
-        return math.log(1 + (self._size + 1) / max(holders, 1))
+        return math.log(1 + (self._size + 1) / max(product_count, 1))
 
     def _strength(self, word: Word, fields: Mapping[Field, float], in_title: Mask) -> Scores:
-        """The best field that holds the word, and a little for the others."""
+        """The weight of the best field that has the word, plus a little for each other field."""
         strength = self._zeros()
         for phrase, trust in word.readings.items():
             best, summed = self._zeros(), self._zeros()

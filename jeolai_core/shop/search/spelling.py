@@ -1,4 +1,4 @@
-"""What a word that the catalog does not use may stand for: a slip, or an abbreviation."""
+"""What a word that the catalog does not use may stand for: a typo, or an abbreviation."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
@@ -11,7 +11,7 @@ from Stemmer import Stemmer  # type: ignore[import-not-found]
 from jeolai_core.text.words import singular
 
 LONG_WORD = 7
-"""From this length on, a word has so few neighbours that any one wrong letter is a slip."""
+"""From this length on, a word has so few neighbours that any one wrong letter is a typo."""
 VOWELS = frozenset("aeiouy")
 _KEY_AT = {
     key: (row, column + row / 2)
@@ -22,12 +22,12 @@ _SOUND_ALIKE = (VOWELS, set("ckq"), set("csz"), set("gj"), set("mn"), set("dt"),
 
 
 class Vocabulary:
-    """The catalog's words. `is_word` knows ordinary English, which is never taken for a slip."""
+    """The catalog's words. `is_word` knows ordinary English, which is never taken for a typo."""
 
     def __init__(self, counts: Mapping[str, int], is_word: Callable[[str], bool]) -> None:
-        self._holders: Counter[str] = Counter()
+        self._product_counts: Counter[str] = Counter()
         for word, count in counts.items():
-            self._holders[singular(word)] += count
+            self._product_counts[singular(word)] += count
         self._is_word = is_word
         # With no cache, a call never lets go of the GIL, so threads can share the stemmer.
         self._stem: Callable[[str], str] = Stemmer("english", maxCacheSize=0).stemWord
@@ -35,16 +35,16 @@ class Vocabulary:
         self._commonest_first = sorted(plain, key=lambda word: (-counts[word], word))
 
     def __contains__(self, term: str) -> bool:
-        return term in self._holders
+        return term in self._product_counts
 
-    def holders(self, term: str) -> int:
+    def product_count(self, term: str) -> int:
         """About how many products use the term."""
-        return self._holders[term]
+        return self._product_counts[term]
 
-    def relatives(self, word: str) -> list[str]:
+    def same_stem_terms(self, word: str) -> list[str]:
         """The catalog's other terms with this stem: `hiking` for `hike`."""
-        family = self._families.get(self._stem(word), ())
-        return [term for term in family if term != singular(word)][:4]
+        same_stem = self._terms_by_stem.get(self._stem(word), ())
+        return [term for term in same_stem if term != singular(word)][:4]
 
     def corrections(self, word: str) -> list[str]:
         """The nearest words of the catalog, the commonest first."""
@@ -55,10 +55,10 @@ class Vocabulary:
             initials = dict.fromkeys(word[:2])
             candidates = [known for first in initials for known in self._by_initial.get(first, ())]
         near = process.extract(word, candidates, scorer=OSA.distance, score_cutoff=2, limit=40)
-        slips = [(edits, meant) for meant, edits, _ in near if is_slip(word, meant)]
-        if not slips and singular(word) != word:
+        typos = [(edits, meant) for meant, edits, _ in near if is_typo(word, meant)]
+        if not typos and singular(word) != word:
             return self.corrections(singular(word))
-        return [meant for edits, meant in slips if edits == slips[0][0]][:3]
+        return [meant for edits, meant in typos if edits == typos[0][0]][:3]
 
     def expansions(self, word: str) -> list[str]:
         """The words that this one may abbreviate, the commonest first."""
@@ -70,11 +70,11 @@ class Vocabulary:
         return self._is_word(word)
 
     @cached_property
-    def _families(self) -> dict[str, dict[str, None]]:
-        families: dict[str, dict[str, None]] = defaultdict(dict)
+    def _terms_by_stem(self) -> dict[str, dict[str, None]]:
+        by_stem: dict[str, dict[str, None]] = defaultdict(dict)
         for word in self._commonest_first:
-            families[self._stem(word)][singular(word)] = None
-        return families
+            by_stem[self._stem(word)][singular(word)] = None
+        return by_stem
 
     @cached_property
     def _by_initial(self) -> dict[str, list[str]]:
@@ -84,12 +84,12 @@ class Vocabulary:
         return groups
 
 
-def is_slip(typed: str, meant: str) -> bool:
-    """Whether fingers or ears explain the difference. The shorter the word, the stricter."""
+def is_typo(typed: str, meant: str) -> bool:
+    """Whether it is a likely typing or spelling error. The shorter the word, the stricter."""
     length = len(singular(typed))
     edits = OSA.distance(typed, meant, score_cutoff=2)
     if edits != 1:
-        return edits == 2 and length >= LONG_WORD and _is_double_slip(typed, meant)
+        return edits == 2 and length >= LONG_WORD and _is_double_typo(typed, meant)
     if sorted(typed) == sorted(meant):
         return True
     if typed[0] != meant[0]:
@@ -100,7 +100,7 @@ def is_slip(typed: str, meant: str) -> bool:
     return length >= LONG_WORD or (length >= 5 and _easily_confused(wrong, right))
 
 
-def _is_double_slip(typed: str, meant: str) -> bool:
+def _is_double_typo(typed: str, meant: str) -> bool:
     return typed[0] == meant[0] and (len(typed) >= 9 or _consonants(typed) == _consonants(meant))
 
 

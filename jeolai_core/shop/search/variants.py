@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from jeolai_core.base.product import Product, Variant
-from jeolai_core.shop.search.spelling import is_slip
+from jeolai_core.shop.search.spelling import is_typo
 from jeolai_core.text.words import DIGITS_OF, UNIT_OF, fold, terms
 
 MAX_CHARACTERS = 100
@@ -31,7 +31,7 @@ _SPELLED = {"w": "wide", "reg": "regular", "r": "regular", "m": "m"}
 
 
 def match_variants(product: Product, size: str | None, option: str | None) -> list[Variant]:
-    """The variants that fit. None means any. An exact fit shuts out the looser ones."""
+    """The variants that fit. None means any. If one fits exactly, looser ones are left out."""
     variants = list(product.variants)
     if size and size.strip():
         exact = [v for v in variants if size_key(v.size or "os") == size_key(size)]
@@ -77,9 +77,9 @@ def _fitting_options(wanted: str, labels: set[str]) -> set[str]:
     return (
         {label for label, own in offered.items() if asked == own}
         or {label for label, own in offered.items() if asked <= own}
-        or {label for label, own in offered.items() if _with_slips(asked, own)}
+        or {label for label, own in offered.items() if _with_typos(asked, own)}
     )
 
 
-def _with_slips(asked: set[str], own: set[str]) -> bool:
-    return all(word in own or any(is_slip(word, meant) for meant in own) for word in asked)
+def _with_typos(asked: set[str], own: set[str]) -> bool:
+    return all(word in own or any(is_typo(word, meant) for meant in own) for word in asked)

@@ -58,9 +58,8 @@ class VectorFile:
             for start in range(0, len(keys), EMBEDDED_AT_ONCE):
                 if stop.is_set():
                     return
-                self._embed(
-                    db, {key: missing[key] for key in keys[start : start + EMBEDDED_AT_ONCE]}
-                )
+                batch = keys[start : start + EMBEDDED_AT_ONCE]
+                self._embed(db, {key: missing[key] for key in batch})
 
     def _take_cached(self, db: sqlite3.Connection, missing: dict[bytes, list[int]]) -> None:
         unused = []

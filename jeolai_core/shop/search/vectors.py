@@ -1,4 +1,4 @@
-"""A vector for each product. They fill in behind the start."""
+"""A vector for each product. A background thread makes them after the start."""
 
 import atexit
 import logging

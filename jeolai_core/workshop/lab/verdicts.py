@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from jeolai_core.base.messages import Json
 from jeolai_core.base.records import Step
+from jeolai_core.base.terms import Role
 from jeolai_core.guard.topic import Guard
 from jeolai_core.guard.topic.check import Verdict
 from jeolai_core.guard.topic.rules import GuardRules
-from jeolai_core.guard.topic.scoring import THRESHOLDS, Role
+from jeolai_core.guard.topic.scoring import THRESHOLDS
 
 
 class Judge:

@@ -79,5 +79,5 @@ def test_fitted_weights_load_and_tell_their_kinds_apart(minilm, tmp_path, with_e
     fit(lines, minilm, tmp_path / "cache.npz").save(tmp_path / "weights.npz")
     classifier = load_classifier(tmp_path / "weights.npz")
     for kind, text in kinds.items():
-        chances = classifier.chances(text, text.split(), minilm if with_embeddings else None)
+        chances = classifier.probabilities(text, text.split(), minilm if with_embeddings else None)
         assert max(chances, key=chances.get) == kind

@@ -2,7 +2,7 @@
 
 import pytest
 
-from jeolai_core.shop.importers.text import without_html
+from jeolai_core.shop.importers.html_text import without_html
 
 TEXTS = {
     "<P>D<b>ry</b> &amp;</P><p>warm<br/>wool</p>": "Dry & warm wool",

@@ -17,7 +17,7 @@ from jeolai_core.base.clock import Clock
 from jeolai_core.base.product import Catalog
 from jeolai_core.shop.search import Filters
 from jeolai_core.shop.search.engines import open_finder
-from jeolai_core.shop.search.service import ANSWERED
+from jeolai_core.shop.search.failover import ANSWERED
 from jeolai_core.text.embeddings import OFF, LocalEmbedder
 from tests.support import missing
 from tests.support.postgres import new_database

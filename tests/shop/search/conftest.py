@@ -2,7 +2,7 @@ import pytest
 
 from jeolai_core.base.product import Product, Variant
 from jeolai_core.shop.importers import read_catalog
-from jeolai_core.shop.search import service
+from jeolai_core.shop.search import failover
 from tests.shop.search.backends import BACKENDS, backend_settings, finders
 from tests.support import ROOT, loaded_embedder
 
@@ -18,9 +18,9 @@ def as_products(items):
 @pytest.fixture(autouse=True)
 def quick_and_patient(monkeypatch):
     """A busy machine must not make a test of Meilisearch pass on the fallback."""
-    monkeypatch.setattr(service, "SEARCH_TIMEOUT_S", 60)
-    monkeypatch.setattr(service, "RETRY_S", 0.02)
-    monkeypatch.setattr(service, "POLL_S", 0.02)
+    monkeypatch.setattr(failover, "SEARCH_TIMEOUT_S", 60)
+    monkeypatch.setattr(failover, "RETRY_S", 0.02)
+    monkeypatch.setattr(failover, "POLL_S", 0.02)
 
 
 @pytest.fixture(scope="session", params=BACKENDS)
@@ -34,7 +34,7 @@ def backend(request):
 def finder_of(backend, tmp_path, caplog):
     with finders(tmp_path, **backend) as open_one:
         yield lambda *items, embedder=None: open_one(as_products(items), embedder)
-    assert not [each for each in caplog.get_records("call") if each.name == service.__name__]
+    assert not [each for each in caplog.get_records("call") if each.name == failover.__name__]
 
 
 @pytest.fixture(scope="session")

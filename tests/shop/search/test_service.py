@@ -6,10 +6,10 @@ import pytest
 
 from jeolai_core.base.access import CLIENT
 from jeolai_core.base.errors import SetupError
-from jeolai_core.shop.search import Filters, service
+from jeolai_core.shop.search import Filters, failover
+from jeolai_core.shop.search.failover import ANSWERED
 from jeolai_core.shop.search.index import KEPT_CATALOGS
 from jeolai_core.shop.search.meilisearch import Meilisearch
-from jeolai_core.shop.search.service import ANSWERED
 from tests.shop.search.backends import OwnMeilisearch, eventually, finders, index_names
 from tests.shop.search.conftest import as_products
 from tests.support.scripted import ScriptedModel, calls
@@ -118,7 +118,7 @@ def test_only_one_search_waits_for_a_silent_service(finder, meili, monkeypatch):
     monkeypatch.setattr(Meilisearch, "_search", lambda *given: requests.append(1) or real(*given))
     meili.process.send_signal(signal.SIGSTOP)
     with monkeypatch.context() as patch:
-        patch.setattr(service, "SEARCH_TIMEOUT_S", 0.1)
+        patch.setattr(failover, "SEARCH_TIMEOUT_S", 0.1)
         for query in ("Kettle", "Rope", "Kettle"):
             note = f"Meilisearch did not answer in time, {FELL_BACK}"
             assert answer(finder, query) == ([query], note)

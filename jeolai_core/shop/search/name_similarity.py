@@ -1,4 +1,4 @@
-"""How far a typed name and one product agree, word by word."""
+"""How well a typed name matches one product, word by word."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,15 +18,15 @@ CONTRADICTION_PENALTY = 0.05
 
 
 @dataclass(frozen=True, slots=True)
-class Likeness:
+class NameSimilarity:
     product: Product
     asked: float
     """The share of the typed words that the product accounts for. Rare words count more."""
     offered: float
     """The share of the product's name that was typed."""
     unexplained: list[str]
-    is_sure: bool
-    """Some word matches as it stands or with a slip, and not only as an abbreviation."""
+    has_firm_match: bool
+    """Some word matches as it stands or with a typo, and not only as an abbreviation."""
     is_named: bool
     """Such a word is in the name or an alias, and not only in the category or an attribute.
 
@@ -53,7 +53,7 @@ class _Terms:
     everything: frozenset[str]
 
 
-def compare(query: Query, product: Product, rarity: Callable[[str], float]) -> Likeness:
+def compare(query: Query, product: Product, rarity: Callable[[str], float]) -> NameSimilarity:
     own = _terms(product)
     found = [(word, *_explain(word, own)) for word in query.words]
     used = {term for _, matched, _ in found for term in matched}
@@ -64,12 +64,12 @@ def compare(query: Query, product: Product, rarity: Callable[[str], float]) -> L
     asked = sum(weight * trust for weight, (_, _, trust) in zip(weights, found, strict=True))
     shares_model = any(trust and _is_model_number(word.typed) for word, _, trust in found)
     naming = own.called if len(query.words) > 1 or shares_model else own.alone
-    return Likeness(
+    return NameSimilarity(
         product,
         asked=asked / (sum(weights) or 1),
         offered=1 - sum(map(rarity, untyped)) / (sum(map(rarity, own.name)) or 1),
         unexplained=unexplained,
-        is_sure=bool(sure),
+        has_firm_match=bool(sure),
         is_named=bool(sure & naming) or (not untyped and len(used) > 1),
         is_full_name=not untyped,
         shares_model_number=shares_model,

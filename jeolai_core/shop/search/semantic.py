@@ -1,4 +1,4 @@
-"""What meaning may add when the words alone name no product. The cosines suit MiniLM."""
+"""Scores from embeddings, for a query whose words name no product. The cosines suit MiniLM."""
 
 import numpy as np
 
@@ -15,7 +15,7 @@ NEAR_THE_BEST = 0.75
 UNRELATED = 0.35
 
 
-def add_meaning(
+def add_semantic_scores(
     asked: Query, by_words: WordScores, found: Mask, cosine: Scores
 ) -> tuple[Scores, Mask]:
     """The new score of each product, and which products now count as found."""

@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import date, datetime, timedelta
 from functools import lru_cache
 
-from jeolai_core.shop.importers.faults import RowFault, shown
+from jeolai_core.shop.importers.faults import RowFault, quote
 
 DAY_FIRST, MONTH_FIRST = "day first", "month first"
 
@@ -22,7 +22,7 @@ def readings_of_day(text: str) -> dict[str, date]:
     """The date under each order of day and month in which the text makes sense."""
     readings = _readings(text) if len(text) < 50 else {}
     if not readings:
-        raise RowFault(f"{shown(text)} is not a date; write it as 2027-01-31")
+        raise RowFault(f"{quote(text)} is not a date; write it as 2027-01-31")
     return readings
 
 
@@ -47,7 +47,7 @@ def _parse(words: str, patterns: tuple[str, ...]) -> date | None:
 
 
 def date_orders(texts: Iterable[str]) -> set[str]:
-    """One date such as 31/01/2027 shows how a file's others are meant."""
+    """The orders of day and month that unambiguous dates, such as 31/01/2027, show."""
     orders: set[str] = set()
     for text in set(texts) - {""}:
         with suppress(RowFault):  # It is reported with its row.
@@ -57,7 +57,7 @@ def date_orders(texts: Iterable[str]) -> set[str]:
 
 
 def sale_days(starts: str, ends: str, orders: set[str], today: date) -> tuple[date, date]:
-    """A sale's first and last day. An unclear date matters only if it does from today on."""
+    """A sale's first and last day. Two readings are a fault only if they differ from today on."""
     first = readings_of_day(starts) if starts else dict.fromkeys(_ORDERS, date.min)
     last = readings_of_day(ends) if ends else dict.fromkeys(_ORDERS, date.max)
     possible = first.keys() & last.keys()
@@ -65,6 +65,6 @@ def sale_days(starts: str, ends: str, orders: set[str], today: date) -> tuple[da
     spans = {(start, end) for start, end in spans if start <= end} or spans
     ahead = {(max(start, today), end) if max(start, today) <= end else None for start, end in spans}
     if len(ahead) != 1:
-        dates = " to ".join(map(shown, filter(None, (starts, ends))))
+        dates = " to ".join(map(quote, filter(None, (starts, ends))))
         raise RowFault(f"the sale dates {dates} can be read two ways; write them as 2027-01-31")
     return min(spans)

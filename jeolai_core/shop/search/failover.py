@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 
-from jeolai_core.shop.search.index import CACHED_PHRASES, FullText, Holders, Phrase, Source
+from jeolai_core.shop.search.index import CACHED_PHRASES, FullText, Matches, Phrase, SearchNote
 from jeolai_core.shop.search.meilisearch import INDEXING, LOST, UNUSABLE, Meilisearch, Unavailable
 
 SEARCH_TIMEOUT_S = 1.0
@@ -26,24 +26,24 @@ log = logging.getLogger(__name__)
 
 
 class _Search(threading.local):
-    source: Source | None = None
+    source: SearchNote | None = None
     seconds_left = 0.0
 
 
-class ServedText(FullText):
-    """Names are resolved outside `searching`, so changing a cart never waits for the service."""
+class Failover(FullText):
+    """Uses the service only inside `searching`, so resolving a name never waits for it."""
 
     def __init__(self, service: Meilisearch, fallback: FullText) -> None:
         self._service, self._fallback = service, fallback
-        self._cached = lru_cache(maxsize=CACHED_PHRASES)(self._ask)
+        self._cached = lru_cache(maxsize=CACHED_PHRASES)(self._query_service)
         self._search = _Search()
-        self._trouble: str | None = INDEXING
+        self._problem: str | None = INDEXING
         self._warned = False
         self._send_after = 0.0
         self._failed, self._stop = threading.Event(), threading.Event()
         threading.Thread(target=self._watch, name="meilisearch", daemon=True).start()
 
-    def find(self, phrase: Phrase) -> Holders:
+    def find(self, phrase: Phrase) -> Matches:
         if (source := self._search.source) and source.note == ANSWERED:
             with self._falling_back(source):
                 return self._cached(phrase)
@@ -53,8 +53,8 @@ class ServedText(FullText):
         return self._fallback.vocabulary()
 
     @contextmanager
-    def searching(self) -> Iterator[Source]:
-        source = Source(_fell_back(trouble) if (trouble := self._trouble) else ANSWERED)
+    def searching(self) -> Iterator[SearchNote]:
+        source = SearchNote(_fallback_note(problem) if (problem := self._problem) else ANSWERED)
         self._search.source, self._search.seconds_left = source, SEARCH_TIMEOUT_S
         try:
             yield source
@@ -70,7 +70,7 @@ class ServedText(FullText):
         self._failed.set()
         self._fallback.close()
 
-    def _ask(self, phrase: Phrase) -> Holders:
+    def _query_service(self, phrase: Phrase) -> Matches:
         if self._search.seconds_left <= 0:
             raise Unavailable("did not answer in time")
         began = time.monotonic()
@@ -79,11 +79,11 @@ class ServedText(FullText):
         return found
 
     @contextmanager
-    def _falling_back(self, source: Source) -> Iterator[None]:
+    def _falling_back(self, source: SearchNote) -> Iterator[None]:
         try:
             yield
         except Unavailable as error:
-            source.note = _fell_back(str(error))
+            source.note = _fallback_note(str(error))
             self._report(str(error))
             self._failed.set()
 
@@ -92,19 +92,19 @@ class ServedText(FullText):
         while not self._stop.wait(pause):
             self._failed.clear()
             try:
-                trouble = self._mend()
+                problem = self._repair()
             except Unavailable as error:
-                trouble = str(error)
-            except Exception:  # Whatever answers at that address, the watch goes on.
+                problem = str(error)
+            except Exception:  # An unexpected answer must not end this thread.
                 log.debug("Meilisearch could not be checked.", exc_info=True)
-                trouble = UNUSABLE
-            self._report(trouble)
-            if not trouble and not self._stop.is_set():
+                problem = UNUSABLE
+            self._report(problem)
+            if not problem and not self._stop.is_set():
                 self._failed.wait()
-            pause = POLL_S if trouble == INDEXING else RETRY_S
+            pause = POLL_S if problem == INDEXING else RETRY_S
 
-    def _mend(self) -> str | None:
-        """Take one step towards a whole index, and say what is still wrong."""
+    def _repair(self) -> str | None:
+        """Check the index, send the catalog if it is missing, and say what is still wrong."""
         if self._service.is_busy():
             return INDEXING
         try:
@@ -124,14 +124,14 @@ class ServedText(FullText):
                 self._service.drop_earlier_catalogs()
         return None
 
-    def _report(self, trouble: str | None) -> None:
-        if trouble != self._trouble:
-            # Whoever has read of a failure must also read of its end.
-            self._warned |= trouble not in (None, INDEXING)
+    def _report(self, problem: str | None) -> None:
+        if problem != self._problem:
+            # After a warning, the recovery is logged at the same level.
+            self._warned |= problem not in (None, INDEXING)
             level = logging.WARNING if self._warned else logging.INFO
-            log.log(level, "Meilisearch %s.", trouble or "is in use")
-        self._trouble = trouble
+            log.log(level, "Meilisearch %s.", problem or "is in use")
+        self._problem = problem
 
 
-def _fell_back(trouble: str) -> str:
-    return f"Meilisearch {trouble}, so search fell back to the database's index."
+def _fallback_note(problem: str) -> str:
+    return f"Meilisearch {problem}, so search fell back to the database's index."
