@@ -3,7 +3,7 @@
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from jeolai_core.app.hosting.telemetry.caller import HEADERS, continuing
+from jeolai_core.app.hosting.telemetry.trace_headers import HEADERS, continue_trace
 
 
 class CallersTrace:
@@ -15,5 +15,5 @@ class CallersTrace:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or "traceparent" not in (headers := Headers(scope=scope)):
             return await self._app(scope, receive, send)
-        with continuing({name: ",".join(headers.getlist(name)) for name in HEADERS}):
+        with continue_trace({name: ",".join(headers.getlist(name)) for name in HEADERS}):
             return await self._app(scope, receive, send)

@@ -11,7 +11,7 @@ from jeolai_core.policy.approvals import may_decide
 from jeolai_core.services import Services
 from jeolai_core.tools.mcp import approvals, installs
 from jeolai_core.tools.mcp.address import Server, installed
-from jeolai_core.tools.mcp.discovery import Found
+from jeolai_core.tools.mcp.discovery import ListedTool
 from jeolai_core.tools.mcp.tools import McpTools
 
 MOST_PICKED = 20
@@ -110,7 +110,9 @@ class Outside:
 
     def _status(self, server: Server) -> ServerStatus:
         listing = self._tools.discovery.listing(server.address)
-        absent = Found("", None, "The server does not list it." if listing.status == "up" else None)
+        absent = ListedTool(
+            "", None, "The server does not list it." if listing.status == "up" else None
+        )
         tools = dict.fromkeys(server.tools, absent) | dict(listing.tools)
         url = server.address.url
         return ServerStatus(

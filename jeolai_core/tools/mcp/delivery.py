@@ -14,7 +14,7 @@ class Delivery:
         self._lock = threading.Lock()
         self._given_up = False
         self._sent = 0
-        """Not counting those that the server turned away."""
+        """The calls sent, less those that the server refused."""
 
     def watch(self, request: httpx2.Request) -> None:
         if _is_tool_call(request):
@@ -22,8 +22,8 @@ class Delivery:
 
     def note_response(self, response: httpx2.Response) -> None:
         """A 5xx is no refusal: a gateway gives one when the server behind it is slow."""
-        turned_away = response.is_client_error or response.status_code in (307, 308)
-        if turned_away and _is_tool_call(response.request):
+        is_refusal = response.is_client_error or response.status_code in (307, 308)
+        if is_refusal and _is_tool_call(response.request):
             self.note_refusal()
 
     def note_refusal(self) -> None:
@@ -31,7 +31,7 @@ class Delivery:
             self._sent = max(0, self._sent - 1)
 
     def give_up(self) -> bool:
-        """Whether the server may have the call. If not, it is never sent."""
+        """Send nothing from now on, and return whether the server may already have the call."""
         with self._lock:
             self._given_up = True
             return self._sent > 0

@@ -21,7 +21,7 @@ TOOL_NAME_CHARACTERS = 128
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class ListedTool:
     description: str
     schema: "Schema | None" = field(compare=False)
     problem: str | None = None
@@ -32,72 +32,72 @@ class Found:
 class Listing:
     status: Literal["connecting", "up", "down"] = "connecting"
     problem: str | None = None
-    tools: Mapping[str, Found] = field(default_factory=dict)
+    tools: Mapping[str, ListedTool] = field(default_factory=dict)
     code: str | None = None
-    """Of the error behind `problem`."""
+    """The error code of `problem`."""
 
 
 @dataclass
-class _Watch:
+class _Server:
     listing: Listing = field(default_factory=Listing)
-    since: float = field(default_factory=time.monotonic)
-    due: float = 0
-    asking: threading.Thread | None = None
+    added_at: float = field(default_factory=time.monotonic)
+    due_at: float = 0
+    thread: threading.Thread | None = None
 
 
 class Discovery:
     def __init__(self, on_change: Callable[[], None]) -> None:
         self._on_change = on_change
         self._lock = threading.Lock()
-        self._watches: dict[Address, _Watch] = {}
+        self._servers: dict[Address, _Server] = {}
 
     def listing(self, address: Address) -> Listing:
-        """What was last heard. It never waits."""
-        watch = self._watches.get(address)
-        return watch.listing if watch else Listing()
+        """The latest listing. It never waits."""
+        server = self._servers.get(address)
+        return server.listing if server else Listing()
 
-    def follow(self, addresses: Iterable[Address]) -> None:
-        """Watch exactly these, and start asking each one whose time has come."""
+    def track(self, addresses: Iterable[Address]) -> None:
+        """Track exactly these servers, and start listing those that are due."""
         with self._lock:
-            self._watches = {each: self._watches.get(each) or _Watch() for each in addresses}
-            for address, watch in self._watches.items():
-                if watch.due <= time.monotonic():
-                    self._start(address, watch)
+            self._servers = {each: self._servers.get(each) or _Server() for each in addresses}
+            for address, server in self._servers.items():
+                if server.due_at <= time.monotonic():
+                    self._start(address, server)
 
-    def doubt(self, address: Address) -> None:
-        """A call failed. Only a listing can tell a dead server from one slow tool."""
+    def recheck(self, address: Address) -> None:
+        """For when a call failed: only a listing can tell a dead server from one slow tool."""
         with self._lock:
-            if watch := self._watches.get(address):
-                self._start(address, watch)
+            if server := self._servers.get(address):
+                self._start(address, server)
 
-    def await_newcomers(self) -> None:
-        """A turn in a server's first seconds gives it a moment, so that its tools are on offer."""
-        for address, watch in self._watches.items():
-            if watch.listing.status == "connecting" and watch.asking:
-                until = watch.since + min(FIRST_WAIT_S, address.timeout_s)
-                watch.asking.join(max(0, until - time.monotonic()))
+    def wait_for_new_servers(self) -> None:
+        """A turn waits briefly for a server's first listing, so that it can offer those tools."""
+        for address, server in self._servers.items():
+            if server.listing.status == "connecting" and server.thread:
+                until = server.added_at + min(FIRST_WAIT_S, address.timeout_s)
+                server.thread.join(max(0, until - time.monotonic()))
 
     def ask_now(self, addresses: Iterable[Address]) -> None:
-        """For the instructor, who waits for an answer that is newer than the question."""
-        watches = {each: watch for each in addresses if (watch := self._watches.get(each))}
-        earlier = [w.asking for w in watches.values() if w.asking and w.due]
+        """List these servers and wait. A refresh under way may be out of date, so it is redone."""
+        servers = {each: server for each in addresses if (server := self._servers.get(each))}
+        earlier = [each.thread for each in servers.values() if each.thread and each.due_at]
         for thread in earlier:
             thread.join()
         with self._lock:
-            threads = [self._start(address, watch) for address, watch in watches.items()]
+            threads = [self._start(address, server) for address, server in servers.items()]
         for thread in threads:
             thread.join()
 
-    def _start(self, address: Address, watch: _Watch) -> threading.Thread:
-        if not watch.asking or not watch.asking.is_alive():
+    def _start(self, address: Address, server: _Server) -> threading.Thread:
+        if not server.thread or not server.thread.is_alive():
             thread = threading.Thread(
-                target=self._ask, args=(address, watch), name="mcp-discovery", daemon=True
+                target=self._list, args=(address, server), name="mcp-discovery", daemon=True
             )
             thread.start()
-            watch.asking = thread
-        return watch.asking
+            server.thread = thread
+        return server.thread
 
-    def _ask(self, address: Address, watch: _Watch) -> None:
+    def _list(self, address: Address, server: _Server) -> None:
         try:
             listing = Listing("up", tools=_read_tools(address))
         except JeolError as error:
@@ -105,22 +105,22 @@ class Discovery:
         except Exception as error:
             log.warning("Reading an MCP server's tools failed with %s", type(error).__name__)
             listing = Listing("down", "Its list of tools could not be read.")
-        changed, watch.listing = listing != watch.listing, listing
-        watch.due = time.monotonic() + (REFRESH_S if listing.status == "up" else RETRY_S)
+        changed, server.listing = listing != server.listing, listing
+        server.due_at = time.monotonic() + (REFRESH_S if listing.status == "up" else RETRY_S)
         if changed:
             self._on_change()
 
 
-def _read_tools(address: Address) -> dict[str, Found]:
+def _read_tools(address: Address) -> dict[str, ListedTool]:
     from jeolai_core.tools.mcp.client import list_tools
-    from jeolai_core.tools.mcp.schemas import Unusable, brief, read_schema
+    from jeolai_core.tools.mcp.schemas import UnusableSchema, one_line, read_schema
 
     found = {}
     for tool in list_tools(address):
         if 0 < len(tool.name) <= TOOL_NAME_CHARACTERS and tool.name.isprintable():
-            description = brief(tool.description or "")
+            description = one_line(tool.description or "")
             try:
-                found[tool.name] = Found(description, read_schema(tool.input_schema))
-            except Unusable as reason:
-                found[tool.name] = Found(description, None, str(reason))
+                found[tool.name] = ListedTool(description, read_schema(tool.input_schema))
+            except UnusableSchema as reason:
+                found[tool.name] = ListedTool(description, None, str(reason))
     return found

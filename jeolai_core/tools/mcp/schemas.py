@@ -1,4 +1,4 @@
-"""An outside tool's schema is a stranger's text. It is bounded before anything else reads it."""
+"""An MCP tool's input schema. It is untrusted, so its size is bounded before it is used."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -13,14 +13,14 @@ from pydantic_core import SchemaError, SchemaValidator, core_schema, to_json
 from jeolai_core.base.errors import BadRequest
 from jeolai_core.base.messages import Json
 
-MOST_PARTS = 300
-DEEPEST = 12
-SCHEMA_BYTES = 30_000
-DECLARED_BYTES = 4_000
+MAX_PARTS = 300
+MAX_DEPTH = 12
+MAX_SCHEMA_BYTES = 30_000
+MAX_DECLARED_BYTES = 4_000
 DESCRIPTION_CHARACTERS = 400
 FIELD_DESCRIPTION_CHARACTERS = 120
 
-_RULES = {
+_PLAIN_KEYWORDS = {
     *("type", "description", "enum", "const", "required", "dependentRequired", "pattern"),
     *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "uniqueItems"),
     *("minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties"),
@@ -30,15 +30,15 @@ _BOUNDS = (
     *("minimum", "maximum", *_COUNTS),
     *("exclusiveMinimum", "exclusiveMaximum", "multipleOf", "uniqueItems", "pattern"),
 )
-LARGEST_COUNT = 1_000
+MAX_COUNT = 1_000
 """llama.cpp unrolls a count into its grammar, and refuses a large one."""
-_NESTED = {
+_SUBSCHEMAS = {
     *("items", "prefixItems", "contains", "additionalProperties", "propertyNames"),
     *("anyOf", "oneOf", "allOf", "not", "if", "then", "else"),
 }
 
 
-class Unusable(Exception):
+class UnusableSchema(Exception):
     """Why a tool cannot be offered, in words for the instructor."""
 
 
@@ -52,41 +52,41 @@ class Schema:
         """Models write null for an argument that they mean to leave out."""
         required = self.declared.get("required", ())
         given = {k: v for k, v in arguments.items() if v is not None or k in required}
-        faults = islice(self.validator.iter_errors(given), 5)
-        if causes := [f"{fault.json_path}: {fault.message}"[:200] for fault in faults]:
+        errors = islice(self.validator.iter_errors(given), 5)
+        if causes := [f"{error.json_path}: {error.message}"[:200] for error in errors]:
             raise BadRequest("; ".join(causes) + ".", code="invalid_arguments")
         return given
 
 
 def read_schema(given: Json) -> Schema:
-    if len(to_json(given)) > SCHEMA_BYTES:
-        raise Unusable("Its schema is too large.")
-    whole = _inlined(given, given, DEEPEST, count())
+    if len(to_json(given)) > MAX_SCHEMA_BYTES:
+        raise UnusableSchema("Its schema is too large.")
+    inlined = _inlined(given, given, MAX_DEPTH, count())
     dialect = given.get("$schema")
     named = {"$schema": dialect} if isinstance(dialect, str) else {}
-    kind = validators.validator_for(named, default=Draft202012Validator)
+    validator_class = validators.validator_for(named, default=Draft202012Validator)
     # Not `check_schema`, which would refuse every pattern that Python cannot compile.
-    if not kind(kind.META_SCHEMA).is_valid(whole):
-        raise Unusable("Its schema is not valid JSON Schema.")
-    bounded = validators.extend(kind, {"pattern": _pattern})  # type: ignore[no-untyped-call]
-    for bounds in (_BOUNDS, ()):  # Better a tool without its bounds than no tool.
-        shown = _declared(whole, bounds)
+    if not validator_class(validator_class.META_SCHEMA).is_valid(inlined):
+        raise UnusableSchema("Its schema is not valid JSON Schema.")
+    bounded = validators.extend(validator_class, {"pattern": _pattern})  # type: ignore[no-untyped-call]
+    for bounds in (_BOUNDS, ()):  # if it is too long, leave out the bounds
+        shown = _declared(inlined, bounds)
         declared = {"type": "object", "properties": shown.get("properties", {})}
         declared |= {"required": shown["required"]} if shown.get("required") else {}
-        if len(to_json(declared)) <= DECLARED_BYTES:
-            return Schema(declared, bounded(whole))
-    raise Unusable("Its arguments take too many words to declare.")
+        if len(to_json(declared)) <= MAX_DECLARED_BYTES:
+            return Schema(declared, bounded(inlined))
+    raise UnusableSchema("Its arguments take too many words to declare.")
 
 
-def brief(text: str, characters: int = DESCRIPTION_CHARACTERS) -> str:
+def one_line(text: str, characters: int = DESCRIPTION_CHARACTERS) -> str:
     line = " ".join(text[: 2 * characters].split())[:characters]
     return "".join(filter(str.isprintable, line))
 
 
 def _inlined(node: Any, root: Json, depth: int, parts: Iterator[int]) -> Any:
     """With no reference left, checking a call can neither loop nor fetch anything."""
-    if depth < 0 or next(parts) > MOST_PARTS:
-        raise Unusable("Its schema is recursive, or has too many parts.")
+    if depth < 0 or next(parts) > MAX_PARTS:
+        raise UnusableSchema("Its schema is recursive, or has too many parts.")
     if isinstance(node, list):
         return [_inlined(each, root, depth - 1, parts) for each in node]
     if not isinstance(node, dict):
@@ -94,8 +94,8 @@ def _inlined(node: Any, root: Json, depth: int, parts: Iterator[int]) -> Any:
     if "$ref" in node:
         beside = {key: value for key, value in node.items() if key != "$ref"}
         return _inlined(_target(node["$ref"], root) | beside, root, depth - 1, parts)
-    kept = {key: value for key, value in node.items() if key in _RULES}
-    kept |= {key: _inlined(node[key], root, depth - 1, parts) for key in node if key in _NESTED}
+    kept = {key: value for key, value in node.items() if key in _PLAIN_KEYWORDS}
+    kept |= {key: _inlined(node[key], root, depth - 1, parts) for key in node if key in _SUBSCHEMAS}
     if isinstance(fields := node.get("properties"), dict):
         kept["properties"] = {k: _inlined(v, root, depth - 1, parts) for k, v in fields.items()}
     if "patternProperties" in node:  # left to the server, so the names that it admits must pass
@@ -112,11 +112,12 @@ def _target(reference: object, root: Json) -> Json:
     except (LookupError, TypeError, ValueError):
         found = None
     if start != "#" or not isinstance(found, dict):
-        raise Unusable("Its schema refers to something that it does not hold.")
+        raise UnusableSchema("Its schema refers to something that it does not hold.")
     return found
 
 
 def _declared(node: object, bounds: Sequence[str]) -> Json:
+    """The schema as the model is shown it."""
     if not isinstance(node, dict):
         return {}
     choices = [_declared(each, bounds) for each in node.get("anyOf") or node.get("oneOf") or ()]
@@ -132,7 +133,7 @@ def _declared(node: object, bounds: Sequence[str]) -> Json:
     words = [node.get("description", ""), shown.get("description", "")]
     words += [f"({key}: {value})" for key, value in given.items() if key not in shown]
     if any(words):
-        parts = (brief(each, FIELD_DESCRIPTION_CHARACTERS) for each in words if each)
+        parts = (one_line(each, FIELD_DESCRIPTION_CHARACTERS) for each in words if each)
         shown["description"] = " ".join(parts)
     if "items" in node or node.get("type") == "array":
         shown["items"] = _declared(node.get("items"), bounds)
@@ -145,7 +146,7 @@ def _declared(node: object, bounds: Sequence[str]) -> Json:
 
 def _is_portable(bound: str, value: Any) -> bool:
     """Whether every provider takes the keyword. The other bounds are told in the description."""
-    return bound in ("minimum", "maximum") or (bound in _COUNTS and value <= LARGEST_COUNT)
+    return bound in ("minimum", "maximum") or (bound in _COUNTS and value <= MAX_COUNT)
 
 
 def _pattern(_: Validator, pattern: str, value: object, __: Json) -> Iterator[ValidationError]:

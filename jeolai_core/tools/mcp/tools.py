@@ -32,12 +32,12 @@ class McpTools:
         servers = servers_of(self._services.store, self._services.config)
         if servers != self._servers:  # another replica may have picked other tools
             self._servers, self.version = servers, self.version + 1
-        self.discovery.follow(server.address for server in servers)
+        self.discovery.track(server.address for server in servers)
         return servers
 
     def get_ready(self) -> None:
         self.refresh()
-        self.discovery.await_newcomers()
+        self.discovery.wait_for_new_servers()
 
     def offered(self, role: Role) -> list[ToolSpec]:
         specs = []
@@ -63,7 +63,7 @@ class McpTools:
         try:
             return call_tool(server.address, tool, arguments, tool in server.read_only)
         except JeolError:
-            self.discovery.doubt(server.address)
+            self.discovery.recheck(server.address)
             raise
 
     def _run(self, server: Server, tool: str, context: ToolContext, arguments: Json) -> Json:

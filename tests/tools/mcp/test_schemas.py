@@ -1,7 +1,7 @@
 import pytest
 
 from jeolai_core.base.errors import BadRequest
-from jeolai_core.tools.mcp.schemas import Unusable, read_schema
+from jeolai_core.tools.mcp.schemas import UnusableSchema, read_schema
 
 
 def having(field, **more):
@@ -59,5 +59,5 @@ def test_a_pattern_that_would_backtrack_for_ever_is_still_checked():
     ],
 )
 def test_a_schema_past_the_bounds_is_unusable(schema):
-    with pytest.raises(Unusable):
+    with pytest.raises(UnusableSchema):
         read_schema(schema)

@@ -15,9 +15,13 @@ from opentelemetry.sdk.resources import Resource
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import BatchSpanProcessor
 
-from jeolai_core.app.hosting.telemetry.complaints import Complaint, divert_sdk_logs, heard_by
 from jeolai_core.app.hosting.telemetry.metrics import Metrics
 from jeolai_core.app.hosting.telemetry.operations import read_turn
+from jeolai_core.app.hosting.telemetry.sdk_logs import (
+    ExportWarning,
+    diverted_to,
+    install_log_filter,
+)
 from jeolai_core.app.hosting.telemetry.spans import Spans
 from jeolai_core.app.hosting.telemetry.variables import (
     captures_content,
@@ -31,7 +35,7 @@ from jeolai_core.services import Services
 from jeolai_core.store.sessions import Session
 
 NAME = "jeolai"
-LAST_SEND_S = 1.5
+FLUSH_WAIT_S = 1.5
 EXPORTERS = {
     "traces": ("trace_exporter", "OTLPSpanExporter"),
     "metrics": ("metric_exporter", "OTLPMetricExporter"),
@@ -43,7 +47,7 @@ class Export:
         self._recorders: list[Spans | Metrics] = []
         self._shutdowns: list[Callable[[], None]] = []
         resources.callback(self._close)
-        divert_sdk_logs()
+        install_log_filter()
         variables = otel_variables()
         with_content = captures_content(variables)
         protocols = {
@@ -71,25 +75,26 @@ class Export:
             recorder.record(turn, parts)
 
     def _open_traces(self, protocol: str, resource: Resource, with_content: bool) -> None:
-        complaint = Complaint("traces")
+        warning = ExportWarning("traces")
         provider = TracerProvider(resource=resource, shutdown_on_exit=False)
-        provider.add_span_processor(BatchSpanProcessor(_exporter("traces", protocol, complaint)))
+        provider.add_span_processor(BatchSpanProcessor(_exporter("traces", protocol, warning)))
         self._shutdowns.append(provider.shutdown)
         tracer = provider.get_tracer(NAME, version(NAME))
-        self._recorders.append(Spans(tracer, with_content, complaint))
+        self._recorders.append(Spans(tracer, with_content, warning))
 
     def _open_metrics(self, protocol: str, resource: Resource) -> None:
-        reader = PeriodicExportingMetricReader(_exporter("metrics", protocol, Complaint("metrics")))
+        reader = PeriodicExportingMetricReader(
+            _exporter("metrics", protocol, ExportWarning("metrics"))
+        )
         provider = MeterProvider([reader], resource, shutdown_on_exit=False)
         self._shutdowns.append(provider.shutdown)
         self._recorders.append(Metrics(provider.get_meter(NAME, version(NAME))))
 
     def _close(self) -> None:
         """The SDK would wait half a minute for each signal, so it is left behind if it is slow."""
-        deadline = time.monotonic() + LAST_SEND_S
+        deadline = time.monotonic() + FLUSH_WAIT_S
         threads = [
-            threading.Thread(target=each, name="OtelLastSend", daemon=True)
-            for each in self._shutdowns
+            threading.Thread(target=each, name="OtelFlush", daemon=True) for each in self._shutdowns
         ]
         for thread in threads:
             thread.start()
@@ -97,13 +102,13 @@ class Export:
             thread.join(max(deadline - time.monotonic(), 0))
 
 
-def _exporter(signal: Signal, protocol: str, complaint: Complaint) -> Any:
+def _exporter(signal: Signal, protocol: str, warning: ExportWarning) -> Any:
     """Imported by name, so that gRPC is loaded only where it is used."""
     module, name = EXPORTERS[signal]
     exporter = getattr(
         import_module(f"opentelemetry.exporter.otlp.proto.{protocol}.{module}"), name
     )()
-    exporter.export = heard_by(complaint)(exporter.export)
+    exporter.export = diverted_to(warning)(exporter.export)
     return exporter
 
 

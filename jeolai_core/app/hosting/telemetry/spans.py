@@ -13,17 +13,17 @@ from opentelemetry.trace import (
 )
 from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 
-from jeolai_core.app.hosting.telemetry import caller
-from jeolai_core.app.hosting.telemetry.complaints import Complaint, heard_by
+from jeolai_core.app.hosting.telemetry import trace_headers
 from jeolai_core.app.hosting.telemetry.operations import OPERATION, Operation
+from jeolai_core.app.hosting.telemetry.sdk_logs import ExportWarning, diverted_to, ignore
 
 
 class Spans:
-    def __init__(self, tracer: Tracer, with_content: bool, complaint: Complaint) -> None:
-        self._tracer, self._with_content, self._complaint = tracer, with_content, complaint
+    def __init__(self, tracer: Tracer, with_content: bool, warning: ExportWarning) -> None:
+        self._tracer, self._with_content, self._warning = tracer, with_content, warning
 
     def record(self, turn: Operation, parts: Sequence[Operation]) -> None:
-        with heard_by(self._complaint):  # of a full queue
+        with diverted_to(self._warning):  # the SDK logs here when its queue is full
             root = self._start(turn, _parent())
             if root.is_recording():
                 inside = set_span_in_context(root, Context())
@@ -46,8 +46,9 @@ class Spans:
 
 def _parent() -> Context:
     """The span that the caller's headers name, or a host program's own within that trace."""
-    with heard_by():  # a malformed header is ignored
-        context = TraceContextTextMapPropagator().extract(caller.sent.get() or {}, Context())
+    headers = trace_headers.received.get() or {}
+    with diverted_to(ignore):  # a malformed header is ignored
+        context = TraceContextTextMapPropagator().extract(headers, Context())
     named, own = get_current_span(context).get_span_context(), get_current_span()
     if named.is_valid and named.trace_id != own.get_span_context().trace_id:
         return context

@@ -1,4 +1,4 @@
-"""The standard variables that the SDK leaves to its caller, or would get wrong in silence."""
+"""Checks the OTEL_* variables that the SDK does not read, or would silently misread."""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from opentelemetry.util.re import parse_env_headers
 
-from jeolai_core.app.hosting.telemetry.complaints import heard_by
+from jeolai_core.app.hosting.telemetry.sdk_logs import diverted_to, ignore
 from jeolai_core.base.errors import SetupError
 from jeolai_core.base.settings import Signal, otlp_variable
 
@@ -25,7 +25,7 @@ def captures_content(variables: Mapping[str, str]) -> bool:
 
 
 def checked_protocol(variables: Mapping[str, str], signal: Signal) -> Literal["grpc", "http"]:
-    """How a signal is sent. A value that cannot be used is named, but never repeated."""
+    """How a signal is sent. An error names the variable but not its value, which may be secret."""
     exporter = f"OTEL_{signal.upper()}_EXPORTER"
     if variables.get(exporter, "otlp").lower() != "otlp":
         raise SetupError(f"{exporter}: give otlp or none.")
@@ -44,7 +44,7 @@ def checked_protocol(variables: Mapping[str, str], signal: Signal) -> Literal["g
 
     name = otlp_variable(variables, signal, "HEADERS")
     pairs = [pair for pair in variables.get(name, "").split(",") if pair.strip()]
-    with heard_by():
+    with diverted_to(ignore):
         if not all(parse_env_headers(pair, liberal=True) for pair in pairs):
             raise SetupError(f"{name}: give name=value pairs with commas between them.")
     return "grpc" if protocol == "grpc" else "http"

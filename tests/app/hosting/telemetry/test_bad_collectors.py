@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from jeolai_core.app.hosting.telemetry import export
-from jeolai_core.app.hosting.telemetry.complaints import SDK_LOGS
+from jeolai_core.app.hosting.telemetry.sdk_logs import SDK_LOGS
 from tests.support.collector import Collector
 from tests.support.shop import Shop
 
@@ -17,7 +17,7 @@ both_protocols = pytest.mark.parametrize("protocol", ["http/protobuf", "grpc"])
 def test_turns_and_the_close_never_wait_for_an_answer(
     send_to, make_app, monkeypatch, caplog, protocol
 ):
-    monkeypatch.setattr(export, "LAST_SEND_S", 0.05)
+    monkeypatch.setattr(export, "FLUSH_WAIT_S", 0.05)
     with Collector(protocol, hangs=True) as collector:
         send_to(
             collector,
@@ -34,7 +34,7 @@ def test_turns_and_the_close_never_wait_for_an_answer(
 
         assert replies == ["Done."] * 10 and collector.answered == 0
         left = [each for each in set(threading.enumerate()) - before if "Otel" in each.name]
-        assert any("LastSend" in each.name for each in left), "the close waited for the exporter"
+        assert any("Flush" in each.name for each in left), "the close waited for the exporter"
         assert all(each.daemon for each in left)
         assert len(caplog.records) <= 1  # that the queue is full
         collector.release.set()
@@ -62,7 +62,7 @@ def test_a_refusing_collector_is_reported_once_without_its_secrets(send_to, make
 def test_a_dead_collector_is_reported_once_a_signal(
     send_to, make_app, monkeypatch, caplog, protocol
 ):
-    monkeypatch.setattr(export, "LAST_SEND_S", 30)
+    monkeypatch.setattr(export, "FLUSH_WAIT_S", 30)
     with Collector(protocol, dead=True) as collector:
         address = collector.url.replace("//", "//user:hunter2@" if protocol != "grpc" else "//")
         send_to(collector, OTEL_EXPORTER_OTLP_ENDPOINT=address, OTEL_EXPORTER_OTLP_TIMEOUT="0.2")
@@ -70,7 +70,7 @@ def test_a_dead_collector_is_reported_once_a_signal(
         assert [shop.say("hello").reply for _ in range(5)] == ["Done."] * 5
         shop.app.close()
     assert [each.name for each in caplog.records] == [
-        "jeolai_core.app.hosting.telemetry.complaints"
+        "jeolai_core.app.hosting.telemetry.sdk_logs"
     ] * 2
     assert "hunter2" not in caplog.text
 

@@ -1,4 +1,4 @@
-"""The SDK logs every retry, and quotes addresses and headers. Say it rarely, in our own words."""
+"""Replaces the SDK's logs, which quote addresses and headers at every retry, with a warning."""
 
 import logging
 import time
@@ -9,7 +9,7 @@ from enum import Enum
 from http import HTTPStatus
 
 log = logging.getLogger(__name__)
-QUIET_S = 300
+WARN_EVERY_S = 300
 SDK_LOGS = (
     "opentelemetry.exporter.otlp.proto.grpc.exporter",
     "opentelemetry.exporter.otlp.proto.http.metric_exporter",
@@ -23,14 +23,14 @@ Listener = Callable[[logging.LogRecord], None]
 _listener: ContextVar[Listener | None] = ContextVar("sdk_log_listener", default=None)
 
 
-def divert_sdk_logs() -> None:
-    """Only what is logged inside `heard_by` is diverted, so a host program's SDK still speaks."""
+def install_log_filter() -> None:
+    """It acts only inside `diverted_to`, so a host program's own use of the SDK still logs."""
     for name in SDK_LOGS:
-        logging.getLogger(name).addFilter(_passes)
+        logging.getLogger(name).addFilter(_divert)
 
 
 @contextmanager
-def heard_by(listener: Listener = lambda record: None) -> Iterator[None]:
+def diverted_to(listener: Listener) -> Iterator[None]:
     token = _listener.set(listener)
     try:
         yield
@@ -38,8 +38,12 @@ def heard_by(listener: Listener = lambda record: None) -> Iterator[None]:
         _listener.reset(token)
 
 
-class Complaint:
-    """A listener that warns about one signal, and then keeps quiet for a while."""
+def ignore(record: logging.LogRecord) -> None:
+    """A listener that drops the record."""
+
+
+class ExportWarning:
+    """A listener that warns that a signal is not being exported, at most once in a while."""
 
     def __init__(self, signal: str) -> None:
         self._signal = signal
@@ -47,17 +51,17 @@ class Complaint:
 
     def __call__(self, record: logging.LogRecord) -> None:
         if record.levelno >= logging.WARNING and time.monotonic() >= self._quiet_until:
-            self._quiet_until = time.monotonic() + QUIET_S
+            self._quiet_until = time.monotonic() + WARN_EVERY_S
             log.warning(
                 "The OpenTelemetry collector is not taking %s (%s). Turns carry on."
                 " This is said at most once in %d minutes.",
                 self._signal,
                 _cause(record),
-                QUIET_S // 60,
+                WARN_EVERY_S // 60,
             )
 
 
-def _passes(record: logging.LogRecord) -> bool:
+def _divert(record: logging.LogRecord) -> bool:
     if listener := _listener.get():
         listener(record)
     return listener is None

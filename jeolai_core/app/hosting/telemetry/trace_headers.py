@@ -1,4 +1,4 @@
-"""The trace that a turn's caller is part of."""
+"""The W3C trace headers of the request that started a turn."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -6,14 +6,14 @@ from contextvars import ContextVar
 
 HEADERS = ("traceparent", "tracestate")
 # Not OpenTelemetry's own context, which the MCP client would pass on to outside servers.
-sent: ContextVar[Mapping[str, str] | None] = ContextVar("trace_headers", default=None)
+received: ContextVar[Mapping[str, str] | None] = ContextVar("trace_headers", default=None)
 
 
 @contextmanager
-def continuing(headers: Mapping[str, str]) -> Iterator[None]:
+def continue_trace(headers: Mapping[str, str]) -> Iterator[None]:
     """Turns that start inside belong to the trace that these W3C headers name."""
-    token = sent.set(headers)
+    token = received.set(headers)
     try:
         yield
     finally:
-        sent.reset(token)
+        received.reset(token)
