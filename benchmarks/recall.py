@@ -28,6 +28,7 @@ from jeolai_core.policy.budget import Meter
 from jeolai_core.policy.charges import Purse
 from jeolai_core.store.memories import Entry
 from jeolai_core.text.embeddings import LocalEmbedder
+from tests.support import inside
 
 PARTS = (
     "User likes|User dislikes|User owns|User was pleased with|User asked to be told about",
@@ -42,7 +43,7 @@ def sentence(chance: random.Random, parts: tuple[str, ...] = PARTS) -> str:
 
 
 def fill(app: JeolAI, total: int, own: int) -> None:
-    store, embedder, chance = app.services.store, app.services.embedder, random.Random(1)
+    store, embedder, chance = inside.store(app), inside.embedder(app), random.Random(1)
     with store.transaction():
         for number in range(total):
             is_own, fact = number % (total // own) == 0, sentence(chance)
@@ -69,7 +70,7 @@ def report(label: str, run: Callable[[str], object], texts: list[str]) -> None:
 
 
 def time_recall(app: JeolAI, total: int, own: int) -> None:
-    services, chance = app.services, random.Random(2)
+    services, chance = inside.services(app), random.Random(2)
     if not services.embedder.wait(300):
         raise SystemExit(services.embedder.status)
     fill(app, total, own)

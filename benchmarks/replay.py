@@ -17,6 +17,7 @@ from pathlib import Path
 
 from jeolai_core import INSTRUCTOR, JeolAI, Settings, open_app
 from jeolai_core.workshop.lab import Changes
+from tests.support import inside
 
 TARGET_S = 2
 MESSAGES = (
@@ -63,7 +64,7 @@ def main() -> int:
         tempfile.TemporaryDirectory() as home,
         open_app(Settings(home=Path(home), data_dir=Path(home), provider="offline")) as app,
     ):
-        app.services.embedder.wait(120)
+        inside.embedder(app).wait(120)
         record(app, asked.sessions, asked.turns)
         print(f"{asked.sessions} sessions of {asked.turns} turns. Medians of {asked.rounds}.")
         for name, changes in WHAT_IFS.items():

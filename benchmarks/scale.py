@@ -30,6 +30,7 @@ import yaml
 from benchmarks.turn import ANSWER, MESSAGE, SCRIPT, governed, medians_ms, server_process
 from jeolai_core import JeolAI, Settings, open_app
 from jeolai_core.store.postgres import Postgres
+from tests.support import inside
 from tests.support.postgres import Cluster
 from tests.support.server import CLIENT_TOKEN, Server
 
@@ -165,7 +166,7 @@ def counting() -> Iterator[Counter[str]]:
 
 
 def database_work(app: JeolAI, turns: int = 100) -> None:
-    db = app.services.store.db
+    db = inside.store(app).db
     position = "SELECT pg_current_wal_insert_lsn() - '0/0' AS bytes"
     before = db.query(position)[0]["bytes"]
     with counting() as work:
@@ -182,7 +183,7 @@ def long_history(cluster: Cluster, rows: int) -> float:
             url = new_database(cluster, name)
             app = open_app(Settings(home=new_home(stack), database_url=url, **model))
             apps[name] = stack.enter_context(app)
-            app.services.config.snapshot.finder.wait_for_vectors(120)
+            inside.config(app).snapshot.finder.wait_for_vectors(120)
             governed(app)
         grow(url, rows)
         ms = medians_ms({name: partial(governed, app) for name, app in apps.items()}, 200)

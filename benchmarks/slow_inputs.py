@@ -20,6 +20,7 @@ from jeolai_core.shop.importers import read_catalog, read_promotions
 from tests.fuzz import subjects
 from tests.fuzz.texts import FIGURES, LETTERS, MARKS
 from tests.guard.grounding.test_grounding import check, evidence
+from tests.support import inside
 
 PLAIN = MARKS + LETTERS + FIGURES + ["a ", "1 ", "1,", "1.", "a-", "1-", ", ", "a\u0301\u0316"]
 Recipe = tuple[str, str, str, int]
@@ -67,7 +68,7 @@ class Reader:
 @contextmanager
 def readers() -> Iterator[list[Reader]]:
     with TemporaryDirectory() as folder, subjects.open_shop(Path(folder)) as app:
-        guard, path = app.services.config.guard.with_rules(GuardRules()), Path(folder, "cell.csv")
+        guard, path = inside.config(app).guard.with_rules(GuardRules()), Path(folder, "cell.csv")
 
         def reply(text: str, _: int) -> None:
             check(text)

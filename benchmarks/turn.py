@@ -33,6 +33,7 @@ from jeolai_core.base.messages import Json
 from jeolai_core.models.prompt import ChatContext, system_prompt
 from jeolai_core.text.embeddings import local_embedder
 from jeolai_core.tools import BUILT_IN
+from tests.support import inside
 from tests.support.gemini_server import GeminiServer
 from tests.support.script import call, say
 
@@ -82,7 +83,7 @@ class BareLoop:
         system = system_prompt(
             app.policy,
             ChatContext(),
-            app.services.store.clock.local(app.services.config.policy.shop.timezone),
+            inside.store(app).clock.local(inside.config(app).policy.shop.timezone),
         )
         specs = [tool.spec for tool in BUILT_IN if tool.spec.name in app.policy.tools["buyer"]]
         declared = [
@@ -147,7 +148,7 @@ def main() -> int:
         tempfile.TemporaryDirectory() as home,
         open_app(Settings(home=Path(home), data_dir=Path(home), **server)) as app,
     ):
-        embedder = local_embedder(app.services.settings.embedding_model)
+        embedder = local_embedder(inside.settings(app).embedding_model)
         embedder.wait(120)
         steps = app.trace(CLIENT, governed(app))
         results = {step.name or "": step.result for step in steps if step.type == "tool"}
@@ -155,7 +156,7 @@ def main() -> int:
         bare = BareLoop(app, server, results)
         runs = {"bare google-genai loop": bare.turn, "governed turn": partial(governed, app)}
         for message in OFF_TOPIC:
-            verdict = app.services.config.guard.check(message)
+            verdict = inside.config(app).guard.check(message)
             if verdict.allowed:
                 print(f"Not timed, because the guard lets it pass: {message}")
             else:

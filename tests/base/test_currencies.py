@@ -15,6 +15,7 @@ from jeolai_core.guard.grounding.check import Evidence, SentenceGate
 from jeolai_core.shop.cards import Card
 from jeolai_core.shop.importers import read_catalog
 from jeolai_core.shop.starters import starter_prompts
+from tests.support import inside
 
 OFFERS = "code,scope,target,kind,value,min_subtotal\n"
 YEN = {
@@ -116,7 +117,7 @@ def test_the_planner_understands_a_limit_as_the_shop_prints_it(make_app, currenc
 def test_cards_and_starters_are_in_the_shops_currency(shop_in):
     app = shop_in("KWD")
     assert ">KWD 3.405<" in card_html(Card(app.products("PAN")[0], None, 0), "KWD", True)
-    starter = starter_prompts(app.services.config.catalog, "KWD")[0]
+    starter = starter_prompts(inside.config(app).catalog, "KWD")[0]
     assert starter == "Show me pots under KWD 15"
     assert "Iron Pot" in app.chat(CLIENT, starter).reply
 

@@ -13,6 +13,7 @@ from jeolai_core import INSTRUCTOR
 from jeolai_core.base.messages import Usage
 from jeolai_core.base.settings import EDITABLE_FILES, shipped
 from tests.shop.search.backends import backend_settings
+from tests.support import inside
 from tests.support.scripted import ScriptedModel, says
 from tests.support.server import environment
 from tests.support.shop import CATALOG, refused
@@ -116,7 +117,7 @@ def test_guard_names_the_line_that_it_cannot_read(jeolai, tmp_path, line):
 
 def test_doctor_leaves_a_running_shop_and_its_room_alone(jeolai, make_app, tmp_path):
     app = make_app(files={"catalog.csv": CATALOG})
-    store, before = app.services.store, app.services.store.goods.source()
+    store, before = inside.store(app), inside.store(app).goods.source()
     (tmp_path / "catalog.csv").write_text("name,price\nTea,3\n")
     status, output = jeolai("doctor")
     assert status == 0 and "1 products" in output

@@ -16,6 +16,7 @@ from jeolai.cli.tour.stage import Scene
 from jeolai_core import INSTRUCTOR
 from jeolai_core.base.messages import Message, Request, ToolCall, ToolResult, ToolSpec
 from jeolai_core.models.planner import Planner
+from tests.support import inside
 from tests.support.adapters import serving
 from tests.support.script import Scripted, tokens
 
@@ -56,9 +57,8 @@ def test_the_demo_ignores_the_environment_and_leaves_nothing(demo, monkeypatch, 
 
 def test_a_scene_that_does_not_show_its_claim_fails_the_demo(demo, monkeypatch):
     def unguarded(stage):
-        guard = stage.app.services.config.guard
-        off = guard.rules.model_copy(update={"strictness": "off"})
-        stage.app.services.config.guard = guard.with_rules(off)
+        (inside.settings(stage.app).home / "policy.yaml").write_text("guard: {strictness: 'off'}")
+        stage.app.room.reload(INSTRUCTOR)
         shopping.rejection(stage)
 
     monkeypatch.setattr(tour, "SCENES", [Scene("Unguarded", unguarded), SCENES[0]])
@@ -133,7 +133,7 @@ def test_every_scene_passes_on_the_wire(provider, read):
     with serving(provider) as (server, fields):
         fields[f"{provider}_api_key"] = SecretStr(server.key)
         with open_stage(Screen(Console(file=shown)), **fields) as stage:
-            server.play(PlannerOnTheWire(lambda: stage.app.services.config.snapshot, read))
+            server.play(PlannerOnTheWire(lambda: inside.config(stage.app).snapshot, read))
             for scene in SCENES:
                 stage.play(scene)
             sessions = stage.app.sessions(INSTRUCTOR, stage.seat.actor)

@@ -74,11 +74,12 @@ class Stage:
         return app.checkout(INSTRUCTOR, session).approval.id
 
     def _install(self, approved):
-        outside, installs = self._app.outside, self._app.services.store.installs
-        for each in installs.installed():
-            outside.remove(INSTRUCTOR, each.id)
+        outside = self._app.outside
+        for each in outside.overview(INSTRUCTOR).servers:
+            if each.install_id:
+                outside.remove(INSTRUCTOR, each.install_id)
         self._say(f"install the MCP server at {self._peer.url}", None)
-        (install,) = installs.pending()
+        (install,) = outside.overview(INSTRUCTOR).requests
         if approved:
             outside.decide_install(INSTRUCTOR, install.id, True)
         return install.id

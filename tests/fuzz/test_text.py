@@ -12,6 +12,7 @@ from jeolai_core.guard.topic import GuardRules
 from tests.fuzz import subjects
 from tests.fuzz.texts import seeded, texts
 from tests.guard.grounding.test_grounding import check, evidence
+from tests.support import inside
 
 pytestmark = pytest.mark.fuzz
 
@@ -42,7 +43,7 @@ def test_no_words_make_a_refusal_into_consent(text, confirming):
 @seeded(150)
 @given(texts(subjects.GUARD_WORDS), st.none() | texts(subjects.GUARD_WORDS))
 def test_the_guard_gives_any_text_a_verdict(shop, text, previous):
-    verdict = shop.services.config.guard.with_rules(GuardRules()).check(text, previous)
+    verdict = inside.config(shop).guard.with_rules(GuardRules()).check(text, previous)
     assert verdict.reason and 0 <= (verdict.score or 0) <= 1
 
 

@@ -7,8 +7,8 @@ from jeolai_core import Settings
 from jeolai_core.base.access import CLIENT
 from jeolai_core.memory.lookup import open_lookup
 from jeolai_core.memory.ranking import by_meaning, index_of
-from jeolai_core.shop.search import Filters
 from jeolai_core.store.copying import copy_workshop
+from tests.support import inside
 
 pytestmark = pytest.mark.engine("sqlite", "postgres")
 
@@ -28,11 +28,11 @@ def near(facts, actor="sam", model="small", query=QUERY):
 
 
 def indexed(app):
-    return [row["id"] for row in app.services.store.db.query("SELECT id FROM memory_vectors")]
+    return [row["id"] for row in inside.store(app).db.query("SELECT id FROM memory_vectors")]
 
 
 def test_three_facts_are_found_among_5000_nearer_ones_of_other_actors(app):
-    store = app.services.store
+    store = inside.store(app)
     own = {"first": (0.8, 0.6, 0), "second": (0.6, 0, 0.8), "third": (0.28, 0.96, 0)}
     for fact, vector in own.items():
         note(store.facts, f"{fact} violin", vector)
@@ -48,7 +48,7 @@ def test_three_facts_are_found_among_5000_nearer_ones_of_other_actors(app):
 
 
 def test_vectors_of_two_widths_are_never_compared(app):
-    facts = app.services.store.facts
+    facts = inside.store(app).facts
     old, wide = note(facts, "old"), np.array([0, 0, 0, 1], dtype=np.float32)
     note(facts, "new", wide, model="large")
     assert (near(facts), near(facts, model="large", query=wide)) == (["old"], ["new"])
@@ -67,7 +67,7 @@ def test_long_words_and_tsquery_syntax_are_only_text(shop):
 
 @on_postgres
 def test_a_deleted_or_reworded_fact_leaves_no_index_row(app):
-    facts = app.services.store.facts
+    facts = inside.store(app).facts
     deleted, reworded, kept = (note(facts, fact) for fact in ("violin", "red and blue", "kept"))
     assert len(near(facts)) == len(indexed(app)) == 3
     app.memories.forget(CLIENT, deleted.id)
@@ -79,7 +79,7 @@ def test_a_deleted_or_reworded_fact_leaves_no_index_row(app):
 
 @on_postgres
 def test_pgvector_fills_itself_from_the_columns_that_sqlite_has(app):
-    store = app.services.store
+    store = inside.store(app)
     entry = note(store.facts, "violin")
     assert indexed(app) == []
     assert open_lookup(store.facts, "sam", "buyer", "small").unembedded() == []
@@ -89,16 +89,15 @@ def test_pgvector_fills_itself_from_the_columns_that_sqlite_has(app):
 @on_postgres
 def test_a_copied_workshop_finds_its_facts_and_products(open_shop, database_url, tmp_path):
     def answers(shop):
-        services = shop.app.services
-        tents = services.config.snapshot.finder.search("tents", Filters()).products
-        return shop.search("footwear"), near(services.store.facts), [each.sku for each in tents]
+        facts, tents = inside.store(shop.app).facts, shop.app.products("tents")
+        return shop.search("footwear"), near(facts), [each.sku for each in tents]
 
     shop = open_shop(database_url=None)
     shop.tell("I wear size 42 shoes", "size_fit")
-    note(shop.app.services.store.facts, "violin")
+    note(inside.store(shop.app).facts, "violin")
     before = answers(shop)
     shop.app.close()
     copy_workshop(Settings(home=tmp_path), database_url)
     moved = open_shop(data_dir=tmp_path / "elsewhere")
-    assert moved.app.services.store.db.engine == "postgres"
+    assert inside.store(moved.app).db.engine == "postgres"
     assert all(before) and answers(moved) == before

@@ -6,7 +6,7 @@ from jeolai_core.memory import facts as notebook
 from jeolai_core.memory import memory_block
 from jeolai_core.memory.ranking import fused
 from jeolai_core.store.memories import Entry
-from tests.support import loaded_embedder
+from tests.support import inside, loaded_embedder
 
 pytestmark = pytest.mark.engine("sqlite", "postgres")
 
@@ -63,7 +63,7 @@ def test_missing_vectors_are_filled_in_a_few_at_a_time(open_shop, embedding_mode
     shop = open_shop(embedding_model=embedding_model)
     for expected in (4, 6):
         assert shop.search("musical instrument")[0] == FACTS[5]
-        rows = shop.app.services.store.db.query("SELECT id FROM memories WHERE vector IS NOT NULL")
+        rows = inside.store(shop.app).db.query("SELECT id FROM memories WHERE vector IS NOT NULL")
         assert len(rows) == expected
 
 

@@ -3,10 +3,10 @@ import json
 import pytest
 
 from jeolai_core import Caller
-from jeolai_core.app.memories import Memories
 from jeolai_core.base.access import CLIENT, INSTRUCTOR
 from jeolai_core.base.errors import Forbidden, NotFound
 from jeolai_core.memory import facts as notebook
+from tests.support import inside
 from tests.support.scripted import calls
 
 pytestmark = pytest.mark.engine("sqlite", "postgres")
@@ -15,7 +15,7 @@ SAM = Caller("attendee", "sam")
 
 
 def facts(shop, actor="sam"):
-    return [memory.fact for memory in Memories(shop.app.services).list(CLIENT, actor)]
+    return [memory.fact for memory in shop.app.memories.list(CLIENT, actor)]
 
 
 def test_a_new_shoe_size_replaces_the_old_one_and_the_shirt_size_stays(shop):
@@ -53,7 +53,7 @@ def test_a_repeated_fact_is_kept_once(shop):
 
 def test_facts_are_kept_by_actor_id_and_role(shop):
     shop.tell("I wear size 9 shoes", "size_fit")
-    shop.app.services.store.people.add("p-77", nickname="sam")
+    inside.store(shop.app).people.add("p-77", nickname="sam")
     assert shop.search("shoes") == ["I wear size 9 shoes"]
     for who in ({"actor": "sam1"}, {"actor": "Sam"}, {"actor": "p-77"}, {"role": "seller"}):
         assert shop.search("shoes", **who) == []
@@ -107,8 +107,8 @@ def test_bad_arguments_are_refused(shop, fact, category):
 def test_forgetting_erases_the_row_and_the_audit_has_no_text(shop):
     shop.tell("I live in Zanzibar", "profile")
     memory_id = shop.tell("I live in Timbuktu", "profile")["remembered"]["id"]
-    Memories(shop.app.services).forget(SAM, memory_id)
-    store = shop.app.services.store
+    shop.app.memories.forget(SAM, memory_id)
+    store = inside.store(shop.app)
     assert store.db.query("SELECT * FROM memories") == []
     audit = [entry.as_json() for entry in store.audit.of_workshop(1)]
     assert (audit[-1]["action"], audit[-1]["who"]) == ("memory.forget", "attendee:sam")
@@ -118,7 +118,7 @@ def test_forgetting_erases_the_row_and_the_audit_has_no_text(shop):
 
 def test_an_attendee_reaches_only_their_own_facts(shop):
     memory_id = shop.tell("I love red")["remembered"]["id"]
-    memories, other = Memories(shop.app.services), Caller("attendee", "kim")
+    memories, other = shop.app.memories, Caller("attendee", "kim")
     with pytest.raises(Forbidden):
         memories.list(other, "sam")
     with pytest.raises(NotFound):

@@ -11,7 +11,7 @@ from jeolai_core.base.access import CLIENT, INSTRUCTOR
 from jeolai_core.base.clock import Clock
 from jeolai_core.base.errors import SetupError
 from jeolai_core.memory import check_memory_model
-from tests.support import ROOT
+from tests.support import ROOT, inside
 from tests.support.scripted import calls
 
 pytestmark = pytest.mark.engine("sqlite", "postgres")
@@ -136,7 +136,7 @@ def test_no_budget_means_full_text_and_no_request(remote_shop, server):
 
 
 def test_a_model_with_no_price_or_no_address_stops_the_start(remote_shop):
-    pricing = remote_shop().app.services.config.pricing
+    pricing = inside.config(remote_shop().app).pricing
     with pytest.raises(SetupError, match="unlisted has no price"):
         check_memory_model(Settings(memory_embedding_model="unlisted"), pricing, Clock())
     with pytest.raises(SetupError, match="OPENAI_BASE_URL"):

@@ -6,6 +6,7 @@ import pytest
 
 from jeolai_core import CLIENT
 from jeolai_core.base.errors import ModelError
+from tests.support import inside
 from tests.support.adapters import serving
 from tests.support.scripted import FakeClock
 
@@ -26,7 +27,7 @@ class Shopper:
         except ModelError as error:
             outcome = error
         assert self.server.rejected == []
-        assert self.app.services.store.ledger.open_reservations() == []
+        assert inside.store(self.app).ledger.open_reservations() == []
         return outcome
 
     def restart(self, **settings):

@@ -9,6 +9,7 @@ from rich.console import Console
 from jeolai.cli.screen import Screen
 from jeolai_core import CLIENT, INSTRUCTOR
 from jeolai_core.models.outages import current_notice
+from tests.support import inside
 from tests.support.refusals import DAILY_QUOTA, NO_CREDIT, gemini_quota, openai_error, refusal
 from tests.support.script import call, say, status, tokens
 
@@ -46,11 +47,11 @@ def test_the_planner_answers_in_the_same_turn(shopper_on, provider, refused, cau
 def test_the_room_leaves_the_provider_alone_and_finds_it_back(shopper_on):
     shopper, nudges = shopper_on("gemini"), []
     app, requests = shopper.app, shopper.server.requests
-    with app.services.store.feed.watching("someone-else", nudges.append):
+    with inside.store(app).feed.watching("someone-else", nudges.append):
         shopper.say(ASK, DAILY_QUOTA)
         assert (
             nudges == ["session"]
-            and "billed key" in current_notice(app.services.store, app.services.config).advice
+            and "billed key" in current_notice(inside.store(app), inside.config(app)).advice
         )
         assert app.chat(CLIENT, ASK, actor_id="kim").notice and len(requests) == 1
 
@@ -61,8 +62,8 @@ def test_the_room_leaves_the_provider_alone_and_finds_it_back(shopper_on):
         shopper.clock.sleep(61)
         back = shopper.say(ASK, say("Back again."))
         assert (back.reply, back.notice, len(nudges)) == ("Back again.", None, 2)
-    assert current_notice(app.services.store, app.services.config) is None
-    audited = [each.action for each in app.services.store.audit.of_workshop(1)]
+    assert current_notice(inside.store(app), inside.config(app)) is None
+    audited = [each.action for each in inside.store(app).audit.of_workshop(1)]
     assert [each for each in audited if "provider" in each] == ["provider.out", "provider.back"]
     replay = app.lab.replay(INSTRUCTOR, shopper.session)
     assert (replay.cost, replay.cost_exact, replay.changes) == (shopper.spent, True, [])
@@ -85,7 +86,7 @@ def test_a_restart_with_another_key_tries_at_once(shopper_on):
     shopper = shopper_on("gemini")
     shopper.say(ASK, NO_CREDIT)
     shopper.restart()
-    assert current_notice(shopper.app.services.store, shopper.app.services.config) is None
+    assert current_notice(inside.store(shopper.app), inside.config(shopper.app)) is None
     assert shopper.say(ASK, say("Here.")).reply == "Here."
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from jeolai_core import CLIENT, INSTRUCTOR
 from jeolai_core.base.errors import SetupError
+from tests.support import inside
 from tests.support.script import call, say, tokens
 
 ECONOMY, CAPABLE = "gemini-3.5-flash-lite", "gemini-3.8-flash"
@@ -110,11 +111,11 @@ def test_a_recording_from_before_there_was_room_for_thinking_replays(shopper_on)
     for _ in range(2):
         shopper.say("Any tents?", say("Yes."))
     assert len(shopper.server.requests[-1]["contents"]) == 3
-    app.services.store.db.write(
+    inside.store(app).db.write(
         "UPDATE texts SET body = replace(body, '\"thinking_tokens\":0,', '')"
     )
     app.close()
-    (app.services.settings.home / "policy.yaml").write_text("{}")
+    (inside.settings(app).home / "policy.yaml").write_text("{}")
     shopper.restart()
 
     assert shopper.app.lab.replay(INSTRUCTOR, session).changes == []

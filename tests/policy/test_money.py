@@ -12,6 +12,7 @@ from jeolai_core.base.messages import Usage
 from jeolai_core.base.money import to_nanos
 from jeolai_core.models.protocol import Fault, Reply
 from jeolai_core.models.size import request_bytes
+from tests.support import inside
 from tests.support.scripted import calls, says
 from tests.support.shop import BUSY, CALL_COST, TIMED_OUT, Shop, adding, at_once, refused
 
@@ -201,7 +202,7 @@ def test_a_dated_price_starts_on_its_day(shop):
 
 
 def test_cached_tokens_and_long_contexts_have_their_own_rates(shop):
-    price = shop.app.services.config.pricing.models["gemini-3.1-pro-preview"][0]
+    price = inside.config(shop.app).pricing.models["gemini-3.1-pro-preview"][0]
     assert price.cost(Usage(200_000, 100_000, 1000)) == to_nanos(0.2 + 0.02 + 0.012)
     assert price.cost(Usage(250_000, 0, 1000)) == to_nanos(1.018)
 

@@ -8,6 +8,7 @@ from jeolai_core import INSTRUCTOR
 from jeolai_core.base.errors import SetupError
 from jeolai_core.store.rulebook import RuleFile
 from jeolai_core.workshop.evaluation.conversations import read_conversations
+from tests.support import inside
 
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for n in range(1, 60))
 CAPABLE = "models:\n  gemini-3.8-flash: {input: 1, output: 2}\n"
@@ -107,8 +108,8 @@ def test_a_sku_with_a_leading_zero_is_not_read_as_another(tmp_path):
 def test_a_policy_that_an_earlier_release_stored_keeps_its_meaning(make_app, tmp_path):
     file = RuleFile("policy.yaml", b"budgets: {room: 020, attendee: }\nmodels: {thinking: on}\n")
     with make_app() as earlier:
-        earlier.services.store.rulebook.save({"policy.yaml": file})
-        earlier.services.store.rulebook.know("policy.yaml", file.digest, alone=True)
+        inside.store(earlier).rulebook.save({"policy.yaml": file})
+        inside.store(earlier).rulebook.know("policy.yaml", file.digest, alone=True)
     (tmp_path / "policy.yaml").write_bytes(file.content)
 
     app = make_app()

@@ -3,6 +3,7 @@
 import pytest
 
 from jeolai_core import INSTRUCTOR
+from tests.support import inside
 from tests.support.shop import Shop
 
 pytestmark = pytest.mark.engine("sqlite", "postgres")
@@ -20,7 +21,7 @@ def test_each_need_gets_an_adults_product_of_its_kind(shop, budget):
     kit = shop.use("recommend_bundle", needs=NEEDS, budget=budget)
     assert kit["fits"] and kit["total"] <= (budget or kit["total"])
     for need, item in zip(NEEDS, kit["items"], strict=True):
-        product = shop.app.services.config.catalog.get(item["sku"])
+        product = inside.config(shop.app).catalog.get(item["sku"])
         assert need in f"{product.category} {product.subcategory}".lower()
         assert product.gender != "kids"
     assert shop.cart == []
@@ -51,7 +52,7 @@ def test_what_cannot_be_met_is_said(shop):
 
 def test_a_need_can_name_its_wearer(shop):
     kit = shop.use("recommend_bundle", needs=["kids' jacket", "jacket", "boots for kids"])
-    catalog = shop.app.services.config.catalog
+    catalog = inside.config(shop.app).catalog
     assert [catalog.get(item["sku"]).gender for item in kit["items"][:2]] == ["kids", "unisex"]
     assert all(item["sku"].startswith("FTW") for item in kit["items"][2:])
 

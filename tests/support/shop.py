@@ -10,6 +10,7 @@ from jeolai_core import CLIENT, INSTRUCTOR, Caller, JeolError
 from jeolai_core.base.messages import Usage
 from jeolai_core.base.money import from_nanos
 from jeolai_core.models.protocol import Fault, Reply
+from tests.support import inside
 from tests.support.scripted import FakeClock, ScriptedModel, calls, says
 
 CATALOG = """\
@@ -45,7 +46,7 @@ class Shop:
     def _open(self, policy, options):
         policy = NO_GUARD | (policy or {})
         self.app = self._make_app(self.model, clock=self.clock, policy=policy, **options)
-        self.store = self.app.services.store
+        self.store = inside.store(self.app)
 
     def restart(self, policy=None, **options):
         self.app.close()
@@ -57,7 +58,7 @@ class Shop:
         if name == "catalog.csv":
             room.import_catalog(INSTRUCTOR, room.preview_catalog(INSTRUCTOR, name, text.encode()))
         else:
-            (self.app.services.settings.home / name).write_text(text, encoding="utf-8")
+            (inside.settings(self.app).home / name).write_text(text, encoding="utf-8")
             room.reload(INSTRUCTOR)
 
     def attendee(self):
@@ -89,7 +90,7 @@ class Shop:
         return self.app.approve(by, self.session, approved, **more)
 
     def stock(self, sku):
-        product = self.app.services.config.catalog.get(sku)
+        product = inside.config(self.app).catalog.get(sku)
         return [variant.stock for variant in self.store.goods.stocked([product])[0].variants]
 
     def steps(self, kind=None):

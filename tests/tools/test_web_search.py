@@ -44,8 +44,7 @@ def test_it_is_off_from_downgraded_on(open_shop, tavily):
     shop.app.set_spend(INSTRUCTOR, "s1", 0.175)
     assert "error" in shop.use("web_search", query="tents")
     assert not tavily.requests and not charges(shop)
-    offered = shop.app._agent.toolbox.offered(shop.app.policy, "buyer", "downgraded")
-    assert "web_search" not in [spec.name for spec in offered]
+    assert "web_search" not in [spec.name for spec in shop.model.requests[-1].tools]
 
 
 def test_a_search_that_the_budget_cannot_bear_is_not_sent(open_shop, tavily):

@@ -6,7 +6,7 @@ import pytest
 
 from jeolai_core import INSTRUCTOR, Caller, ChatContext, JeolError
 from jeolai_core.base.errors import ModelError
-from tests.support import script
+from tests.support import inside, script
 from tests.support.adapters import serving
 from tests.support.mcp_peer import Peer
 from tests.support.refusals import NO_CREDIT
@@ -289,7 +289,7 @@ def test_steps_as_the_first_release_stored_them_keep_their_ticks(make_app):
     ann.says("Any promotions?")
     ticks = ann.ticks
     assert ticks == set(NAMES) - {"rejected", "denied"}
-    db = ann.app.services.store.db
+    db = inside.store(ann.app).db
     new_fields = "'$.own_tier', '$.result.stronger_refused', '$.result.changed_by'"
     db.write(f"UPDATE steps SET body = json_remove(body, {new_fields})")
     db.write("UPDATE steps SET body = json_set(body, '$.result', NULL) WHERE type = 'request'")

@@ -14,7 +14,7 @@ from jeolai_core.models.planner.vocabulary import Vocabulary
 from jeolai_core.models.size import request_bytes
 from jeolai_core.shop.starters import starter_prompts
 from jeolai_core.tools import BUILT_IN
-from tests.support import SHARED, needs_shared
+from tests.support import SHARED, inside, needs_shared
 
 NO_GUARD = "guard: {strictness: 'off'}\nlimits: {messages_per_minute: 10000}\n"
 TOOLS = [each.spec for each in BUILT_IN]
@@ -42,7 +42,7 @@ def talk(app, *messages):
 
 
 def generate(app, history, tools=TOOLS, cap=2048):
-    planner, heard = Planner(lambda: app.services.config.snapshot, lambda: "USD"), []
+    planner, heard = Planner(lambda: inside.config(app).snapshot, lambda: "USD"), []
     request = Request("model", "system", history, tools, cap)
     return planner.generate(request, lambda *piece: heard.append(piece)), request, heard
 
@@ -70,7 +70,7 @@ def exchange(name, arguments, result):
     ],
 )
 def test_filters_in_free_text(shop, message, filters):
-    wanted = read_criteria(plain(message), Vocabulary(shop.services.config.snapshot))
+    wanted = read_criteria(plain(message), Vocabulary(inside.config(shop).snapshot))
     assert {name: getattr(wanted, name) for name in filters} == filters
 
 
@@ -247,7 +247,7 @@ def test_it_follows_another_catalog_and_repeats_no_figure_from_a_description(mak
 
 
 def check_starters(app):
-    search, kit, promotions, off_topic = starter_prompts(app.services.config.catalog, "USD")
+    search, kit, promotions, off_topic = starter_prompts(inside.config(app).catalog, "USD")
     assert "Here is what I found" in talk(app, search)[0]
     assert "2. **" in talk(app, kit)[0]
     assert "promotions" in talk(app, promotions)[0]

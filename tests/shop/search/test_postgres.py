@@ -17,6 +17,7 @@ from jeolai_core.shop.search.index import KEPT_CATALOGS
 from jeolai_core.store import product_index
 from tests.shop.search.backends import eventually, finders
 from tests.shop.search.conftest import as_products
+from tests.support import inside
 
 pytestmark = pytest.mark.engine("postgres")
 
@@ -142,9 +143,9 @@ def test_what_a_failed_replica_claimed_is_made_by_the_next_attempt(replica, monk
 
 
 def test_indexing_and_searching_need_no_tenant_lock(app):
-    services, catalog = app.services, Catalog(as_products(["Kettle", "Violin"]))
-    with ThreadPoolExecutor(1) as pool, services.store.transaction():
-        opening = pool.submit(open_finder, services.settings, services.store, catalog, Music())
+    store, catalog = inside.store(app), Catalog(as_products(["Kettle", "Violin"]))
+    with ThreadPoolExecutor(1) as pool, store.transaction():
+        opening = pool.submit(open_finder, inside.settings(app), store, catalog, Music())
         finder = opening.result(15)
         assert finder.wait_for_vectors(15)
         assert (found(finder, "kettle"), found(finder, "music")) == (["Kettle"], ["Violin"])
@@ -168,6 +169,6 @@ def test_a_user_who_may_not_add_pgvector_is_told_what_to_ask_for(make_app, datab
             make_app(database_url=plain)
         sql("CREATE EXTENSION vector")
         with make_app(database_url=plain) as app:
-            assert found(app.services.config.snapshot.finder, "tent")
+            assert found(inside.config(app).snapshot.finder, "tent")
     finally:
         sql(f"DROP OWNED BY {role}; DROP ROLE {role}")

@@ -12,6 +12,7 @@ from jeolai_core.shop.search.index import KEPT_CATALOGS
 from jeolai_core.shop.search.meilisearch import Meilisearch
 from tests.shop.search.backends import OwnMeilisearch, eventually, finders, index_names
 from tests.shop.search.conftest import as_products
+from tests.support import inside
 from tests.support.scripted import ScriptedModel, calls
 
 pytestmark = pytest.mark.service
@@ -49,7 +50,7 @@ def open_shop(make_app, meili, price=20, **settings):
 
 
 def wait_for_service(app):
-    eventually(lambda: answer(app.services.config.snapshot.finder)[1] == ANSWERED)
+    eventually(lambda: answer(inside.config(app).snapshot.finder)[1] == ANSWERED)
 
 
 @pytest.mark.engine("sqlite", "postgres")
@@ -78,7 +79,7 @@ def test_price_and_stock_come_from_the_database(make_app, meili):
     sent = meili.http.get("/tasks").json()["total"]
     app, model = open_shop(make_app, meili, price=35)
     wait_for_service(app)
-    app.services.store.db.write("UPDATE stock SET units = 0")
+    inside.store(app).db.write("UPDATE stock SET units = 0")
     (kettle,) = tool_step(app, model).result["products"]
     assert (kettle["price"], kettle["sold_out"]) == (35, True)
     assert meili.http.get("/tasks").json()["total"] == sent

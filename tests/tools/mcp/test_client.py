@@ -9,7 +9,7 @@ from jeolai_core import CLIENT, INSTRUCTOR, Arguments, ToolContext, tool
 from jeolai_core.base.errors import SetupError
 from jeolai_core.base.events import ROOM
 from jeolai_core.tools.mcp import discovery
-from tests.support import ROOT
+from tests.support import ROOT, inside
 from tests.support.mcp_peer import PEER_TEXT, Peer
 from tests.support.scripted import ScriptedModel
 from tests.support.server import environment
@@ -86,7 +86,7 @@ def test_a_server_that_exits_is_an_error_until_it_returns(open_shop, either, mon
 
     heard = threading.Event()
     either.start()
-    with shop.app.services.store.feed.watching(ROOM, lambda topic: heard.set()):
+    with inside.store(shop.app).feed.watching(ROOM, lambda topic: heard.set()):
         for _ in range(300):
             if shop.app.outside.overview(INSTRUCTOR).servers[0].status == "up":
                 break

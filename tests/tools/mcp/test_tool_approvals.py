@@ -8,6 +8,7 @@ from jeolai_core import CLIENT, INSTRUCTOR, Caller
 from jeolai_core.base.errors import Conflict, Forbidden, NotFound
 from jeolai_core.tools.mcp import approvals, client
 from tests.app.hosting.webhooks.receiver import eventually
+from tests.support import inside
 from tests.support.scripted import FakeClock
 
 pytestmark = pytest.mark.engine("sqlite", "postgres")
@@ -167,7 +168,7 @@ def test_a_retry_during_the_call_gets_the_first_response(open_shop, peer, monkey
 
     def slow_call(*_):
         retries.append(pool.submit(http.post, "/approve", json=body))
-        eventually(lambda: retries[0].done() or len(shop.app.services.store.places.all()) == 2)
+        eventually(lambda: retries[0].done() or len(inside.store(shop.app).places.all()) == 2)
         return {"content": "sent"}
 
     monkeypatch.setattr(client, "call_tool", slow_call)
@@ -181,7 +182,7 @@ def test_a_result_that_comes_after_its_call_was_taken_for_lost_is_kept(
     open_shop, peer, monkeypatch
 ):
     shop = open_shop(peer)
-    held, services = ask(shop), shop.app.services
+    held, services = ask(shop), inside.services(shop.app)
 
     def out_of_touch(*_):
         with monkeypatch.context() as patch:

@@ -3,6 +3,7 @@
 import pytest
 
 from jeolai_core import INSTRUCTOR
+from tests.support import inside
 from tests.support.scripted import FakeClock
 
 pytestmark = pytest.mark.engine("sqlite", "postgres")
@@ -20,7 +21,7 @@ POLICY = {"models": {"economy": "small", "capable": "large"}}
 
 def rates(app, model):
     return [
-        (each.input, each.output, each.cached) for each in app.services.config.pricing.models[model]
+        (each.input, each.output, each.cached) for each in inside.config(app).pricing.models[model]
     ]
 
 

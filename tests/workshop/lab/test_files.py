@@ -5,6 +5,7 @@ import pytest
 from jeolai_core import INSTRUCTOR, Caller
 from jeolai_core.base.errors import SetupError
 from jeolai_core.base.settings import shipped
+from tests.support import inside
 from tests.support.scripted import FakeClock
 
 pytestmark = pytest.mark.engine("sqlite", "postgres")
@@ -24,7 +25,7 @@ def test_the_download_loads_again(make_app, own):
     texts = first.lab.files(INSTRUCTOR, CHANGES)
     first.close()
     app = make_app(files=texts)
-    policy, prices = app.policy, app.services.config.pricing.models
+    policy, prices = app.policy, inside.config(app).pricing.models
     assert (float(policy.budgets.session), policy.budgets.room) == (0.00005, 5 if own else 20)
     assert (policy.tiers.gated.from_percent, policy.models.economy) == (80.5, "local: 8b")
     assert (policy.guard.strictness, policy.guard.always_pass) == ("off", ("no", "on sale"))
@@ -51,7 +52,7 @@ def test_only_the_instructor_downloads_the_mcp_section(make_app):
 def test_applying_is_audited_and_outlives_a_restart(make_app):
     app = make_app()
     assert app.lab.apply(INSTRUCTOR, {"budget_cap": 2}) == ["policy.yaml"]
-    entry = app.services.store.audit.of_workshop(1)[-1]
+    entry = inside.store(app).audit.of_workshop(1)[-1]
     assert (entry.who, entry.after["budgets"]["session"]) == ("instructor", "2")
     assert app.policy.budgets.session == 2
     app.close()

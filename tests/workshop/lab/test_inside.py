@@ -9,6 +9,7 @@ from jeolai_core.base.errors import NotFound
 from jeolai_core.base.messages import Message, Request, Usage
 from jeolai_core.models.protocol import Fault, Reply
 from jeolai_core.workshop.lab.inside import split
+from tests.support import inside
 from tests.support.scripted import FakeClock, ScriptedModel, calls, says
 
 pytestmark = pytest.mark.engine("sqlite", "postgres")
@@ -43,18 +44,18 @@ def test_the_prompt_and_the_declarations_are_stored_once(make_app):
     app = make_app(clock=FakeClock())
     for _ in range(3):
         app.chat(INSTRUCTOR, "Show me jackets")
-    assert len(app.services.store.db.query("SELECT hash FROM texts")) == 3  # and the rules
+    assert len(inside.store(app).db.query("SELECT hash FROM texts")) == 3  # and the rules
 
 
 def test_the_parts_add_up_and_the_spans_follow_each_other(app):
     session = app.chat(INSTRUCTOR, "Show me jackets").session_id
-    inside = app.lab.inside(INSTRUCTOR, session, 1)
-    first, second = inside.exchanges
+    turn = app.lab.inside(INSTRUCTOR, session, 1)
+    first, second = turn.exchanges
     assert first.tokens["results"] == 0 < second.tokens["results"]
-    assert all(sum(each.tokens.values()) == each.step.input_tokens for each in inside.exchanges)
-    timed = [span for span in inside.spans if span.step.type in ("guard", "model", "tool")]
+    assert all(sum(each.tokens.values()) == each.step.input_tokens for each in turn.exchanges)
+    timed = [span for span in turn.spans if span.step.type in ("guard", "model", "tool")]
     assert [span.step.type for span in timed] == ["guard", "model", "tool", "model"]
-    assert timed[0].start_ms < timed[-1].start_ms < inside.total_ms
+    assert timed[0].start_ms < timed[-1].start_ms < turn.total_ms
     assert (first.step.label, first.step.name) == (
         "Offline planner",
         "offline:gemini-3.5-flash-lite",

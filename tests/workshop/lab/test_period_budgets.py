@@ -5,6 +5,7 @@ import json
 import pytest
 
 from jeolai_core import CLIENT, INSTRUCTOR
+from tests.support import inside
 from tests.support.shop import CALL_COST, Shop
 
 pytestmark = pytest.mark.engine("sqlite", "postgres")
@@ -15,7 +16,7 @@ def paid(replay):
 
 
 def room_for_one_call(shop):
-    return (shop.app._agent.meter.smallest_call() + CALL_COST * 0.9) / 1e9
+    return (inside.budget(shop.app).smallest_call() + CALL_COST * 0.9) / 1e9
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from jeolai_core.guard.topic.scoring import THRESHOLDS
 from jeolai_core.models.protocol import Fault, Reply
 from jeolai_core.workshop.lab import estimates
 from jeolai_core.workshop.lab.tight import tight_budget
+from tests.support import inside
 from tests.support.scripted import FakeClock, ScriptedModel, calls, says
 from tests.support.tavily_server import TavilyServer
 
@@ -50,7 +51,7 @@ def changed(replay, decision):
 @pytest.mark.engine("sqlite")
 def test_a_replay_calls_no_model_and_writes_nothing(record):
     recording = record(calls(SEARCH)).say("Show me mugs", OFF_TOPIC)
-    writer = recording.app.services.store.db._writer
+    writer = inside.store(recording.app).db._writer
     before = writer.total_changes, len(recording.model.requests)
     recording.replay(budget_cap=0.001, guard={"strictness": "off"})
     recording.app.lab.projection(INSTRUCTOR, recording.id)
@@ -136,7 +137,7 @@ def test_a_lost_call_is_billed_at_the_new_reservation(record):
 
 def test_a_call_that_a_crash_left_open_is_replayed(record, make_app):
     recording = record()
-    meter = recording.app._agent.meter
+    meter = inside.budget(recording.app)
 
     def die(*_):
         raise OSError
@@ -178,7 +179,7 @@ def test_a_web_search_follows_the_tier(make_app):
 def test_the_room_shares_its_budget(record):
     recording = record().say("hello")
     recording.app.chat(INSTRUCTOR, "hello", actor_id="bob")
-    smallest = recording.app._agent.meter.smallest_call()
+    smallest = inside.budget(recording.app).smallest_call()
     changes = {"budgets": {"room": (smallest + CALL // 2) / 1e9}}
     replay = recording.app.lab.replay(INSTRUCTOR, None, changes)
     assert [turn.tier for turn in replay.turns] == ["normal", "exhausted"]
@@ -197,7 +198,7 @@ def test_strictness_is_applied_to_the_recorded_score(record, monkeypatch):
     steps = [s for s in recording.app.trace(INSTRUCTOR, recording.id) if s.type == "guard"]
     assert [step.name for step in steps[:2]] == ["word_classifier"] * 2
     # Whatever the classifier would say by now, it is not asked.
-    monkeypatch.delattr(type(recording.app.services.config.guard), "check")
+    monkeypatch.delattr(type(inside.config(recording.app).guard), "check")
     for strictness, threshold in THRESHOLDS.items():
         turns = recording.replay(guard={"strictness": strictness}).turns
         expected = [step.result["score"] >= threshold for step in steps[:2]]

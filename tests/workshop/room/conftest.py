@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pytest
 
 from jeolai_core import INSTRUCTOR, Caller, JeolAI
+from tests.support import inside
 from tests.support.scripted import FakeClock, ScriptedModel
 
 FILES = {
@@ -72,7 +73,7 @@ def join():
 @pytest.fixture
 def audited():
     def audited(app, action):
-        store = app.services.store
+        store = inside.store(app)
         entries = store.audit.of_workshop(store.workshops.current().number)
         return [entry for entry in entries if entry.action == action]
 

@@ -10,6 +10,7 @@ import pytest
 from jeolai_core import INSTRUCTOR
 from jeolai_core.base.records import Step
 from jeolai_core.workshop.room.export import TABLES
+from tests.support import inside
 
 pytestmark = pytest.mark.engine("sqlite", "postgres")
 
@@ -39,8 +40,8 @@ def test_nothing_that_happens_later_changes_the_export(open_room, join, tmp_path
     room.mute(INSTRUCTOR, ida.actor), room.remove(INSTRUCTOR, max_.actor)
     room.rename(INSTRUCTOR, ida.actor, "Ida Again")
     zoe.again().buy()
-    late = app.services.store.sessions[zoe.session]
-    app.services.store.log(late, Step(type="tool", label="The end of a turn that was running"))
+    late = inside.store(app).sessions[zoe.session]
+    inside.store(app).log(late, Step(type="tool", label="The end of a turn that was running"))
     (tmp_path / "policy.yaml").write_text("tiers: {downgraded: {from_percent: 80}}")
     room.reload(INSTRUCTOR)
     assert files(app) == first
@@ -60,7 +61,7 @@ def test_a_zip_is_dated_by_its_workshop(app, clock):
 def test_one_archived_without_snapshots_is_fixed_by_its_first_export(app, join):
     ida = join(app)
     ida.say(), ida.buy()
-    app.services.store.workshops.start()  # all that 0.1.0 kept
+    inside.store(app).workshops.start()  # all that 0.1.0 kept
     app.room.pause(INSTRUCTOR, True)
     first = files(app)
     assert [row["tier"] for row in table(app, "sessions")] == ["normal"]

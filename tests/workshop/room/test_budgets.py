@@ -6,6 +6,7 @@ from jeolai_core import INSTRUCTOR
 from jeolai_core.app.hosting.tenants.admin import Admin
 from jeolai_core.base.errors import BadRequest, Conflict, Forbidden, NotFound
 from jeolai_core.base.money import to_nanos
+from tests.support import inside
 
 pytestmark = pytest.mark.engine("sqlite", "postgres")
 
@@ -55,7 +56,7 @@ def change_cap(request, open_room, tmp_path):
             app.lab.apply(INSTRUCTOR, {"budget_cap": cap})
         elif request.param == "tenant command":
             (path := tmp_path / "other.yaml").write_text(text)
-            admin = Admin(app.services.settings, app.services.store.db, app.services.store.clock)
+            admin = Admin(inside.settings(app), inside.store(app).db, inside.store(app).clock)
             admin.update(admin.home, {"policy.yaml": path})
         else:
             (tmp_path / "policy.yaml").write_text(text)

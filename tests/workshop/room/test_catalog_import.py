@@ -3,6 +3,7 @@ import pytest
 from jeolai_core import CLIENT, INSTRUCTOR
 from jeolai_core.base.errors import BadRequest, SetupError, StorageError
 from jeolai_core.shop.starters import starter_prompts
+from tests.support import inside
 
 pytestmark = pytest.mark.engine("sqlite", "postgres")
 
@@ -10,7 +11,7 @@ TEA = b"Product Name,Price (INR),Category\nMasala Chai,120,Teas\nAssam Gold,450,
 
 
 def on_sale(app):
-    assert list(app.services.store.goods.catalog()) == list(app.services.config.catalog)
+    assert list(inside.store(app).goods.catalog()) == list(inside.config(app).catalog)
     return [product.name for product in app.products()]
 
 
@@ -42,23 +43,23 @@ def test_an_import_that_fails_at_its_last_step_leaves_the_old_catalog_whole(app,
     def disk_full(_):
         raise StorageError("The disk is full.")
 
-    guard = app.services.config.guard
+    guard = inside.config(app).guard
     monkeypatch.setattr("jeolai_core.shop.checkout.review_all", disk_full)
     with pytest.raises(StorageError):
         upload(app)
     assert on_sale(app) == ["Tin Mug", "Storm Lamp"]
-    assert app.services.config.guard is guard
+    assert inside.config(app).guard is guard
 
 
 def test_guard_planner_and_starters_follow_the_new_catalog(make_app):
     app = make_app()
-    guard = app.services.config.guard
+    guard = inside.config(app).guard
     upload(app)
-    assert app.services.config.guard is not guard
+    assert inside.config(app).guard is not guard
     answer = app.chat(CLIENT, "masala chai")
     assert answer.domain_allowed
     assert "Masala Chai" in answer.reply
-    assert "teas" in starter_prompts(app.services.config.catalog, "USD")[0].lower()
+    assert "teas" in starter_prompts(inside.config(app).catalog, "USD")[0].lower()
 
 
 def test_a_held_checkout_of_a_product_that_left_goes_stale(app, join):

@@ -5,6 +5,7 @@ import pytest
 from jeolai_core import CLIENT, INSTRUCTOR, Caller
 from jeolai_core.base.errors import BadRequest, Conflict, Forbidden, SetupError, StorageError
 from jeolai_core.workshop.room import Room
+from tests.support import inside
 from tests.support.scripted import ScriptedModel, says
 
 pytestmark = pytest.mark.engine("sqlite", "postgres")
@@ -61,8 +62,8 @@ def test_every_method_is_for_the_instructor_only(app, by):
     ],
 )
 def test_every_control_is_audited_and_reaches_open_pages(app, name):
-    session, heard, store = app.new_session(CLIENT, "sam"), [], app.services.store
-    with app.services.store.feed.watching(session, heard.append):
+    session, heard, store = app.new_session(CLIENT, "sam"), [], inside.store(app)
+    with inside.store(app).feed.watching(session, heard.append):
         getattr(app.room, name)(INSTRUCTOR, *CALLS[name])
     assert heard
     assert "instructor" in [entry.who for entry in store.audit.of_workshop(1)]
@@ -121,7 +122,7 @@ def test_a_removal_outlasts_the_workshop_and_can_be_undone(app, join):
     for act in (ann.say, ann.again, lambda: app.view(ann.by, ann.session)):
         with pytest.raises(Forbidden, match="removed"):
             act()
-    assert app.services.store.approvals.find(held.id).status == "denied"
+    assert inside.store(app).approvals.find(held.id).status == "denied"
     assert not app.room.glance(INSTRUCTOR).attendees
     app.room.new_workshop(INSTRUCTOR)
     assert [person.actor for person in app.room.removed(INSTRUCTOR)] == [ann.actor]
@@ -179,7 +180,7 @@ def test_a_new_workshop_archives_the_old_one(app, join):
     assert app.room.new_workshop(INSTRUCTOR) == 2
 
     assert app.room.sessions(INSTRUCTOR) == app.room.approvals(INSTRUCTOR) == []
-    assert app.services.store.approvals.find(held.id).status == "denied"
+    assert inside.store(app).approvals.find(held.id).status == "denied"
     assert app.room.glance(INSTRUCTOR).budget.real == 0
     with pytest.raises(Conflict, match="ended"):
         ann.say()
@@ -197,7 +198,7 @@ def test_a_reload_puts_policy_guard_and_promotions_in_force(app, join, tmp_path,
     with (tmp_path / "promotions.csv").open("a") as file:
         file.write("HALF,Half off,all,,percent,50,,true,,\n")
     app.room.reload(INSTRUCTOR)
-    assert "lost property" in app.services.config.guard.check("lost property office", None).reason
+    assert "lost property" in inside.config(app).guard.check("lost property office", None).reason
     assert app.cart(ann.by, ann.session).total == 500
     assert app.room.approvals(INSTRUCTOR) == []
     assert set(audited(app, "room.reload")[0].after) == {"guard", "promotions"}
@@ -213,12 +214,12 @@ def test_a_reload_puts_policy_guard_and_promotions_in_force(app, join, tmp_path,
     ],
 )
 def test_one_faulty_file_leaves_all_the_rules_as_they_were(app, tmp_path, name, text):
-    before = dict(vars(app.services))
+    before = inside.config(app)
     (tmp_path / "policy.yaml").write_text("budgets: {room: 5}")
     (tmp_path / name).write_text(text)
     with pytest.raises(SetupError, match=r"\.yaml|\.csv"):
         app.room.reload(INSTRUCTOR)
-    assert vars(app.services) == before
+    assert inside.config(app) is before
 
 
 def test_a_reload_that_cannot_be_audited_is_undone(app, tmp_path, monkeypatch):
@@ -226,7 +227,7 @@ def test_a_reload_that_cannot_be_audited_is_undone(app, tmp_path, monkeypatch):
         raise StorageError("The disk is full.")
 
     (tmp_path / "policy.yaml").write_text("budgets: {room: 5}")
-    monkeypatch.setattr(type(app.services.store.audit), "record", disk_full)
+    monkeypatch.setattr(type(inside.store(app).audit), "record", disk_full)
     with pytest.raises(StorageError):
         app.room.reload(INSTRUCTOR)
     assert app.policy.budgets.room == 20

@@ -6,6 +6,7 @@ import pytest
 
 from jeolai_core.base.messages import Usage
 from jeolai_core.models.protocol import Fault, Reply
+from tests.support import inside
 from tests.support.scripted import ScriptedModel, says
 
 pytestmark = pytest.mark.engine("sqlite", "postgres")
@@ -38,7 +39,7 @@ def test_a_busy_attendee_cannot_starve_the_rest(open_room, join):
             )
         )
         assert waiting.wait(PATIENCE_S)
-    assert "in the queue" in app.services.store.feed.drafts(quiet.session)[0].waiting
+    assert "in the queue" in inside.store(app).feed.drafts(quiet.session)[0].waiting
     assert len(model.requests) == 1
 
     release.set()

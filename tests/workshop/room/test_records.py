@@ -11,6 +11,7 @@ from jeolai_core import INSTRUCTOR
 from jeolai_core.base.errors import NotFound
 from jeolai_core.workshop.room.export import TABLES
 from jeolai_core.workshop.room.forecast import Habits
+from tests.support import inside
 
 pytestmark = pytest.mark.engine("sqlite", "postgres")
 
@@ -40,7 +41,7 @@ def test_a_glance_adds_up_a_persons_sessions(app, join, clock):
 
 
 def test_a_larger_room_takes_no_more_queries(app, join, monkeypatch):
-    db, queries, counts = app.services.store.db, [], []
+    db, queries, counts = inside.store(app).db, [], []
     query = db.query
     monkeypatch.setattr(
         db, "query", lambda sql, *values: queries.append(sql) or query(sql, *values)

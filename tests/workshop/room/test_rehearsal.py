@@ -4,6 +4,7 @@ import pytest
 
 from jeolai_core import INSTRUCTOR
 from jeolai_core.base.errors import BadRequest, Conflict
+from tests.support import inside
 from tests.support.scripted import ScriptedModel
 
 pytestmark = pytest.mark.engine("sqlite", "postgres")
@@ -37,7 +38,7 @@ def test_a_rehearsal_shops_for_nothing_and_is_cleared_without_a_trace_on_the_she
 
     room.rehearsal.clear(INSTRUCTOR)
     assert room.sessions(INSTRUCTOR) == room.removed(INSTRUCTOR) == []
-    assert app.services.store.approvals.all_pending() == []
+    assert inside.store(app).approvals.all_pending() == []
     assert (stock(app), room.costs(INSTRUCTOR).rehearsed) == (full, {})
 
 

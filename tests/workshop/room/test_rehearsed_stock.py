@@ -8,6 +8,7 @@ import pytest
 from jeolai_core import INSTRUCTOR, Caller
 from jeolai_core.workshop.room import rehearsal
 from jeolai_core.workshop.sign_in import admit
+from tests.support import inside
 from tests.workshop.room.conftest import Shopper
 from tests.workshop.room.test_rehearsal import wait_until
 
@@ -15,7 +16,7 @@ pytestmark = pytest.mark.engine("sqlite", "postgres")
 
 
 def simulated(app):
-    by = Caller("attendee", admit(app.services.store, simulated=True).actor)
+    by = Caller("attendee", admit(inside.store(app), simulated=True).actor)
     return Shopper(app, by, app.new_session(by))
 
 
@@ -78,7 +79,7 @@ def test_after_an_upgrade_only_a_rehearsal_that_was_not_cleared_is_returned(
     simulated(app).buy()
     app.room.rehearsal.clear(INSTRUCTOR)
     simulated(app).buy(), join(app).buy()
-    db = app.services.store.db
+    db = inside.store(app).db
     db.write("ALTER TABLE orders DROP COLUMN returned")
     db.write("DROP TABLE archived_sessions")
     applied = "migrations" if engine == "postgres" else "_sqlite_migrations"

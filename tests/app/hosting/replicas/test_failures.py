@@ -11,6 +11,7 @@ from contextlib import suppress
 import httpx2
 import pytest
 
+from tests.support import inside
 from tests.support.openai_server import OpenAIServer
 from tests.support.postgres import Cluster
 from tests.support.script import call, say
@@ -118,4 +119,4 @@ def test_sigterm_lets_a_turn_finish_and_takes_no_more(tmp_path, make_app, flags)
         assert turn.result().json()["reply"] == "Added."
         assert server.process.wait(60) in (0, -signal.SIGTERM)
         assert "Traceback" not in server.output
-    assert not make_app().services.store.sessions["s"].running
+    assert not inside.store(make_app()).sessions["s"].running

@@ -15,6 +15,7 @@ from jeolai_core.shop.configuration.home import Home
 from jeolai_core.shop.importers import read_catalog, read_promotions
 from jeolai_core.store.rulebook import RuleFile
 from tests.app.hosting.tenants.mall import folder_with
+from tests.support import inside
 
 pytestmark = pytest.mark.engine("sqlite", "postgres")
 
@@ -69,7 +70,7 @@ def printed(app, capsys):
 
 
 def is_own_shop(app):
-    search_price = app.services.config.pricing.tools["web_search"]
+    search_price = inside.config(app).pricing.tools["web_search"]
     found = (app.policy.budgets.room, search_price, [each.sku for each in app.products()])
     return found == (3, 0.5, ["P1"]) and total(app) == 77_500
 
@@ -118,7 +119,7 @@ def test_what_a_shop_adds_to_the_demos_files_applies_and_the_rest_does_not(start
     app = start(OWN | {"promotions.csv": promotions})
     assert total(app) == 77_500
     assert terms(app) == "**Returns**: No returns on pianos."
-    assert "terms (shipping, warranty)" in app.services.config.demo_notice()
+    assert "terms (shipping, warranty)" in inside.config(app).demo_notice()
     changed = DEMO["promotions.csv"].replace("percent,10,500", "percent,5,500")
     assert total(start(OWN | {"promotions.csv": changed})) == 76_000
 
@@ -157,11 +158,11 @@ def test_a_stand_in_never_replaces_what_is_stored(start, capsys, files):
     with pytest.raises(Conflict):
         app.room.restore_catalog(INSTRUCTOR)
     app.lab.apply(INSTRUCTOR, {"budget_cap": 1})
-    assert is_own_shop(app) and is_own_shop(start(home=app.services.settings.home))
+    assert is_own_shop(app) and is_own_shop(start(home=inside.settings(app).home))
 
 
 def test_a_new_clone_in_the_place_of_the_old_one_replaces_nothing(start, tmp_path):
-    home = start(OWN).services.settings.home
+    home = inside.settings(start(OWN)).home
     start(home=home).close()
     old = home.rename(tmp_path / "old")
     folder_with(tmp_path, DEMO).rename(home)
@@ -181,7 +182,7 @@ def test_a_replica_that_loses_the_race_to_a_new_database_brings_no_demo(start, m
 
     def before_the_other_has_stored_its_own(home, *arguments):
         with monkeypatch.context() as early:
-            early.setattr(type(home._store.goods), "source", lambda _: None)
+            early.setattr(type(inside.store(home).goods), "source", lambda _: None)
             return changed_catalog(home, *arguments)
 
     monkeypatch.setattr(Home, "changed_catalog", before_the_other_has_stored_its_own)
@@ -197,7 +198,7 @@ def test_a_file_that_was_given_replaces_only_its_own_part(start):
 
 def test_undoing_ones_edits_brings_the_demo_back(start):
     app = start(OWN)
-    home = app.services.settings.home
+    home = inside.settings(app).home
     for name, text in DEMO.items():
         (home / name).write_text(text, encoding="utf-8")
     app.room.reload(INSTRUCTOR)

@@ -9,6 +9,7 @@ import pytest
 
 from jeolai_core import CLIENT, INSTRUCTOR
 from tests.app.hosting.tenants.mall import hold
+from tests.support import inside
 from tests.support.mcp_peer import Peer
 from tests.support.scripted import calls
 from tests.support.shop import CATALOG, FILES
@@ -85,7 +86,7 @@ def requests_for(api, ids):
 
 
 def rows_of(app):
-    db, tenant = app.services.store.db, app.services.store.tenant
+    db, tenant = inside.store(app).db, inside.store(app).tenant
     return {
         table: sorted(map(repr, db.query(f"SELECT * FROM {table} WHERE tenant = ?", tenant)))
         for table in tenant_tables(db)
@@ -150,7 +151,7 @@ def test_a_reviewer_reaches_only_approvals(api, mall, theirs):
 @pytest.mark.engine("postgres")
 def test_every_key_of_a_tenants_table_starts_with_the_tenant(mall):
     """Other than ids that JeolAI draws itself, so that no caller's id can collide."""
-    db = mall.home.services.store.db
+    db = inside.store(mall.home).db
     drawn = {"tokens": ("id", "hash"), "search_batches": ("catalog",), "search_terms": ("catalog",)}
     serials = "SELECT table_name, column_name FROM information_schema.columns WHERE is_identity = ?"
     drawn |= {row["table_name"]: (row["column_name"],) for row in db.query(serials, "YES")}

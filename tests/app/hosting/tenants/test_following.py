@@ -6,6 +6,7 @@ import pytest
 
 from jeolai_core import CLIENT, INSTRUCTOR, Settings, open_app
 from tests.app.hosting.tenants.mall import audited, folder_with, hold
+from tests.support import inside
 from tests.support.scripted import ScriptedModel, calls
 from tests.support.shop import CATALOG, FILES, refused
 
@@ -50,7 +51,7 @@ def add_mug(app, session="s1"):
 
 
 def terms(app):
-    return float(app.policy.budgets.session), app.services.config.catalog.get("MUG").price
+    return float(app.policy.budgets.session), inside.config(app).catalog.get("MUG").price
 
 
 def test_an_update_holds_from_the_next_request(mall):
@@ -166,5 +167,5 @@ def test_a_command_beside_a_server_stores_none_of_its_own_files(serve, homes, ma
     server = serve(homes[0])
     visitor = make_app(policy={"budgets": {"session": 9}}, data_dir=homes[0] / ".jeolai")
     assert terms(visitor) == (9, 1000)
-    assert visitor.services.config.snapshot.promotions == server.services.config.snapshot.promotions
+    assert inside.config(visitor).snapshot.promotions == inside.config(server).snapshot.promotions
     assert server.budget(CLIENT, server.new_session(CLIENT)).budget_cap == 0.25e9

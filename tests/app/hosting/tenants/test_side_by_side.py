@@ -7,6 +7,7 @@ import pytest
 from jeolai_core import CLIENT, INSTRUCTOR
 from jeolai_core.base.errors import SetupError
 from tests.app.hosting.tenants.mall import audited, hold
+from tests.support import inside
 from tests.support.scripted import calls, says
 from tests.support.shop import CALL_COST, CATALOG, FILES, at_once, refused
 
@@ -34,19 +35,21 @@ def test_racing_first_requests_open_a_tenant_once(mall):
     mall.admin.create("acme")
     token = mall.token("acme")
     found = at_once(*[lambda: mall.home.tenants.sign_in(token)[0]] * 4)
-    assert len(set(found)) == 1 and found[0].services.store.tenant == "acme"
+    assert len(set(found)) == 1 and inside.store(found[0]).tenant == "acme"
 
 
 def test_a_tenant_that_nobody_calls_still_gets_its_recovery_and_expiry(mall):
     acme, _ = mall.add("acme"), mall.add("idle")
     hold(acme)
-    store = acme.services.store
+    store = inside.store(acme)
     with store.transaction():
-        acme._meter.reserve(store.sessions["s1"], acme._meter.today(), "model", 5, "killed/work")
+        inside.budget(acme).reserve(
+            store.sessions["s1"], inside.budget(acme).today(), "model", 5, "killed/work"
+        )
     mall.restart()
     mall.clock.sleep(3600)
     mall.home.tenants.keep_up()
-    db = mall.home.services.store.db
+    db = inside.store(mall.home).db
     assert db.query("SELECT tenant, status FROM approvals") == [
         {"tenant": "acme", "status": "expired"}
     ]
@@ -57,7 +60,7 @@ def test_a_tenant_that_nobody_calls_still_gets_its_recovery_and_expiry(mall):
 def test_one_tenants_damaged_rules_stop_no_other(mall, caplog):
     hold(mall.add("a")), hold(mall.add("b"))
     sql = "UPDATE rule_files SET content = ? WHERE tenant = 'a' AND name = 'policy.yaml'"
-    mall.home.services.store.db.write(sql, b"budgets: lots")
+    inside.store(mall.home).db.write(sql, b"budgets: lots")
     mall.restart()
     mall.clock.sleep(3600)
     mall.home.tenants.keep_up()
@@ -91,7 +94,7 @@ def test_tenants_share_the_keys_limit_and_take_turns(mall):
                 if event.kind in ("waiting", "text"):
                     flag.set()
 
-            turns.append(app.start_chat(CLIENT, app.services.store.tenant, listen=listen))
+            turns.append(app.start_chat(CLIENT, inside.store(app).tenant, listen=listen))
             assert waiting.wait(PATIENCE_S)
         assert len(mall.model.requests) == 1
     finally:
@@ -123,14 +126,14 @@ def test_closing_the_home_lets_every_tenants_turns_finish(mall):
 def test_a_faulty_file_creates_and_changes_nothing(mall, name, text):
     paths = mall.paths({"catalog.csv": "name,price\nKettle,20\n", name: text})
     acme = mall.add("acme")
-    edition = acme.services.store.rulebook.edition()
+    edition = inside.store(acme).rulebook.edition()
     for act in (lambda: mall.admin.create("new", paths), lambda: mall.admin.update("acme", paths)):
         with pytest.raises(SetupError) as caught:
             act()
         shown = name if name == "promotions.csv" else str(paths[name])
         assert caught.value.message.startswith(shown)
     assert [each.name for each in mall.admin.tenants()] == ["acme", "default"]
-    assert acme.services.store.rulebook.edition() == edition
+    assert inside.store(acme).rulebook.edition() == edition
 
 
 def test_another_tenant_cannot_read_or_write_the_homes_files(mall, tmp_path):
@@ -153,7 +156,7 @@ def test_a_tenant_that_was_closed_opens_again(mall):
 def test_a_stored_currency_that_a_new_file_may_not_have_still_sells(mall):
     mall.add("a")
     sql = "UPDATE rule_files SET content = ? WHERE tenant = 'a' AND name = 'policy.yaml'"
-    mall.home.services.store.db.write(sql, b"shop: {currency: PTS}")
+    inside.store(mall.home).db.write(sql, b"shop: {currency: PTS}")
     mall.restart()
     cart = mall.http("a").post("/chat", json={"message": "hello"}).json()["cart"]
     assert cart["currency"] == "PTS"

@@ -13,6 +13,7 @@ from jeolai_core import CLIENT, INSTRUCTOR, Caller, JeolError
 from jeolai_core.base.errors import Forbidden
 from jeolai_core.store.tenants import Directory
 from tests.app.hosting.tenants.mall import audited, hold
+from tests.support import inside
 from tests.support.shop import refused
 
 pytestmark = pytest.mark.engine("sqlite", "postgres")
@@ -23,7 +24,7 @@ RAE = Caller("reviewer", holder="Rae")
 def test_a_token_is_kept_only_as_a_hash(mall):
     app = mall.add("acme")
     token, secret = mall.admin.create_token("acme", "client", " shop backend ")
-    db = app.services.store.db
+    db = inside.store(app).db
     kept = repr([db.query("SELECT * FROM tokens"), db.query("SELECT * FROM audit")])
     assert token.id in kept and secret[-20:] not in kept
     assert mall.home.tenants.sign_in(secret) == (app, Caller("client", holder="shop backend"))

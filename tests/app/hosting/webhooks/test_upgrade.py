@@ -10,6 +10,7 @@ from dbos._sys_db import SystemDatabase
 
 from jeolai_core import INSTRUCTOR
 from tests.app.hosting.webhooks.receiver import eventually
+from tests.support import inside
 from tests.support.scripted import FakeClock
 from tests.upgrades.release import HERE, SESSION, SHOPPER
 
@@ -66,7 +67,7 @@ def test_the_reminder_and_the_close_follow(half_followed, make_app, hook, receiv
     app = make_app(clock=FakeClock("2026-12-01T12:20"), **hook)
     assert receiver.accepted("reminder").id == f"default_{half_followed}_reminder"
     sleeps = "SELECT FROM dbos.operation_outputs WHERE function_name = 'DBOS.sleep'"
-    eventually(lambda: app.services.store.db.query(sleeps))
+    eventually(lambda: inside.store(app).db.query(sleeps))
     app.approve(INSTRUCTOR, SESSION, True)
     assert receiver.accepted("closed").data["approval"]["status"] == "approved"
     assert receiver.events == ["reminder", "closed"]
