@@ -74,7 +74,7 @@ def doctor(
     # A server may be running. In a folder of its own, the trial leaves its shop and room alone.
     with (
         TemporaryDirectory(ignore_cleanup_errors=True) as folder,
-        open_app(settings.apart(Path(folder)), model=trial.model) as app,
+        open_app(settings.with_scratch_database(Path(folder)), model=trial.model) as app,
     ):
         if warning := promotions_warning(app.services.config.snapshot):
             print(plain(f"WARN  Promotions: {warning}"))
@@ -142,7 +142,7 @@ def _database(settings: Settings) -> str:
         key, day = room_key(workshop.number), utc_day(Clock().now())
         shared = {p: k for p, k in period_keys("", day).items() if p.startswith("tenant")}
         balances = store.ledger.balances([key, *shared.values()])
-        files = store.rulebook.files() | Home(settings, store).changed_rules()
+        files = store.rule_files.files() | Home(settings, store).changed_rules()
     tools = all_tools(settings)
     room, caps = balances[key], parse(files, {}, settings, tools, Clock()).policy.budgets
     lines = ["sound, " + ("on PostgreSQL" if settings.postgres_url else f"in {settings.data_path}")]

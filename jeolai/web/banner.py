@@ -10,7 +10,7 @@ from jeolai_core.services import Services
 from jeolai_core.shop.configuration.home import stored_notice
 from jeolai_core.shop.configuration.loading import promotions_warning
 from jeolai_core.store.keys import FILE_NAME
-from jeolai_core.store.opening import using
+from jeolai_core.store.opening import explain_file_errors
 from jeolai_core.workshop.sign_in import LINK_MINUTES
 
 ADDRESS_FILE = "address.txt"
@@ -18,7 +18,7 @@ ADDRESS_FILE = "address.txt"
 
 def instructor_link(app: JeolAI, base_url: str) -> str:
     """The address is kept in the data folder, for `jeolai link`."""
-    with using(path := app.services.settings.data_path / ADDRESS_FILE):
+    with explain_file_errors(path := app.services.settings.data_path / ADDRESS_FILE):
         path.write_text(base_url, encoding="utf-8")
     return link_to(base_url, app.sign_in.link_code())
 
@@ -90,7 +90,7 @@ def _promotions_line(services: Services) -> str:
     """Those on everything are named at every start, since they cost the most."""
     codes = [repr(each.code) for each in services.config.running_promotions if each.scope == "all"]
     whole_shop = f"; {', '.join(codes[:5])} on everything" * bool(codes)
-    source = services.store.rulebook.files()["promotions.csv"].source
+    source = services.store.rule_files.files()["promotions.csv"].source
     return f"from {source}{whole_shop}" if services.config.snapshot.offered else "none"
 
 

@@ -31,10 +31,10 @@ from jeolai_core.store import Store
 from jeolai_core.store.database import Database
 from jeolai_core.store.heartbeats import Heartbeats
 from jeolai_core.store.keys import Keys, load_keys
-from jeolai_core.store.opening import open_database, tenant_store, using
+from jeolai_core.store.opening import explain_file_errors, open_database, tenant_store
 from jeolai_core.store.relay import Relay
 from jeolai_core.store.replicas import Replicas
-from jeolai_core.store.tenants import Directory
+from jeolai_core.store.tenants import TenantDirectory
 from jeolai_core.text.embeddings import LocalEmbedder, local_embedder
 from jeolai_core.tools import BUILT_IN
 from jeolai_core.tools.added import all_tools
@@ -129,7 +129,7 @@ def _open_home(process: Process, owner: bool, resources: ExitStack) -> JeolAI:
             return Opened(JeolAI(agent, outside, process.keys, tenants, own), chores)
 
     admin = Admin(settings, process.db, process.clock, process.tools)
-    tenants = Tenants(Directory(process.db), admin, open_other, adopts=owner)
+    tenants = Tenants(TenantDirectory(process.db), admin, open_other, adopts=owner)
     provider = FairQueue(lambda: agent.services.config.policy.models.concurrent_calls)
     agent, outside, chores = _wire(process, settings.tenant, owner, provider, resources)
     rounds: list[Chore] = []
@@ -187,7 +187,7 @@ def _owns(settings: Settings, folder: Folder, heartbeats: Heartbeats, resources:
     if settings.postgres_url:
         return folder == "own" or not heartbeats.others()
     lock = FileLock(settings.data_path / "owner.lock", timeout=0, thread_local=False)
-    with using(settings.data_path), suppress(Timeout):
+    with explain_file_errors(settings.data_path), suppress(Timeout):
         resources.enter_context(lock)
     if not lock.is_locked:
         if folder == "own":

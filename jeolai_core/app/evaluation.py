@@ -34,7 +34,7 @@ def evaluate(
     """Runs in a throw-away data folder, so the shop's own stock, orders and spend are untouched."""
     with (
         TemporaryDirectory(prefix="jeolai-eval-", ignore_cleanup_errors=True) as folder,
-        open_app(settings.apart(Path(folder)), model=model) as app,
+        open_app(settings.with_scratch_database(Path(folder)), model=model) as app,
     ):
         _check_products(app, conversations)
         # Or else the first conversations would search by words alone, and later ones not.

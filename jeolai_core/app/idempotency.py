@@ -7,7 +7,7 @@ from collections.abc import Callable
 from jeolai_core.base.access import Caller
 from jeolai_core.base.errors import BadRequest, JeolError, LookAgain, StorageError
 from jeolai_core.services import Services
-from jeolai_core.store.passing import Receipt
+from jeolai_core.store.expiring import Receipt
 from jeolai_core.store.queueing import coming_up
 from jeolai_core.store.replicas import Place
 

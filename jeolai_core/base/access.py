@@ -10,13 +10,13 @@ from jeolai_core.base.errors import Forbidden
 class Caller:
     """An attendee acts only as themselves, a client for any actor, and the instructor freely.
 
-    A reviewer passes no check but `must_review`, so whatever is new is closed to them.
+    A reviewer passes no check but `must_review`, so a new method is closed to them by default.
     """
 
     role: Literal["attendee", "client", "instructor", "reviewer"]
     actor_id: str | None = None
     holder: str | None = None
-    """Whom a stored token was made for."""
+    """The name that a stored token was made for."""
 
     @property
     def who(self) -> str:
@@ -56,4 +56,4 @@ class Caller:
 CLIENT = Caller("client")
 INSTRUCTOR = Caller("instructor")
 SYSTEM = "system"
-"""The name in the audit log for what nobody asked for."""
+"""The name in the audit log for what JeolAI does by itself."""

@@ -23,5 +23,6 @@ def _cell(value: object) -> object:
     if not isinstance(value, str):
         return value
     first = unicodedata.normalize("NFKC", value.lstrip()[:1])
-    runs = first.startswith(("=", "+", "-", "@")) or value.startswith(("\t", "\r", "\n"))
-    return "'" * runs + value
+    if first.startswith(("=", "+", "-", "@")) or value.startswith(("\t", "\r", "\n")):
+        return f"'{value}"
+    return value

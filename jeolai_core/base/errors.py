@@ -21,7 +21,7 @@ class JeolError(Exception):
 
 
 class SetupError(JeolError):
-    """The facilitator must mend a file or a setting."""
+    """The facilitator must fix a file or a setting."""
 
     code = "setup"
 
@@ -57,7 +57,7 @@ class NotFound(JeolError):
 
 
 class Conflict(JeolError):
-    """The caller must look again: things are no longer as they assumed."""
+    """The caller must read the state again, because it has changed."""
 
     code = "conflict"
 
@@ -73,13 +73,13 @@ class SlowDown(JeolError):
 
 
 class ModelError(JeolError):
-    """The model gave no usable answer. Sending the same message again picks the turn up."""
+    """The model gave no usable answer. Sending the same message again resumes the turn."""
 
     code = "model_failed"
 
 
 class OutcomeUnknown(JeolError):
-    """A person must find out whether a call that may change something did. It is no failure."""
+    """A person must check whether a call that changes something ran. It has not failed."""
 
     def __init__(self, cause: str, *, code: str) -> None:
         message = f"{cause} The call may have run. Check whether it did before repeating it."

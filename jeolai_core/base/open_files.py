@@ -10,7 +10,7 @@ OUT_OF_FILES = (
     "JeolAI has reached the system's limit on open files, and each connection counts as one."
     " Close some pages, or raise the limit (`ulimit -n`) and start it again."
 )
-_FILES_IN_ONE_STEP = 8
+_PROBE_FILES = 8
 
 
 def raise_limit() -> int | None:
@@ -53,7 +53,7 @@ def shortage() -> OSError | None:
     """For a library that hides the system's error: try to open a few files, and return it."""
     try:
         with ExitStack() as opened:
-            for _ in range(_FILES_IN_ONE_STEP):
+            for _ in range(_PROBE_FILES):
                 opened.callback(os.close, os.open(os.devnull, os.O_RDONLY))
     except OSError as error:
         return error if is_out_of_files(error) else None

@@ -49,7 +49,7 @@ class Variant:
     def at(
         cls, listed: ListPrice, stock: int | None, options: Options = (), pool: str = ""
     ) -> "Variant":
-        """At its regular price in hundredths, as in a new product, until that is `priced`."""
+        """A variant at its regular price in hundredths. `Product.priced` gives the final one."""
         price = to_minor(listed.regular, 2)
         is_exact = not listed.sale and price == listed.regular * 100
         return cls(price, stock, options, pool, None if is_exact else listed)
@@ -60,7 +60,7 @@ class Variant:
         return "|".join(f"{name}={value}" for name, value in sorted(self.options))
 
     @property
-    def shelf(self) -> str:
+    def stock_key(self) -> str:
         """The name under which its stock is counted."""
         return f"*{self.pool}" if self.pool else self.key
 
@@ -93,7 +93,7 @@ class Product:
     attributes: tuple[str, ...] = ()
     description: str = ""
     decimals: int = 2
-    """Of its variants' prices. A product that was stored without it has hundredths."""
+    """The decimals of its variants' prices. A product that was stored without them has 2."""
 
     @property
     def price(self) -> Minor:

@@ -31,7 +31,7 @@ def shipped(name: str) -> Path:
 
 @contextmanager
 def needs_extra(extra: str, asked_by: str) -> Iterator[None]:
-    """Around the import of an optional dependency."""
+    """Turn the failed import of an optional dependency into advice on installing it."""
     try:
         yield
     except ImportError:
@@ -142,8 +142,8 @@ class Settings(BaseSettings):
     def exports_telemetry(self) -> bool:
         return self.telemetry and bool(exported_signals(otel_variables()))
 
-    def apart(self, folder: Path) -> Self:
-        """The same shop on a throw-away database in `folder`, for a trial that leaves no mark."""
+    def with_scratch_database(self, folder: Path) -> Self:
+        """The same shop on a new SQLite database in `folder`, with no service or telemetry."""
         unset = ("database_url", "meilisearch_url", "approval_webhook_url")
         changes = {"data_dir": folder, "telemetry": False, **dict.fromkeys(unset)}
         return self.model_copy(update=changes)
@@ -174,7 +174,7 @@ def read_settings(**overrides: object) -> Settings:
 
 
 def environment() -> dict[str, str]:
-    """For names that are not fields. As with every setting, the environment comes before `.env`."""
+    """Every variable that is set. As with every setting, the environment comes before `.env`."""
     file = Settings.model_config["env_file"]
     written = dotenv_values(str(file), encoding=_env_encoding(file)) if file else {}
     return {

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from jeolai_core.base.messages import Message, ToolCall
 
-DEEPEST = 20
-LARGEST = 10**100
+MAX_DEPTH = 20
+MAX_INTEGER = 10**100
 
 
 def storable_text(text: str) -> str:
@@ -16,7 +16,7 @@ def storable_text(text: str) -> str:
 
 def storable_call(call: ToolCall) -> ToolCall:
     """Arguments that cannot be stored count as not being JSON, so the tool does not run."""
-    arguments = call.arguments if _fits(call.arguments, DEEPEST) else None
+    arguments = call.arguments if _fits(call.arguments, MAX_DEPTH) else None
     return ToolCall(storable_text(call.id), storable_text(call.name), arguments)
 
 
@@ -29,7 +29,7 @@ def _fits(value: object, depth: int) -> bool:
         case str():
             return value == storable_text(value)
         case int():
-            return abs(value) < LARGEST
+            return abs(value) < MAX_INTEGER
         case float():
             return math.isfinite(value)
         case dict():

@@ -1,10 +1,6 @@
-"""The tiers and the roles of a chat."""
+"""Names that several layers share: tiers, roles and categories of memory."""
 
-from typing import (
-    Final,
-    Literal,
-    get_args,
-)
+from typing import Final, Literal, get_args
 
 Tier = Literal["normal", "downgraded", "gated", "exhausted"]
 Role = Literal["buyer", "seller"]

@@ -46,7 +46,7 @@ class Section(BaseModel):
 
     @field_validator("*", mode="wrap")
     @classmethod
-    def _yes_is_not_one(
+    def _refuse_true_as_number(
         cls, given: object, read: ValidatorFunctionWrapHandler, info: ValidationInfo
     ) -> object:
         value = read(given)
@@ -170,7 +170,7 @@ def children(node: yaml.Node) -> list[yaml.Node]:
 
 
 def _check_events(path: Path, content: bytes) -> None:
-    """Before the tree is built, because building it recurses and takes memory."""
+    """Check depth and size before the tree is built, since that recurses and takes memory."""
     depth = values = 0
     for event in yaml.parse(content, yaml.CSafeLoader):
         depth += isinstance(event, yaml.CollectionStartEvent)

@@ -14,7 +14,7 @@ from jeolai_core.policy.schema import read_policy
 from jeolai_core.policy.tiers import adjusted_cap, pretended_for, rescaled
 from jeolai_core.store import Store
 from jeolai_core.store.ledger import session_key
-from jeolai_core.store.rulebook import RuleFile
+from jeolai_core.store.rule_files import RuleFile
 
 
 def rescale_sliders(store: Store, who: str, old_policy: RuleFile, new_policy: RuleFile) -> None:

@@ -136,7 +136,7 @@ def _check_room_for(config: Configuration, line: Line, cart: Sequence[Line]) -> 
         raise BadRequest(f"An order can hold at most {limit} of one item.", code="quantity_limit")
     if not variant.has(line.quantity):
         raise short_of(line)
-    sharing = sum(each.quantity for each in others if each.variant.shelf == variant.shelf)
+    sharing = sum(each.quantity for each in others if each.variant.stock_key == variant.stock_key)
     if not variant.has(line.quantity + sharing):
         raise Conflict(
             f"{line.product.name} has only {variant.stock} left, counting those in the cart.",

@@ -62,9 +62,13 @@ def left_out_notice(
     topics = [topic for topic, text in terms.items() if text in record().terms]
     if not (codes or topics) or is_demo_catalog(catalog):
         return None
-    what = [f"promotions ({', '.join(codes)})"] * bool(codes)
-    what += [f"terms ({', '.join(topics)})"] * bool(topics)
-    where = ["promotions.csv"] * bool(codes) + ["shop.policies in policy.yaml"] * bool(topics)
+    what, where = [], []
+    if codes:
+        what.append(f"promotions ({', '.join(codes)})")
+        where.append("promotions.csv")
+    if topics:
+        what.append(f"terms ({', '.join(topics)})")
+        where.append("shop.policies in policy.yaml")
     return (
         f"The demo's {' and '.join(what)} go only with the demo's catalog, so they do not apply."
         f" Write your own in {' and '.join(where)}."

@@ -5,6 +5,7 @@ from jeolai_core.base.events import Topic
 from jeolai_core.base.records import Step
 from jeolai_core.store.archives import Archives
 from jeolai_core.store.database import Database
+from jeolai_core.store.expiring import Attempts, Links, Receipts
 from jeolai_core.store.feed import Feed
 from jeolai_core.store.goods import Goods
 from jeolai_core.store.ledger import Ledger
@@ -12,11 +13,10 @@ from jeolai_core.store.logs import Audit, Trace
 from jeolai_core.store.memories import Facts
 from jeolai_core.store.outages import Outages
 from jeolai_core.store.outside import Installs, Outputs, ToolApprovals
-from jeolai_core.store.passing import Attempts, Links, Receipts
 from jeolai_core.store.people import People, Workshops
 from jeolai_core.store.recordings import Recordings
 from jeolai_core.store.replicas import Places
-from jeolai_core.store.rulebook import Rulebook
+from jeolai_core.store.rule_files import RuleFiles
 from jeolai_core.store.sales import Approvals, Carts, Orders
 from jeolai_core.store.sessions import History, Session, Sessions
 
@@ -38,7 +38,7 @@ class Store:
         self.ledger = Ledger(db, tenant, clock)
         self.outages = Outages(db, tenant, clock)
         self.goods = Goods(db, tenant, clock)
-        self.rulebook = Rulebook(db, tenant, clock)
+        self.rule_files = RuleFiles(db, tenant, clock)
         self.carts = Carts(db, tenant, clock)
         self.approvals = Approvals(db, tenant, clock)
         self.orders = Orders(db, tenant, clock)

@@ -11,7 +11,7 @@ from jeolai_core.store.repository import Repository
 
 @dataclass(frozen=True, slots=True)
 class SessionSnapshot:
-    """Steps and orders never change once written, so it only says which of them there were."""
+    """Steps and orders never change once written, so this holds only their ids."""
 
     row: dict[str, Any]
     """As the export's `sessions` table has it."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from jeolai_core.base.errors import SetupError, StorageError
 from jeolai_core.base.settings import Settings, needs_extra
-from jeolai_core.store.snapshot import reading, snapshot
+from jeolai_core.store.sqlite_snapshot import reading, snapshot
 
 
 def back_up(settings: Settings, file: Path) -> None:
@@ -20,7 +20,7 @@ def back_up(settings: Settings, file: Path) -> None:
             _write(settings, partial)
             with partial.open("r+b") as written:
                 os.fsync(written.fileno())
-            _publish(partial, file)
+            _move_into_place(partial, file)
     except FileExistsError:
         raise SetupError(f"{file} exists, and a backup never replaces a file.") from None
     except OSError as error:
@@ -30,14 +30,14 @@ def back_up(settings: Settings, file: Path) -> None:
 def _write(settings: Settings, file: Path) -> None:
     if url := settings.postgres_url:
         with needs_extra("postgres", "JEOLAI_DATABASE_URL"):
-            from jeolai_core.store.dumping import dump
+            from jeolai_core.store.pg_dump import dump
         dump(url, file)
     else:
         with reading(settings) as source:
             snapshot(source, file)
 
 
-def _publish(partial: Path, file: Path) -> None:
+def _move_into_place(partial: Path, file: Path) -> None:
     """A rename alone would replace a file that has appeared in the meantime."""
     try:
         file.hardlink_to(partial)

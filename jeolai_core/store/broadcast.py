@@ -15,25 +15,27 @@ log = logging.getLogger(__name__)
 CHANNEL = "jeolai"
 GATHER_S = 0.05
 RETRY_S = 1
-Words = tuple[str, ...]
+Payload = tuple[str, ...]
 
 
 class Broadcast:
-    """One thread and one connection. `hear` gets what the other replicas send.
+    """One thread and one connection. `receive` gets what the other replicas send.
 
     `resync` is called whenever the connection is new, since something may have been missed.
     """
 
-    def __init__(self, url: str, hear: Callable[[Words], None], resync: Callable[[], None]) -> None:
-        self._options, self._hear, self._resync = parameters(url), hear, resync
+    def __init__(
+        self, url: str, receive: Callable[[Payload], None], resync: Callable[[], None]
+    ) -> None:
+        self._options, self._receive, self._resync = parameters(url), receive, resync
         self._own = secrets.token_hex(8)
-        self._outbox: queue.SimpleQueue[Words] = queue.SimpleQueue()
+        self._outbox: queue.SimpleQueue[Payload] = queue.SimpleQueue()
         self._stop = threading.Event()
         self._thread = threading.Thread(target=self._run, name="broadcast", daemon=True)
         self._thread.start()
 
-    def send(self, *words: str) -> None:
-        self._outbox.put(words)
+    def send(self, *fields: str) -> None:
+        self._outbox.put(fields)
 
     def close(self) -> None:
         self._stop.set()
@@ -55,15 +57,15 @@ class Broadcast:
     def _listen(self, connection: psycopg.Connection) -> None:
         for notice in connection.notifies(timeout=GATHER_S):
             try:
-                sender, *words = json.loads(notice.payload)
+                sender, *fields = json.loads(notice.payload)
                 if sender != self._own:
-                    self._hear(tuple(words))
+                    self._receive(tuple(fields))
             except Exception:
                 log.exception("A message from another replica could not be used")
 
     def _flush(self, connection: psycopg.Connection) -> None:
         waiting = {self._outbox.get() for _ in range(self._outbox.qsize())}
         if waiting:
-            payloads = [json.dumps([self._own, *words]) for words in waiting]
+            payloads = [json.dumps([self._own, *fields]) for fields in waiting]
             sql = "SELECT pg_notify(%s, payload) FROM unnest(%s::text[]) AS payload"
             connection.execute(sql, [CHANNEL, payloads])

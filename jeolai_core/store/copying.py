@@ -20,11 +20,10 @@ from pydantic import TypeAdapter
 from jeolai_core.base.errors import SetupError, StorageError
 from jeolai_core.base.settings import Settings
 from jeolai_core.store import keys
-from jeolai_core.store.direct import connected
 from jeolai_core.store.heartbeats import BEAT_S
-from jeolai_core.store.postgres import LOCK_WAIT_S, Postgres
-from jeolai_core.store.snapshot import reading, snapshot
+from jeolai_core.store.postgres import LOCK_WAIT_S, Postgres, connected
 from jeolai_core.store.sqlite import Sqlite
+from jeolai_core.store.sqlite_snapshot import reading, snapshot
 
 PROCESS_STATE = {"replicas", "places"}
 WRITTEN_BY_A_START = {
@@ -32,8 +31,8 @@ WRITTEN_BY_A_START = {
     *("rule_files", "known_files", "catalogs", "products", "stock"),
 }
 """Rows here do not make a database used. If a person changed them, the audit says so."""
-LISTEN_S = 3 * BEAT_S
-"""A killed process leaves its row in `replicas`. Only a living one changes it."""
+HEARTBEAT_WAIT_S = 3 * BEAT_S
+"""A killed process leaves its row in `replicas`. Only a running one changes it."""
 
 
 class Table(NamedTuple):
@@ -45,7 +44,7 @@ class Table(NamedTuple):
         return SQL(template).format(table=Identifier(self.name), columns=columns)
 
 
-class Tally(NamedTuple):
+class Checksum(NamedTuple):
     rows: int
     digest: int
 
@@ -54,17 +53,17 @@ def copy_workshop(settings: Settings, url: str) -> dict[str, int]:
     """Copy the data folder's database to `url`, and count the rows of each table."""
     with ExitStack() as stack:
         original = stack.enter_context(reading(settings))
-        stack.enter_context(_as_owner(settings.data_path))
+        stack.enter_context(_folder_lock(settings.data_path))
         version = _data_version(original)
         source = stack.enter_context(_current_snapshot(original))
         tables, cookie_key = _tables(source), _cookie_key(settings)
         if source.execute("SELECT 1 FROM replicas").fetchall():
-            time.sleep(LISTEN_S)
+            time.sleep(HEARTBEAT_WAIT_S)
 
         target = stack.enter_context(connected(url))
         Postgres(url, connections=1).close()  # opening it applies the migrations
         with target.transaction():
-            _take_over(target, tables)
+            _lock_and_empty(target, tables)
             counts = {table.name: _copy(source, target, table) for table in tables}
             if cookie_key:
                 target.execute("DELETE FROM shared_secrets WHERE name = 'cookie_key'")
@@ -75,7 +74,7 @@ def copy_workshop(settings: Settings, url: str) -> dict[str, int]:
 
 
 @contextmanager
-def _as_owner(folder: Path) -> Iterator[None]:
+def _folder_lock(folder: Path) -> Iterator[None]:
     """While this is held, no server can start on the folder."""
     try:
         held = FileLock(folder / "owner.lock", timeout=0).acquire()
@@ -95,7 +94,7 @@ def _data_version(db: sqlite3.Connection) -> object:
 
 @contextmanager
 def _current_snapshot(original: sqlite3.Connection) -> Iterator[sqlite3.Connection]:
-    """An older workshop is migrated here, so that the JeolAI that wrote it can still open it."""
+    """A migrated copy. The original is left as it is, so an earlier release can still open it."""
     with tempfile.TemporaryDirectory(prefix="jeolai-copy-") as folder:
         path = Path(folder, "jeolai.db")
         snapshot(original, path)
@@ -105,7 +104,7 @@ def _current_snapshot(original: sqlite3.Connection) -> Iterator[sqlite3.Connecti
 
 
 def _tables(source: sqlite3.Connection) -> list[Table]:
-    """In the order of their making, so that each comes after those it refers to."""
+    """In the order of their creation, so that each comes after those it refers to."""
     names = source.execute(
         "SELECT name FROM sqlite_master WHERE type = 'table'"
         " AND name NOT GLOB 'sqlite_*' AND name NOT GLOB '_sqlite_*' ORDER BY rowid"
@@ -128,13 +127,13 @@ def _cookie_key(settings: Settings) -> str | None:
         raise SetupError(f"{path} is damaged. Delete it to copy without it.") from None
 
 
-def _take_over(target: psycopg.Connection, tables: Sequence[Table]) -> None:
+def _lock_and_empty(target: psycopg.Connection, tables: Sequence[Table]) -> None:
     """Lock the tables and empty them. A replica that starts now waits for the commit."""
     target.execute(f"SET LOCAL lock_timeout = '{LOCK_WAIT_S}s'")
     _must_be_unused(target, tables)  # before any lock, which would stall a shop that is open
     heartbeats = "SELECT id, beats FROM replicas ORDER BY id"
     if beats := target.execute(heartbeats).fetchall():
-        time.sleep(LISTEN_S)
+        time.sleep(HEARTBEAT_WAIT_S)
     target.execute("LOCK TABLE replicas IN EXCLUSIVE MODE")
     if target.execute(heartbeats).fetchall() != beats:
         raise SetupError("JeolAI is running on that PostgreSQL database. Stop every replica first.")
@@ -173,17 +172,17 @@ def _copy(source: sqlite3.Connection, target: psycopg.Connection, table: Table) 
             f"PostgreSQL refuses a row of {table.name} ({type(error).__name__})."
             " Nothing was copied."
         ) from None
-    _move_identities_on(target, table)
-    expected = _tally(source.execute(select.as_string()))
+    _restart_identities(target, table)
+    expected = _checksum(source.execute(select.as_string()))
     with target.cursor("copied", binary=True) as copied:
-        if _tally(copied.execute(select)) != expected:
+        if _checksum(copied.execute(select)) != expected:
             raise StorageError(f"The copy of {table.name} differs from it. Nothing was copied.")
     target.execute(table.sql("ANALYZE {table}"))
     return expected.rows
 
 
-def _move_identities_on(target: psycopg.Connection, table: Table) -> None:
-    """With RESTART, since a rollback does not undo setval."""
+def _restart_identities(target: psycopg.Connection, table: Table) -> None:
+    """Number new rows after the copied ones. RESTART is undone by a rollback, and setval is not."""
     identities = (
         "SELECT column_name FROM information_schema.columns"
         " WHERE table_schema = current_schema() AND table_name = %s AND is_identity = 'YES'"
@@ -194,11 +193,11 @@ def _move_identities_on(target: psycopg.Connection, table: Table) -> None:
         target.execute(key.sql(f"ALTER TABLE {{table}} ALTER {{columns}} RESTART {last + 1}"))
 
 
-def _tally(rows: Iterable[Sequence[Any]]) -> Tally:
+def _checksum(rows: Iterable[Sequence[Any]]) -> Checksum:
     """The digest is a sum, because the two engines sort text differently."""
     count = digest = 0
     for row in rows:
         values = [int(value) if isinstance(value, bool) else value for value in row]
         count += 1
         digest += int.from_bytes(hashlib.sha256(repr(values).encode()).digest())
-    return Tally(count, digest)
+    return Checksum(count, digest)

@@ -15,7 +15,7 @@ _PRODUCT = TypeAdapter(Product)
 @dataclass(frozen=True, slots=True)
 class CatalogSource:
     file_hash: str
-    """Of the configured file when it was last applied. An upload leaves it as it is."""
+    """The hash of the configured file when it was last applied. An upload leaves it as it is."""
     name: str
 
 
@@ -35,7 +35,7 @@ class Goods(Repository):
         return Catalog(_PRODUCT.validate_json(row["body"]) for row in self.select(sql))
 
     def apply(self, catalog: Catalog, source: CatalogSource) -> None:
-        """Follow a file, by SKU. Stock is reset only where the file's own figure has changed."""
+        """Store a catalog, by SKU. Stock is reset only where the file's own figure has changed."""
         self.return_rehearsed()
         self.update("products", {}, retired=True)
         self.db.write_many(
@@ -53,12 +53,12 @@ class Goods(Repository):
             " SET listed = excluded.listed, units = excluded.units"
             " WHERE COALESCE(stock.listed, -1) <> COALESCE(excluded.listed, -1)",
             (
-                (self.tenant, product.sku, variant.shelf, variant.stock, variant.stock)
+                (self.tenant, product.sku, variant.stock_key, variant.stock, variant.stock)
                 for product in catalog
                 for variant in product.variants
             ),
         )
-        self.db.write("DELETE FROM catalogs WHERE tenant = ?", self.tenant)
+        self.delete("catalogs")
         self.insert("catalogs", file_hash=source.file_hash, source=source.name, has_sale_dates=1)
 
     def stocked(self, products: Sequence[Product]) -> list[Product]:
@@ -73,17 +73,17 @@ class Goods(Repository):
         sold = {(row["sku"], row["variant"]): row["units"] for row in rows}
         touched = {sku for sku, _ in sold}
 
-        def today(product: Product) -> Product:
+        def with_stock(product: Product) -> Product:
             variants = tuple(
-                replace(variant, stock=sold.get((product.sku, variant.shelf), variant.stock))
+                replace(variant, stock=sold.get((product.sku, variant.stock_key), variant.stock))
                 for variant in product.variants
             )
             return replace(product, variants=variants)
 
-        return [today(product) if product.sku in touched else product for product in products]
+        return [with_stock(product) if product.sku in touched else product for product in products]
 
     def take(self, line: Line) -> bool:
-        """Take a line's units off the shelf. False when too few are left."""
+        """Subtract a line's units from the stock. False when too few are left."""
         return bool(
             self.db.write(
                 "UPDATE stock SET units = units - ? WHERE tenant = ? AND sku = ? AND variant = ?"
@@ -91,7 +91,7 @@ class Goods(Repository):
                 line.quantity,
                 self.tenant,
                 line.product.sku,
-                line.variant.shelf,
+                line.variant.stock_key,
                 line.quantity,
             )
         )
@@ -99,7 +99,7 @@ class Goods(Repository):
     def return_rehearsed(self, actor: str | None = None) -> int:
         """Put back what one simulated attendee bought, or all of them. Returns how many orders.
 
-        Each order is returned once. Whatever refills or renames shelves calls this first, so no
+        Each order is returned once. Whatever resets or renames stock calls this first, so no
         later return can undo a real sale.
         """
         rows = self.select(
@@ -115,7 +115,7 @@ class Goods(Repository):
         return len(rows)
 
     def restock(self) -> dict[str, int]:
-        """Put every shelf back to the file's figure. Returns the units that were there before."""
+        """Reset all stock to the file's figures. Returns the units that were there before."""
         sql = "SELECT sku, variant, units FROM stock WHERE tenant = ? AND units <> listed"
         before = {
             f"{row['sku']} {row['variant']}".strip(): row["units"] for row in self.select(sql)
@@ -126,10 +126,10 @@ class Goods(Repository):
         return before
 
     def _put_back(self, item: CartItem) -> None:
-        """Undo `take`. A shelf never holds more than the file's figure."""
+        """Undo `take`. Stock never rises above the file's figure."""
         (row,) = self.select("SELECT body FROM products WHERE tenant = ? AND sku = ?", item.sku)
-        shelves = {
-            (variant.size, variant.option): variant.shelf
+        stock_keys = {
+            (variant.size, variant.option): variant.stock_key
             for variant in _PRODUCT.validate_json(row["body"]).variants
         }
         self.db.write(
@@ -139,5 +139,5 @@ class Goods(Repository):
             item.quantity,
             self.tenant,
             item.sku,
-            shelves.get((item.size, item.option)),
+            stock_keys.get((item.size, item.option)),
         )

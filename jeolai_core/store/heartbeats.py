@@ -1,4 +1,4 @@
-"""Tells work that is under way from work that nobody will finish.
+"""Heartbeats, which show whether the process that began some work is still running.
 
 A row that stands for unfinished work names its holder: a process, and one piece of work in it.
 Each process counts up a heartbeat in the database. No clocks are compared.
@@ -38,7 +38,7 @@ class Heartbeats:
 
     @contextmanager
     def holding(self) -> Iterator[str]:
-        """A holder's name, good until the block ends. What it leaves open is then recovered."""
+        """A new holder name, valid until the block ends. Rows that still name it are recovered."""
         holder = f"{self.id}/{secrets.token_hex(8)}"
         self._working.add(holder)
         try:
@@ -47,7 +47,7 @@ class Heartbeats:
             self._working.remove(holder)
 
     def abandoned(self, holders: Iterable[str]) -> set[str]:
-        """Read the holders' rows first, in the same transaction, or one may have just finished."""
+        """The holders that are gone. Read their rows in this transaction, or one may have ended."""
         if not (waiting := set(holders) - self._working):
             return set()
         others = self.others()
@@ -58,7 +58,7 @@ class Heartbeats:
         return set(self._replicas.beats()) - {self.id}
 
     def forget_others(self) -> None:
-        """For a process that knows by other means that it is alone."""
+        """For a process that knows that it is the only one."""
         for replica in self.others():
             self._replicas.remove(replica)
 

@@ -11,7 +11,7 @@ from pydantic import StringConstraints, TypeAdapter
 
 from jeolai_core.base.errors import SetupError
 from jeolai_core.base.settings import Settings
-from jeolai_core.store.opening import using
+from jeolai_core.store.opening import explain_file_errors
 from jeolai_core.store.replicas import Replicas
 
 FILE_NAME = "secrets.json"
@@ -26,10 +26,10 @@ class Keys:
     cookie_key: Secret = field(repr=False)
 
 
-def kept_keys(settings: Settings) -> Keys:
-    """Made once, and kept where only the owner can read them."""
+def _stored_keys(settings: Settings) -> Keys:
+    """Generated at the first start, in a file that only its owner can read."""
     path = settings.data_path / FILE_NAME
-    with using(path), FileLock(path.with_suffix(".lock")):
+    with explain_file_errors(path), FileLock(path.with_suffix(".lock")):
         if not path.exists():
             made = {name: secrets.token_urlsafe(32) for name in Keys.__dataclass_fields__}
             unfinished = path.with_suffix(".new")
@@ -44,14 +44,14 @@ def kept_keys(settings: Settings) -> Keys:
 
 
 def load_keys(settings: Settings, replicas: Replicas) -> Keys:
-    """What the environment sets comes before what is kept."""
-    kept = kept_keys(settings)
+    """The environment overrides the stored keys."""
+    stored = _stored_keys(settings)
     api, instructor = settings.api_token, settings.instructor_token
     shared = bool(settings.postgres_url)  # a cookie must be good on every replica
     keys = Keys(
-        api.get_secret_value() if api else kept.api_token,
-        instructor.get_secret_value() if instructor else kept.instructor_token,
-        replicas.agree_on("cookie_key", kept.cookie_key) if shared else kept.cookie_key,
+        api.get_secret_value() if api else stored.api_token,
+        instructor.get_secret_value() if instructor else stored.instructor_token,
+        replicas.agree_on("cookie_key", stored.cookie_key) if shared else stored.cookie_key,
     )
     if keys.api_token == keys.instructor_token:
         raise SetupError("JEOLAI_API_TOKEN and JEOLAI_INSTRUCTOR_TOKEN must differ.")

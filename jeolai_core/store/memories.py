@@ -8,7 +8,7 @@ from jeolai_core.base.records import Moment, Record
 from jeolai_core.base.terms import Category, Role
 from jeolai_core.store.repository import Repository
 
-_SHOWN = "SELECT id, fact, category, role, actor AS actor_id, at AS created_at FROM memories"
+_SELECT = "SELECT id, fact, category, role, actor AS actor_id, at AS created_at FROM memories"
 
 
 class Memory(Record):
@@ -21,7 +21,7 @@ class Memory(Record):
 
 
 class Entry(NamedTuple):
-    """A fact with what it is found by. A recall reads thousands, so this is a plain tuple."""
+    """A fact with its search terms and vector. A recall reads thousands, so it is a tuple."""
 
     id: str
     fact: str
@@ -47,16 +47,16 @@ class Facts(Repository):
 
     def erase(self, memory_id: str) -> None:
         """The text, its terms and its vector are one row. pgvector's copy goes with it."""
-        self.db.write("DELETE FROM memories WHERE tenant = ? AND id = ?", self.tenant, memory_id)
+        self.delete("memories", id=memory_id)
 
     def find(self, memory_id: str) -> Memory | None:
-        rows = self.select(f"{_SHOWN} WHERE tenant = ? AND id = ?", memory_id)
+        rows = self.select(f"{_SELECT} WHERE tenant = ? AND id = ?", memory_id)
         return Memory(**rows[0]) if rows else None
 
     def of_actor(self, actor: str, role: Role | None = None) -> list[Memory]:
         """The newest first."""
         only, values = (" AND role = ?", [role]) if role else ("", [])
-        sql = f"{_SHOWN} WHERE tenant = ? AND actor = ?{only} ORDER BY number DESC"
+        sql = f"{_SELECT} WHERE tenant = ? AND actor = ?{only} ORDER BY number DESC"
         return [Memory(**row) for row in self.select(sql, actor, *values)]
 
     def entries(self, actor: str, role: Role, model: str | None = None) -> list[Entry]:

@@ -28,7 +28,7 @@ class FactIndex:
     role: Role
 
     def holders(self, terms: Collection[str]) -> dict[str, list[str]]:
-        """The ids of the facts that hold each term. PostgreSQL quotes the terms itself."""
+        """The ids of the facts that have each term. PostgreSQL quotes the terms itself."""
         rows = self.db.query(
             "WITH asked AS MATERIALIZED (SELECT term,"
             " array_to_tsvector(ARRAY[left(term, 200)])::text::tsquery AS query"
@@ -49,7 +49,7 @@ class FactIndex:
         """The cosines of the closest facts, by id."""
         if len(query) > MOST_DIMENSIONS:
             return {}
-        self._catch_up(model, query.nbytes)
+        self._copy_missing_vectors(model, query.nbytes)
         rows = self.db.query(
             f"SELECT id, (SELECT -(embedding <#> (SELECT ?::text::vector)) {_INDEXED}) AS cosine"
             f" FROM memories m WHERE {_OWN} AND embedded_by = ? AND length(vector) = ?"
@@ -62,8 +62,8 @@ class FactIndex:
         )
         return {row["id"]: row["cosine"] for row in rows if row["cosine"] is not None}
 
-    def _catch_up(self, model: str, width: int) -> None:
-        """pgvector's copy comes from the stored bytes, so a copied database pays for no vector."""
+    def _copy_missing_vectors(self, model: str, width: int) -> None:
+        """pgvector's copy comes from the stored bytes, so nothing is embedded again."""
         rows = self.db.query(
             f"SELECT id, vector FROM memories m WHERE {_OWN} AND embedded_by = ?"
             f" AND length(vector) = ? AND (SELECT 1 {_INDEXED}) IS NULL",

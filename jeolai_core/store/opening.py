@@ -16,8 +16,8 @@ FILE_NAME = "jeolai.db"
 
 
 @contextmanager
-def using(path: Path) -> Iterator[None]:
-    """Around work on a file of the data folder, whose disk may be full or read-only."""
+def explain_file_errors(path: Path) -> Iterator[None]:
+    """Name the file and the cause when the data folder is full or read-only."""
     try:
         yield
     except OSError as error:

@@ -1,12 +1,12 @@
 """The models that the provider will not serve, because the key's quota or credit is spent."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from jeolai_core.base.messages import Spent
 from jeolai_core.store.repository import Repository
 
 STALE_S = 3600
-"""A model that nobody has asked for in this long may well be back, and no longer counts as out."""
+"""An outage is ignored this long after its retry time, because the model may well be back."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,14 +23,9 @@ class Outages(Repository):
         return {row["model"]: Outage(**row) for row in self.select(sql, self.clock.now() - STALE_S)}
 
     def save(self, outage: Outage) -> None:
-        self.db.write(
-            "INSERT INTO outages (tenant, model, cause, retry_at) VALUES (?, ?, ?, ?) ON CONFLICT"
-            " (tenant, model) DO UPDATE SET cause = excluded.cause, retry_at = excluded.retry_at",
-            self.tenant,
-            outage.model,
-            outage.cause,
-            outage.retry_at,
-        )
+        with self.db.together():
+            self.delete("outages", model=outage.model)
+            self.insert("outages", **asdict(outage))
 
     def clear(self) -> None:
-        self.db.write("DELETE FROM outages WHERE tenant = ?", self.tenant)
+        self.delete("outages")

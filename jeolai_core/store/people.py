@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from jeolai_core.store.repository import Repository
 
 _NAMED = "FROM people WHERE tenant = ? AND (rejoin_code IS NOT NULL OR simulated > removed)"
-"""Those who came through the page, and those of the rehearsal under way."""
+"""The people who joined through the page, and the simulated ones of the current rehearsal."""
 
 
 @dataclass(frozen=True, slots=True)

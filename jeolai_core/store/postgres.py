@@ -35,7 +35,7 @@ _KEEPALIVES = {"keepalives_idle": 10, "keepalives_interval": 5, "keepalives_coun
 
 
 def parameters(url: str) -> dict[str, Any]:
-    """For `psycopg.connect`. What the URL says comes first."""
+    """The arguments of `psycopg.connect`. The URL overrides the defaults."""
     try:
         given = conninfo_to_dict(url)
     except psycopg.Error:
@@ -47,6 +47,17 @@ def parameters(url: str) -> dict[str, Any]:
     return _DEFAULTS | _KEEPALIVES | given | {"autocommit": True}
 
 
+@contextmanager
+def connected(url: str) -> Iterator[psycopg.Connection]:
+    """One connection outside the pool, for a copy or a backup."""
+    try:
+        with psycopg.connect(**parameters(url)) as connection:
+            yield connection
+    except psycopg.Error as error:
+        cause = str(error).partition("\n")[0]
+        raise StorageError(f"PostgreSQL cannot be used: {cause}") from None
+
+
 class _Writer(threading.local):
     connection: Connection | None = None
 
@@ -56,7 +67,7 @@ class Postgres:
 
     def __init__(self, url: str, connections: int) -> None:
         options = parameters(url) | {"row_factory": dict_row, "cursor_factory": psycopg.RawCursor}
-        self._write_for("")
+        self._bind_to("")
         self._migrate(options)
         self._pool: ConnectionPool[Connection] = ConnectionPool(
             kwargs=options,
@@ -71,7 +82,7 @@ class Postgres:
 
     def of_tenant(self, tenant: str) -> Self:
         view = copy.copy(self)
-        view._write_for(tenant)
+        view._bind_to(tenant)
         return view
 
     def query(self, sql: str, *values: object) -> list[Row]:
@@ -79,7 +90,7 @@ class Postgres:
             statement = _numbered(sql), _storable(values)
             if connection := self._writer.connection:
                 return list(connection.execute(*statement).fetchall())
-            return list(self._first(stack, *statement).fetchall())
+            return list(self._execute_first(stack, *statement).fetchall())
 
     def write(self, sql: str, *values: object) -> int:
         with self.together(), _explained():
@@ -110,7 +121,7 @@ class Postgres:
 
     def ping(self) -> None:
         with _explained(), ExitStack() as stack:
-            self._first(stack, "SELECT 1", wait_s=PING_WAIT_S)
+            self._execute_first(stack, "SELECT 1", wait_s=PING_WAIT_S)
 
     def verify(self) -> None:
         if self.query("SHOW transaction_read_only") != [{"transaction_read_only": "off"}]:
@@ -136,7 +147,7 @@ class Postgres:
         finally:
             self._writer.connection = None
 
-    def _write_for(self, tenant: str) -> None:
+    def _bind_to(self, tenant: str) -> None:
         self._begin = _begin(f"tenant/{tenant}")
         self._nesting, self._writer, self._lock = Nesting(), _Writer(), threading.Lock()
 
@@ -147,7 +158,8 @@ class Postgres:
             raise StorageError(f"The database {_BUSY}")
         with _explained(), ExitStack() as stack:
             stack.callback(self._lock.release)
-            connection = self._writer.connection = self._first(stack, self._begin).connection
+            connection = self._execute_first(stack, self._begin).connection
+            self._writer.connection = connection
             try:
                 yield
                 if connection.execute("COMMIT").statusmessage != "COMMIT":
@@ -155,15 +167,15 @@ class Postgres:
             finally:
                 self._writer.connection = None
 
-    def _first(
+    def _execute_first(
         self,
         stack: ExitStack,
         sql: str,
         values: Sequence[object] | None = None,
         wait_s: float | None = None,
     ) -> psycopg.Cursor[DictRow]:
-        """Borrow a connection until `stack` ends, and run a statement that is safe to repeat."""
-        connection = self._borrow(wait_s)
+        """Take a connection until `stack` ends, and run a statement that is safe to repeat."""
+        connection = self._acquire(wait_s)
         try:
             try:
                 return connection.execute(sql, values, prepare=values is not None)
@@ -171,13 +183,13 @@ class Postgres:
                 if not connection.broken:
                     raise
             self._pool.drain()  # the server was restarted, so the others are dead too
-            connection, dead = self._borrow(wait_s), connection
-            self._give_back(dead)
+            connection, dead = self._acquire(wait_s), connection
+            self._release(dead)
             return connection.execute(sql, values, prepare=values is not None)
         finally:
-            stack.callback(self._give_back, connection)
+            stack.callback(self._release, connection)
 
-    def _borrow(self, wait_s: float | None) -> Connection:
+    def _acquire(self, wait_s: float | None) -> Connection:
         try:
             connection = self._pool.getconn(BRIEF_WAIT_S if self._outage.is_set() else wait_s)
         except PoolTimeout:
@@ -187,7 +199,7 @@ class Postgres:
         self._outage.clear()
         return connection
 
-    def _give_back(self, connection: Connection) -> None:
+    def _release(self, connection: Connection) -> None:
         with suppress(psycopg.Error):
             connection.rollback()
         self._pool.putconn(connection)

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from jeolai_core.store.database import Database
 
 CLAIM_S = 60
-"""After this long, the vectors that a dead replica set out to make are made by another."""
+"""After this long, another replica may make the vectors that a dead one had claimed."""
 _COSINE = np.dtype([("content", ">i8"), ("cosine", ">f4")])
 
 
@@ -48,7 +48,7 @@ class TermIndex(_Index):
         return int(row["id"])
 
     def add(self, catalog: int, start: int, make: Callable[[], Batch]) -> None:
-        """Unless another replica has added this batch, or has dropped the catalog."""
+        """Index a batch, unless another replica has done so, or has dropped the catalog."""
         wanted = (
             "SELECT 1 FROM search_catalogs WHERE id = ?"
             " AND NOT EXISTS (SELECT FROM search_batches WHERE catalog = id AND start = ?)"
@@ -122,7 +122,7 @@ class VectorIndex(_Index):
         return set(row["contents"] or ())
 
     def claim(self, model: str, contents: list[int]) -> list[int]:
-        """Those that nobody has made or is making. No lock is held while they are embedded."""
+        """Claim the vectors that nobody has made or is making, to embed them without a lock."""
         with self._writer.transaction():
             rows = self._writer.query(
                 "INSERT INTO search_vectors AS held (tenant, model, content)"

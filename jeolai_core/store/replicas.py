@@ -1,4 +1,4 @@
-"""What the processes on one database know of each other: who is alive, and whose turn it is."""
+"""The rows by which replicas coordinate: heartbeats, shared secrets and queues."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -35,6 +35,8 @@ class Replicas:
 
 
 class Place(NamedTuple):
+    """An entry in the queue `key`. Its holder is a name from `Heartbeats.holding`."""
+
     key: str
     holder: str
 
@@ -54,5 +56,4 @@ class Places(Repository):
         return [Place(**row) for row in self.select(sql)]
 
     def remove(self, place: Place) -> None:
-        sql = "DELETE FROM places WHERE tenant = ? AND key = ? AND holder = ?"
-        self.db.write(sql, self.tenant, *place)
+        self.delete("places", **place._asdict())

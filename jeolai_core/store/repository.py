@@ -20,8 +20,8 @@ class Repository:
         return self.db.query(sql, self.tenant, *values)
 
     def insert(self, table: str, **row: object) -> None:
-        marks = ", ?" * len(row)
-        sql = f"INSERT INTO {table} (tenant, {', '.join(row)}) VALUES (?{marks})"
+        columns = ["tenant", *row]
+        sql = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({marks(len(columns))})"
         self.db.write(sql, self.tenant, *row.values())
 
     def update(self, table: str, where: dict[str, object], **changes: object) -> int:
@@ -31,6 +31,11 @@ class Repository:
         values = [int(value) if isinstance(value, bool) else value for value in changes.values()]
         return self.db.write(sql, *values, self.tenant, *where.values())
 
+    def delete(self, table: str, **where: object) -> int:
+        conditions = "".join(f" AND {column} = ?" for column in where)
+        sql = f"DELETE FROM {table} WHERE tenant = ?{conditions}"
+        return self.db.write(sql, self.tenant, *where.values())
+
 
 def body_of(record: Record, **more: object) -> str:
     """A record as it is stored: JSON, with its money still in integers."""
@@ -38,4 +43,5 @@ def body_of(record: Record, **more: object) -> str:
 
 
 def marks(count: int) -> str:
+    """That many placeholders: `?, ?, ?`."""
     return ", ".join("?" * count)

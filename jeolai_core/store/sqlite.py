@@ -31,7 +31,7 @@ class Sqlite:
         self._path = path
         self._nesting, self._syncing = Nesting(), _Syncing()
         self._lock = threading.Lock()
-        self._locked_out = False
+        self._timed_out = False
         self._readers: queue.SimpleQueue[sqlite3.Connection] = queue.SimpleQueue()
         with self._explained():
             self._writer = self._connect()
@@ -115,14 +115,14 @@ class Sqlite:
             # IMMEDIATE takes the file's write lock now, so that what is read here stays true.
             self._writer.execute("BEGIN IMMEDIATE")
         except sqlite3.OperationalError:
-            self._wait_briefly(True)
+            self._set_lock_wait(timed_out=True)
             raise
-        self._wait_briefly(False)
+        self._set_lock_wait(timed_out=False)
 
-    def _wait_briefly(self, locked_out: bool) -> None:
-        if locked_out != self._locked_out:
-            self._locked_out = locked_out
-            wait_s = BRIEF_WAIT_S if locked_out else LOCK_WAIT_S
+    def _set_lock_wait(self, timed_out: bool) -> None:
+        if timed_out != self._timed_out:
+            self._timed_out = timed_out
+            wait_s = BRIEF_WAIT_S if timed_out else LOCK_WAIT_S
             self._writer.execute(f"PRAGMA busy_timeout = {wait_s * 1000:.0f}")
 
     @contextmanager

@@ -1,4 +1,4 @@
-"""Who the tenants are, and their tokens. These queries span tenants."""
+"""The tenants and their tokens. These queries span tenants."""
 
 from dataclasses import dataclass
 
@@ -20,7 +20,7 @@ _BUSY = """
 
 
 @dataclass(frozen=True)
-class Directory:
+class TenantDirectory:
     db: Database
 
     def add(self, name: str, now: float) -> bool:
@@ -39,7 +39,7 @@ class Directory:
         self.db.write("UPDATE tenants SET revoked_at = ? WHERE tenant = ?", now, name)
 
     def busy(self) -> set[str]:
-        """Those with work under way, or with an approval that waits."""
+        """The tenants with unfinished work, or with a pending approval."""
         return {row["tenant"] for row in self.db.query(_BUSY)}
 
     def add_token(self, token: Token, digest: str) -> None:

@@ -187,7 +187,7 @@ class SignIn:
                 raise SlowDown("Too many wrong codes. Try again in a minute.")
             if found := attempt():
                 return found
-            self._store.attempts.note(key)
+            self._store.attempts.add(key)
         raise NotSignedIn(f"That is not the right {what.replace('_', ' ')}.", code=what)
 
 

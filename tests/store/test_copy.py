@@ -142,7 +142,7 @@ def test_a_source_that_another_command_has_open_is_refused(shop, copy, tmp_path,
 
 
 def test_what_killed_processes_left_is_not_copied(shop, copy, source, database_url, monkeypatch):
-    monkeypatch.setattr(copying, "LISTEN_S", 0)
+    monkeypatch.setattr(copying, "HEARTBEAT_WAIT_S", 0)
     shop.app.close()
     on_sqlite(source, "INSERT INTO replicas (id, beats) VALUES ('killed', 7)")
     assert copy()["sessions"] == 1

@@ -79,7 +79,7 @@ def _products_html(products: Sequence[Product], currency: str) -> str:
     rows = [("SKU", "Name", "Category", "Price", "Sizes", "Stock")]
     for product in products:
         sizes = " ".join(dict.fromkeys(each.size for each in product.variants if each.size))
-        counts = {each.shelf: each.stock for each in product.variants if each.stock is not None}
+        counts = {each.stock_key: each.stock for each in product.variants if each.stock is not None}
         stock = f"{sum(counts.values()):,}" if counts else "not tracked"
         amount = price_text(product.in_units(product.price), currency)
         rows.append((product.sku, product.name, product.category, amount, sizes, stock))

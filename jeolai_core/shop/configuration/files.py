@@ -15,7 +15,7 @@ from jeolai_core.policy.schema import Policy
 from jeolai_core.shop.configuration.loading import load_rules
 from jeolai_core.shop.importers import read_promotions
 from jeolai_core.shop.promotions import Promotion
-from jeolai_core.store.rulebook import RuleFile
+from jeolai_core.store.rule_files import RuleFile
 
 CATALOG, PROMOTIONS = "catalog.csv", "promotions.csv"
 RULE_FILES = ("policy.yaml", "pricing.yaml", PROMOTIONS)

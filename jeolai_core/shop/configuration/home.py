@@ -21,7 +21,7 @@ from jeolai_core.shop.configuration.loading import apply_catalog, file_hash, usa
 from jeolai_core.shop.importers import CatalogReading
 from jeolai_core.store import Store
 from jeolai_core.store.goods import CatalogSource
-from jeolai_core.store.rulebook import RuleFile
+from jeolai_core.store.rule_files import RuleFile
 
 NOTE_NAME = "files-read.json"
 
@@ -41,7 +41,7 @@ class Home:
         self.stand_ins = {name for name in self._demo if not self._is_chosen(name)}
 
     def changed_rules(self) -> dict[str, RuleFile]:
-        stored = self._store.rulebook.files()
+        stored = self._store.rule_files.files()
         kept = self._kept_rules(stored)
         files = {name: read_file(self.paths[name]) for name in RULE_FILES if name not in kept}
         return {
@@ -55,7 +55,7 @@ class Home:
 
     def kept(self) -> list[str]:
         """The files that the database has of the shop's own, and this folder only stand-ins for."""
-        names, source = self._kept_rules(self._store.rulebook.files()), self._store.goods.source()
+        names, source = self._kept_rules(self._store.rule_files.files()), self._store.goods.source()
         if source and CATALOG in self.stand_ins:
             demo_hashes = {file_hash(self.paths[CATALOG]), *demo.record().files}
             names += [CATALOG] * (source.file_hash not in demo_hashes)
@@ -91,12 +91,14 @@ class Home:
         if stored and (stored.file_hash == source.file_hash or CATALOG in self.stand_ins):
             return False
         apply_catalog(self._store, SYSTEM, catalog, source)
-        self.know(CATALOG, source.file_hash, at_start=True)
+        self.mark_applied(CATALOG, source.file_hash, at_start=True)
         return True
 
-    def know(self, name: str, digest: str, at_start: bool = False) -> None:
+    def mark_applied(self, name: str, digest: str, at_start: bool = False) -> None:
         """After a reload on one replica, the others still have the earlier version."""
-        self._store.rulebook.know(name, digest, alone=at_start or not self._shared)
+        self._store.rule_files.mark_applied(
+            name, digest, forget_others=at_start or not self._shared
+        )
         self._mark_read(name, digest)
 
     def note_as_read(self) -> None:
@@ -135,7 +137,7 @@ class Home:
         self._mark_read(name, digest)
         if self._shared and (last := self._last_read.get(self._key(name))):
             return digest != last
-        return digest not in self._store.rulebook.known(name)
+        return digest not in self._store.rule_files.applied_hashes(name)
 
     def _key(self, name: str) -> str:
         settings = self._settings

@@ -19,7 +19,7 @@ from jeolai_core.shop.importers import CatalogReading
 from jeolai_core.shop.snapshot import CatalogSnapshot
 from jeolai_core.store import Store
 from jeolai_core.store.goods import CatalogSource
-from jeolai_core.store.rulebook import RuleFile
+from jeolai_core.store.rule_files import RuleFile
 
 PROBLEMS_SHOWN = 10
 
@@ -111,7 +111,7 @@ def apply_catalog(store: Store, who: str, catalog: Catalog, source: CatalogSourc
         earlier = store.goods.source()
         store.goods.apply(catalog, source)
         drop_unsold(store, who, catalog)
-        store.rulebook.stamp("catalog")
+        store.rule_files.new_version("catalog")
         after = {"source": source.name, "products": len(catalog)}
         store.audit.record(who, "catalog.apply", earlier and {"source": earlier.name}, after)
 
@@ -119,9 +119,9 @@ def apply_catalog(store: Store, who: str, catalog: Catalog, source: CatalogSourc
 def save_rules(store: Store, who: str, files: Mapping[str, RuleFile]) -> None:
     """Store those that differ. The audit has their hashes, since a policy can hold a key."""
     with store.transaction():
-        stored = store.rulebook.files()
+        stored = store.rule_files.files()
         if changed := {name: file for name, file in files.items() if file != stored.get(name)}:
-            store.rulebook.save(changed)
+            store.rule_files.save(changed)
             before = {name: stored[name].digest for name in changed if name in stored}
             after = {name: file.digest for name, file in changed.items()}
             store.audit.record(who, "rules.apply", before, after)

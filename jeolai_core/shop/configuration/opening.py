@@ -15,12 +15,12 @@ from jeolai_core.shop.configuration.loading import check_thinking, save_rules
 from jeolai_core.shop.configuration.sale_dates import restore_sale_dates
 from jeolai_core.shop.importers import CatalogReading, read_catalog
 from jeolai_core.store import Store
-from jeolai_core.store.rulebook import Edition
-from jeolai_core.store.tenants import Directory
+from jeolai_core.store.rule_files import ConfigVersion
+from jeolai_core.store.tenants import TenantDirectory
 
 
 class Stored(NamedTuple):
-    edition: Edition
+    version: ConfigVersion
     rules: ParsedRules
     catalog: Catalog
 
@@ -29,9 +29,9 @@ def read_stored(
     settings: Settings, store: Store, tool_names: Collection[str], clock: Clock
 ) -> Stored:
     """The edition is read first, so a change made meanwhile shows at the next check."""
-    edition = store.rulebook.edition()
-    rules = parse(store.rulebook.files(), {}, settings, tool_names, clock)
-    return Stored(edition, rules, store.goods.catalog())
+    version = store.rule_files.version()
+    rules = parse(store.rule_files.files(), {}, settings, tool_names, clock)
+    return Stored(version, rules, store.goods.catalog())
 
 
 def read_home(
@@ -45,7 +45,7 @@ def read_home(
         changed = home.changed_rules()
         on_disk = {name: home.paths[name] for name in changed}
         shop = parse(
-            store.rulebook.files() | changed, on_disk, settings, tool_names, clock
+            store.rule_files.files() | changed, on_disk, settings, tool_names, clock
         ).policy.shop
         return read_catalog(path, shop.currency, shop.today(clock))
 
@@ -54,7 +54,7 @@ def read_home(
         restore_sale_dates(store, home.paths[CATALOG])
     with store.transaction():
         _enrol(store, clock)
-        stored, changed = store.rulebook.files(), home.changed_rules()
+        stored, changed = store.rule_files.files(), home.changed_rules()
         shares = owner or not stored
         files = stored | (changed if shares else home.edited(changed))
         on_disk = {name: home.paths[name] for name in changed if files[name] is changed[name]}
@@ -63,15 +63,15 @@ def read_home(
         if shares:
             save_rules(store, SYSTEM, changed)
             for name, file in changed.items():
-                home.know(name, file.digest, at_start=True)
+                home.mark_applied(name, file.digest, at_start=True)
             home.note_as_read()
         taken = new_catalog[0] if new_catalog and home.take_catalog(*new_catalog) else None
-        edition = store.rulebook.edition()
-    return Stored(edition, rules, store.goods.catalog() if taken is None else taken)
+        version = store.rule_files.version()
+    return Stored(version, rules, store.goods.catalog() if taken is None else taken)
 
 
 def _enrol(store: Store, clock: Clock) -> None:
-    directory = Directory(store.db)
+    directory = TenantDirectory(store.db)
     directory.add(store.tenant, clock.now())
     if (tenant := directory.find(store.tenant)) and tenant.revoked_at is not None:
         raise SetupError(f"JEOLAI_TENANT: the tenant {store.tenant} was revoked.")

@@ -41,12 +41,12 @@ class ConfigurationSource:
             stored.catalog, finder, promotions, source.name if source else ""
         )
         guard, today = Guard(policy.guard, stored.catalog, embedder), policy.shop.today(store.clock)
-        self._held = stored.edition, _priced(Configuration(policy, pricing, snapshot, guard, today))
+        self._held = stored.version, _priced(Configuration(policy, pricing, snapshot, guard, today))
 
     def current(self) -> Configuration:
         """It costs one read by primary key. In a transaction, it stays true until the commit."""
-        store, (edition, config) = self._store, self._held
-        is_changed = store.rulebook.edition() != edition
+        store, (version, config) = self._store, self._held
+        is_changed = store.rule_files.version() != version
         if is_changed or config.today != config.policy.shop.today(store.clock):
             with store.transaction():
                 self._read()
@@ -75,7 +75,7 @@ class ConfigurationSource:
                     )
                     guard = Guard(old.policy.guard, catalog, self._embedder)
                     new = replace(old, snapshot=snapshot, guard=guard)
-                    self._held = store.rulebook.edition(), _priced(new)
+                    self._held = store.rule_files.version(), _priced(new)
                     yield
                 unused = old.snapshot.finder
             except BaseException:
@@ -90,9 +90,9 @@ class ConfigurationSource:
     def _read(self) -> None:
         store, (known, config) = self._store, self._held
         policy, pricing = config.policy, config.pricing
-        snapshot, guard, edition = config.snapshot, config.guard, store.rulebook.edition()
-        if edition.rules != known.rules:
-            files = store.rulebook.files()
+        snapshot, guard, version = config.snapshot, config.guard, store.rule_files.version()
+        if version.rules != known.rules:
+            files = store.rule_files.files()
             policy, pricing, promotions = parse(
                 files, {}, self._settings, self.tool_names, store.clock
             )
@@ -100,14 +100,14 @@ class ConfigurationSource:
                 replace(snapshot, promotions=promotions),
                 guard.with_rules(policy.guard),
             )
-        if edition.catalog != known.catalog and (source := store.goods.source()):
+        if version.catalog != known.catalog and (source := store.goods.source()):
             catalog = store.goods.catalog()
             guard = Guard(policy.guard, catalog, self._embedder)
             snapshot = CatalogSnapshot(
                 catalog, snapshot.finder, snapshot.promotions, source.name, indexed=False
             )
         today = policy.shop.today(store.clock)
-        self._held = edition, _priced(Configuration(policy, pricing, snapshot, guard, today))
+        self._held = version, _priced(Configuration(policy, pricing, snapshot, guard, today))
 
     def _index(self) -> None:
         """Give a catalog that another process stored its search index. This is slow."""
@@ -119,10 +119,10 @@ class ConfigurationSource:
             unused = open_finder(self._settings, self._store, snapshot.catalog, self._embedder)
             try:
                 with self._store.transaction():
-                    edition, config = self._held
+                    version, config = self._held
                     if config.catalog is snapshot.catalog:
                         indexed = replace(config.snapshot, finder=unused, indexed=True)
-                        self._held = edition, replace(config, snapshot=indexed)
+                        self._held = version, replace(config, snapshot=indexed)
                         unused = config.snapshot.finder
             finally:
                 unused.close()

@@ -12,7 +12,7 @@ from jeolai_core.policy import sessions
 from jeolai_core.shop import reports
 from jeolai_core.shop.configuration.files import on_disk
 from jeolai_core.shop.configuration.home import Home
-from jeolai_core.store.rulebook import RuleFile
+from jeolai_core.store.rule_files import RuleFile
 from jeolai_core.store.sessions import Session
 from jeolai_core.tools.agent import Agent
 from jeolai_core.workshop.lab import files
@@ -92,7 +92,7 @@ class Lab:
         A replay tries a changed rate on every recorded day. Here it is today's price alone.
         """
         by.must_not_be_reviewer()
-        settings, current = self._services.settings, self._store.rulebook.files()
+        settings, current = self._services.settings, self._store.rule_files.files()
         origins = {}
         if self._store.tenant == settings.tenant:  # edits that await a reload are not lost
             home = Home(settings, self._store)

@@ -80,7 +80,7 @@ class CatalogImport(Desk):
         with services.configuration.replacing_catalog(by.who, catalog, source):
             if digest:
                 home = Home(services.settings, store)
-                home.know(CATALOG, digest)
+                home.mark_applied(CATALOG, digest)
                 home.note_as_read()
             checkout.review_all(services)
             store.announce(ROOM)

@@ -93,7 +93,7 @@ class Controls(Desk):
             on_disk = home.changed_rules()
             new_files = {**on_disk, **(edited or {})}
             parse(
-                store.rulebook.files() | new_files,
+                store.rule_files.files() | new_files,
                 {name: home.paths[name] for name in new_files},
                 services.settings,
                 services.configuration.tool_names,
@@ -102,7 +102,7 @@ class Controls(Desk):
             old = self._rules()
             save_rules(store, by.who, new_files)
             for name, file in on_disk.items():
-                home.know(name, file.digest)
+                home.mark_applied(name, file.digest)
             home.note_as_read()
             new = self._rules()
             changed = [name for name in new if new[name] != old[name]]

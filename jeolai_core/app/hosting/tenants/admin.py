@@ -22,7 +22,7 @@ from jeolai_core.store import Store
 from jeolai_core.store.database import Database
 from jeolai_core.store.goods import CatalogSource
 from jeolai_core.store.opening import tenant_store
-from jeolai_core.store.tenants import Directory
+from jeolai_core.store.tenants import TenantDirectory
 from jeolai_core.tools.added import all_tools
 from jeolai_core.workshop.sign_in import digest
 
@@ -49,7 +49,7 @@ class Admin:
         self, settings: Settings, db: Database, clock: Clock, tools: Collection[str] = ()
     ) -> None:
         self._settings, self._db, self._clock = settings, db, clock
-        self._tool_names, self._directory = tools or all_tools(settings), Directory(db)
+        self._tool_names, self._directory = tools or all_tools(settings), TenantDirectory(db)
         self.home = settings.tenant
 
     def tenants(self) -> list[Tenant]:
@@ -75,7 +75,7 @@ class Admin:
     def demo_notice(self, name: str) -> str | None:
         """What of the demo is left out of this tenant's shop."""
         store = self._store(name)
-        rules = parse(store.rulebook.files(), {}, self._settings, self._tool_names, self._clock)
+        rules = parse(store.rule_files.files(), {}, self._settings, self._tool_names, self._clock)
         return left_out_notice(store.goods.catalog(), rules.promotions, rules.policy.shop.policies)
 
     def revoke(self, name: str) -> Tenant:
@@ -85,7 +85,7 @@ class Admin:
         store = self._store(name)
         with store.transaction():
             if (before := self._tenant(name, store)).revoked_at is None:
-                Directory(store.db).revoke(name, self._clock.now())
+                TenantDirectory(store.db).revoke(name, self._clock.now())
                 after = self._tenant(name, store)
                 store.audit.record(OPERATOR, "tenant.revoke", before.as_json(), after.as_json())
         return self._tenant(name)
@@ -106,13 +106,13 @@ class Admin:
         token = Token(id=token_id, tenant=tenant, role=role, holder=holder, created_at=now)
         secret = TOKEN_PREFIX + secrets.token_urlsafe(32)
         with store.transaction():
-            Directory(store.db).add_token(token, digest(secret))
+            TenantDirectory(store.db).add_token(token, digest(secret))
             store.audit.record(OPERATOR, "token.create", None, token.as_json())
         return token, secret
 
     def revoke_token(self, token_id: str) -> Token:
         store = self._store(_token(self._directory, token_id).tenant)
-        directory = Directory(store.db)
+        directory = TenantDirectory(store.db)
         with store.transaction():
             if (before := _token(directory, token_id)).revoked_at is None:
                 directory.revoke_token(token_id, self._clock.now())
@@ -125,10 +125,10 @@ class Admin:
         store, path = self._store(name), paths.get(CATALOG)
 
         def checked_rules() -> ParsedRules:
-            to_be = store.rulebook.files() | files
+            to_be = store.rule_files.files() | files
             return parse(to_be, paths, self._settings, self._tool_names, self._clock)
 
-        if name == self.home and not is_new and not store.rulebook.files():
+        if name == self.home and not is_new and not store.rule_files.files():
             raise Conflict(f"{name} gets its files from JEOLAI_HOME when JeolAI first starts.")
         catalog = None
         if path:
@@ -148,7 +148,7 @@ class Admin:
 
     def _enrol(self, store: Store) -> None:
         name = store.tenant
-        if name == self.home or not Directory(store.db).add(name, self._clock.now()):
+        if name == self.home or not TenantDirectory(store.db).add(name, self._clock.now()):
             raise Conflict(f"The name {name} is taken.", code="tenant_exists")
         if not store.workshops.all():
             store.workshops.start()
@@ -158,9 +158,11 @@ class Admin:
         return Store(self._db.of_tenant(name), name, self._clock)
 
     def _tenant(self, name: str, store: Store | None = None) -> Tenant:
-        directory = Directory(store.db) if store else self._directory
+        directory = TenantDirectory(store.db) if store else self._directory
         if name == self.home and not directory.find(name):  # before the first start
-            Directory(tenant_store(self._db, name, self._clock).db).add(name, self._clock.now())
+            TenantDirectory(tenant_store(self._db, name, self._clock).db).add(
+                name, self._clock.now()
+            )
         if tenant := directory.find(name) if TENANT_NAME.fullmatch(name) else None:
             return tenant
         raise NotFound("There is no such tenant. See `jeolai tenant list`.", code="unknown_tenant")
@@ -171,7 +173,7 @@ class Admin:
         return tenant
 
 
-def _token(directory: Directory, token_id: str) -> Token:
+def _token(directory: TenantDirectory, token_id: str) -> Token:
     if token := directory.token(token_id) if token_id.isprintable() else None:
         return token
     raise NotFound("No token has that id. See `jeolai token list`.", code="unknown_token")

@@ -10,7 +10,7 @@ from jeolai_core.app.hosting.tenants.admin import TOKEN_PREFIX, Admin
 from jeolai_core.app.hosting.upkeep import Chore, run_chores
 from jeolai_core.base.access import Caller
 from jeolai_core.base.errors import JeolError, NotFound, StorageError
-from jeolai_core.store.tenants import Directory
+from jeolai_core.store.tenants import TenantDirectory
 from jeolai_core.workshop.sign_in import digest, not_signed_in
 
 if TYPE_CHECKING:
@@ -30,7 +30,11 @@ class Tenants:
     """`app.tenants`, which is the same object for every tenant of the process."""
 
     def __init__(
-        self, directory: Directory, admin: Admin, open_tenant: Callable[[str], Opened], adopts: bool
+        self,
+        directory: TenantDirectory,
+        admin: Admin,
+        open_tenant: Callable[[str], Opened],
+        adopts: bool,
     ) -> None:
         """A process that `adopts` also opens the tenants whose pending work nobody asks about."""
         self.admin = admin

@@ -89,7 +89,11 @@ def test_a_signal_without_an_address_is_not_exported(collector):
 
 
 def test_a_trial_run_exports_nothing(exporting, tmp_path):
-    one_turn(open_app(Settings(home=tmp_path, embedding_model="off").apart(tmp_path / "trial")))
+    one_turn(
+        open_app(
+            Settings(home=tmp_path, embedding_model="off").with_scratch_database(tmp_path / "trial")
+        )
+    )
     assert exporting.requests == []
 
 

@@ -13,7 +13,7 @@ from jeolai_core.policy.schema import read_policy
 from jeolai_core.shop import demo
 from jeolai_core.shop.configuration.home import Home
 from jeolai_core.shop.importers import read_catalog, read_promotions
-from jeolai_core.store.rulebook import RuleFile
+from jeolai_core.store.rule_files import RuleFile
 from tests.app.hosting.tenants.mall import folder_with
 from tests.support import inside
 

@@ -126,14 +126,14 @@ def test_closing_the_home_lets_every_tenants_turns_finish(mall):
 def test_a_faulty_file_creates_and_changes_nothing(mall, name, text):
     paths = mall.paths({"catalog.csv": "name,price\nKettle,20\n", name: text})
     acme = mall.add("acme")
-    edition = inside.store(acme).rulebook.edition()
+    edition = inside.store(acme).rule_files.version()
     for act in (lambda: mall.admin.create("new", paths), lambda: mall.admin.update("acme", paths)):
         with pytest.raises(SetupError) as caught:
             act()
         shown = name if name == "promotions.csv" else str(paths[name])
         assert caught.value.message.startswith(shown)
     assert [each.name for each in mall.admin.tenants()] == ["acme", "default"]
-    assert inside.store(acme).rulebook.edition() == edition
+    assert inside.store(acme).rule_files.version() == edition
 
 
 def test_another_tenant_cannot_read_or_write_the_homes_files(mall, tmp_path):

@@ -11,7 +11,7 @@ from jeolai.api.requests import signed_router
 from jeolai.mcp_server import McpEndpoint
 from jeolai_core import CLIENT, INSTRUCTOR, Caller, JeolError
 from jeolai_core.base.errors import Forbidden
-from jeolai_core.store.tenants import Directory
+from jeolai_core.store.tenants import TenantDirectory
 from tests.app.hosting.tenants.mall import audited, hold
 from tests.support import inside
 from tests.support.shop import refused
@@ -159,12 +159,12 @@ def test_mcp_serves_the_tokens_tenant_and_no_reviewer(mall):
 
 
 def test_a_token_is_looked_up_off_the_event_loop(mall, monkeypatch):
-    look_up = Directory.token_with
+    look_up = TenantDirectory.token_with
 
     def checked(self, digest):
         with pytest.raises(RuntimeError, match="no running event loop"):
             asyncio.get_running_loop()
         return look_up(self, digest)
 
-    monkeypatch.setattr(Directory, "token_with", checked)
+    monkeypatch.setattr(TenantDirectory, "token_with", checked)
     assert mall.http("default").get("/room").status_code == 200

@@ -1,4 +1,4 @@
-"""A tenant's policy, prices and promotions, and the stamps that tell a replica it is behind."""
+"""A tenant's policy, price and promotion files, and the version of its configuration."""
 
 import hashlib
 import secrets
@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 from jeolai_core.store.repository import Repository
 
 
-class Edition(NamedTuple):
-    """Stamps are random, so that one from a transaction that failed is never seen again."""
+class ConfigVersion(NamedTuple):
+    """Each part is random, so that one from a transaction that failed is never used again."""
 
     rules: str = ""
     catalog: str = ""
@@ -25,12 +25,16 @@ class RuleFile(NamedTuple):
         return hashlib.sha256(self.content).hexdigest()
 
 
-class Rulebook(Repository):
-    def edition(self) -> Edition:
+class RuleFiles(Repository):
+    def version(self) -> ConfigVersion:
         rows = self.select("SELECT rules_stamp, catalog_stamp FROM tenants WHERE tenant = ?")
-        return Edition(rows[0]["rules_stamp"], rows[0]["catalog_stamp"]) if rows else Edition()
+        return (
+            ConfigVersion(rows[0]["rules_stamp"], rows[0]["catalog_stamp"])
+            if rows
+            else ConfigVersion()
+        )
 
-    def stamp(self, part: Literal["rules", "catalog"]) -> None:
+    def new_version(self, part: Literal["rules", "catalog"]) -> None:
         self.update("tenants", {}, **{f"{part}_stamp": secrets.token_hex(8)})
 
     def files(self) -> dict[str, RuleFile]:
@@ -39,18 +43,17 @@ class Rulebook(Repository):
 
     def save(self, files: Mapping[str, RuleFile]) -> None:
         for name, file in files.items():
-            self.db.write("DELETE FROM rule_files WHERE tenant = ? AND name = ?", self.tenant, name)
+            self.delete("rule_files", name=name)
             self.insert("rule_files", name=name, **file._asdict())
-        self.stamp("rules")
+        self.new_version("rules")
 
-    def known(self, name: str) -> set[str]:
-        """The hashes of the versions of a file that are no news."""
+    def applied_hashes(self, name: str) -> set[str]:
+        """The hashes of the versions of this file that have been applied."""
         sql = "SELECT hash FROM known_files WHERE tenant = ? AND name = ?"
         return {row["hash"] for row in self.select(sql, name)}
 
-    def know(self, name: str, digest: str, alone: bool) -> None:
-        if alone:
-            sql = "DELETE FROM known_files WHERE tenant = ? AND name = ?"
-            self.db.write(sql, self.tenant, name)
+    def mark_applied(self, name: str, digest: str, forget_others: bool) -> None:
+        if forget_others:
+            self.delete("known_files", name=name)
         sql = "INSERT INTO known_files (tenant, name, hash) VALUES (?, ?, ?) ON CONFLICT DO NOTHING"
         self.db.write(sql, self.tenant, name, digest)

@@ -1,4 +1,4 @@
-"""Rows that matter only for a while: rate limits, quotas, single-use links and receipts."""
+"""Rows that expire: rate limits, quotas, single-use links and idempotency keys."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -16,11 +16,13 @@ class Receipt(NamedTuple):
 
 
 class Attempts(Repository):
+    """Counts requests by key, for rate limits and quotas."""
+
     def in_last_minute(self, key: str) -> int:
         sql = "SELECT COUNT(*) AS count FROM attempts WHERE tenant = ? AND key = ? AND at > ?"
         return int(self.select(sql, key, self.clock.now() - MINUTE_S)[0]["count"])
 
-    def note(self, key: str) -> None:
+    def add(self, key: str) -> None:
         self.insert("attempts", key=key, at=self.clock.now())
 
     def allow(self, key: str, per_minute: int) -> bool:
@@ -53,6 +55,8 @@ class Attempts(Repository):
 
 
 class Links(Repository):
+    """Sign-in links that work once."""
+
     def add(self, digest: str, minutes: float) -> None:
         self.insert("links", hash=digest, expires_at=self.clock.now() + minutes * MINUTE_S)
 
@@ -62,6 +66,8 @@ class Links(Repository):
 
 
 class Receipts(Repository):
+    """The response to each request that came with an idempotency key."""
+
     def find(self, who: str, key: str) -> Receipt | None:
         sql = "SELECT fingerprint, body FROM receipts WHERE tenant = ? AND actor = ? AND key = ?"
         return next((Receipt(**row) for row in self.select(sql, who, key)), None)

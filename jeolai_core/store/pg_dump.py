@@ -9,7 +9,7 @@ from pathlib import Path
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from jeolai_core.base.errors import SetupError, StorageError
-from jeolai_core.store.direct import connected
+from jeolai_core.store.postgres import connected
 
 # libpq has no environment variable for these, and anyone on the machine can read a command line.
 OTHER_SECRETS = {"sslpassword", "oauth_client_secret", "scram_client_key", "scram_server_key"}
