@@ -19,8 +19,7 @@ from statistics import quantiles
 
 import yaml
 
-from jeolai_core import JeolAI, Settings, open_app
-from jeolai_core.base.access import CLIENT
+from jeolai_core import CLIENT, JeolAI, Settings, open_app
 from jeolai_core.memory import Notebook
 from jeolai_core.memory.ranking import index_of
 from jeolai_core.memory.supersede import superseded_by, twin_of

@@ -28,9 +28,9 @@ from typing import Any
 from google import genai
 from google.genai import types
 
-from jeolai_core import CLIENT, JeolAI, Settings, open_app
+from jeolai_core import CLIENT, ChatContext, JeolAI, Settings, open_app
 from jeolai_core.base.messages import Json
-from jeolai_core.models.prompt import ChatContext, system_prompt
+from jeolai_core.models.prompt import system_prompt
 from jeolai_core.text.embeddings import local_embedder
 from jeolai_core.tools import BUILT_IN
 from tests.support import inside

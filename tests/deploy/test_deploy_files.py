@@ -10,7 +10,8 @@ import yaml
 
 from jeolai.api import create_api
 from jeolai.cli import commands
-from jeolai_core.base.settings import DEFAULT_EMBEDDING_MODEL, Settings, read_settings
+from jeolai_core import Settings
+from jeolai_core.base.settings import DEFAULT_EMBEDDING_MODEL, read_settings
 from tests.support import ROOT
 
 

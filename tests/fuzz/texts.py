@@ -20,8 +20,10 @@ LETTERS = ["a", "A", "é", "İ", "ı", "ſ", "K", "ß", "ﷺ", "\u0301", "\u200b
 
 def words_of(*patterns):
     """The words and short phrases in the strings of these files of `jeolai_core`."""
+    matches = {each: list((ROOT / "jeolai_core").glob(each)) for each in patterns}
+    assert all(matches.values()), f"A pattern names no file: {matches}"
     found = set()
-    for path in (path for each in patterns for path in (ROOT / "jeolai_core").glob(each)):
+    for path in (path for paths in matches.values() for path in paths):
         nodes = list(ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
         docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
         for node in set(nodes) - docstrings:

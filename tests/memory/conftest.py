@@ -1,7 +1,6 @@
 import pytest
 
-from jeolai_core.base.access import CLIENT
-from jeolai_core.models.prompt import ChatContext
+from jeolai_core import CLIENT, ChatContext
 from jeolai_core.tools import BUILT_IN
 from jeolai_core.tools.memory import remember_fact, search_memory
 from tests.support.scripted import ScriptedModel, calls

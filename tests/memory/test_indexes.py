@@ -3,8 +3,7 @@
 import numpy as np
 import pytest
 
-from jeolai_core import Settings
-from jeolai_core.base.access import CLIENT
+from jeolai_core import CLIENT, Settings
 from jeolai_core.memory.lookup import open_lookup
 from jeolai_core.memory.ranking import by_meaning, index_of
 from jeolai_core.store.copying import copy_workshop

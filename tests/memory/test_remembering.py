@@ -2,12 +2,12 @@ import json
 
 import pytest
 
-from jeolai_core import Caller
-from jeolai_core.base.access import CLIENT, INSTRUCTOR
+from jeolai_core import CLIENT, INSTRUCTOR, Caller
 from jeolai_core.base.errors import Forbidden, NotFound
 from jeolai_core.memory import facts as notebook
 from tests.support import inside
 from tests.support.scripted import calls
+from tests.support.shop import room_audit
 
 pytestmark = pytest.mark.engine("sqlite", "postgres")
 
@@ -108,9 +108,8 @@ def test_forgetting_erases_the_row_and_the_audit_has_no_text(shop):
     shop.tell("I live in Zanzibar", "profile")
     memory_id = shop.tell("I live in Timbuktu", "profile")["remembered"]["id"]
     shop.app.memories.forget(SAM, memory_id)
-    store = inside.store(shop.app)
-    assert store.db.query("SELECT * FROM memories") == []
-    audit = [entry.as_json() for entry in store.audit.of_workshop(1)]
+    assert inside.store(shop.app).db.query("SELECT * FROM memories") == []
+    audit = [vars(entry) for entry in room_audit(shop.app)]
     assert (audit[-1]["action"], audit[-1]["who"]) == ("memory.forget", "attendee:sam")
     assert [entry["action"] for entry in audit].count("memory.remember") == 2
     assert "Zanzibar" not in json.dumps(audit) and "Timbuktu" not in json.dumps(audit)

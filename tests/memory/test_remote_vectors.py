@@ -6,8 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from jeolai_core import Settings
-from jeolai_core.base.access import CLIENT, INSTRUCTOR
+from jeolai_core import CLIENT, INSTRUCTOR, Settings
 from jeolai_core.base.clock import Clock
 from jeolai_core.base.errors import SetupError
 from jeolai_core.memory import check_memory_model

@@ -12,6 +12,7 @@ from jeolai_core.models.outages import current_notice
 from tests.support import inside
 from tests.support.refusals import DAILY_QUOTA, NO_CREDIT, gemini_quota, openai_error, refusal
 from tests.support.script import call, say, status, tokens
+from tests.support.shop import room_audit
 
 ECONOMY, CAPABLE = "gemini-3.5-flash-lite", "gemini-3.8-flash"
 ASK = "Show me tents"
@@ -63,7 +64,7 @@ def test_the_room_leaves_the_provider_alone_and_finds_it_back(shopper_on):
         back = shopper.say(ASK, say("Back again."))
         assert (back.reply, back.notice, len(nudges)) == ("Back again.", None, 2)
     assert current_notice(inside.store(app), inside.config(app)) is None
-    audited = [each.action for each in inside.store(app).audit.of_workshop(1)]
+    audited = [each.action for each in room_audit(app)]
     assert [each for each in audited if "provider" in each] == ["provider.out", "provider.back"]
     replay = app.lab.replay(INSTRUCTOR, shopper.session)
     assert (replay.cost, replay.cost_exact, replay.changes) == (shopper.spent, True, [])

@@ -8,8 +8,8 @@ import google.auth
 import pytest
 from google.auth.exceptions import DefaultCredentialsError
 
+from jeolai_core import Settings
 from jeolai_core.base.errors import SetupError
-from jeolai_core.base.settings import Settings
 from jeolai_core.models.providers import open_model
 from tests.support import ROOT
 from tests.support.adapters import line_to
@@ -78,7 +78,7 @@ def test_only_the_chosen_sdk_is_imported(provider, sdk):
     program = f"""
 import sys
 from jeolai_core.models.providers import open_model
-from jeolai_core.settings import Settings
+from jeolai_core import Settings
 open_model(Settings(_env_file=None, provider="{provider}", {provider}_api_key="dummy"))
 print(*[name for name in ("google.genai", "openai") if name in sys.modules])
 """

@@ -11,8 +11,8 @@ from jeolai_core import CLIENT, INSTRUCTOR, Arguments, Caller, ToolContext, tool
 from jeolai_core.base.messages import Usage
 from jeolai_core.base.periods import PERIODS, period_keys, resets_on
 from jeolai_core.models.size import request_bytes
-from jeolai_core.policy.budget import Meter
 from jeolai_core.workshop.sign_in import admit
+from tests.support import inside
 from tests.support.scripted import FakeClock, ScriptedModel, calls, says
 from tests.support.shop import CALL_COST, FILES, NO_GUARD, Shop, at_once, refused
 
@@ -139,7 +139,7 @@ def test_racing_turns_on_two_replicas_never_exceed_a_period_budget(make_app, per
 
 def test_two_replicas_cannot_both_reserve_the_last_of_a_budget(make_app, monkeypatch):
     """Left to chance, two replicas almost never meet between reading a budget and reserving it."""
-    both_have_read, reserve = threading.Barrier(2), Meter.reserve
+    both_have_read = threading.Barrier(2)
 
     def linger(*arguments):
         with suppress(threading.BrokenBarrierError):
@@ -154,7 +154,9 @@ def test_two_replicas_cannot_both_reserve_the_last_of_a_budget(make_app, monkeyp
         make_app(ScriptedModel(dearest), policy=policy, files=FILES, clock=FakeClock())
         for _ in range(2)
     ]
-    monkeypatch.setattr(Meter, "reserve", linger)
+    ledger = type(inside.store(apps[0]).ledger)
+    reserve = ledger.reserve
+    monkeypatch.setattr(ledger, "reserve", linger)
     answers = at_once(*[partial(app.chat, CLIENT, "hello") for app in apps])
     assert 0 < sum(answer.usage.cost for answer in answers) <= 8_000_000
 

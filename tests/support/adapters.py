@@ -2,8 +2,8 @@
 
 from contextlib import contextmanager
 
+from jeolai_core import Settings
 from jeolai_core.base.messages import Message, Request, ToolResult, ToolSpec
-from jeolai_core.base.settings import Settings
 from jeolai_core.models.providers import open_model
 from tests.support.gemini_server import GeminiServer
 from tests.support.openai_server import OpenAIServer

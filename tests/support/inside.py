@@ -21,9 +21,9 @@ def embedder(app):
     return app.services.embedder
 
 
-def budget(app):
-    """What reserves and settles."""
-    return app._agent.meter
+def smallest_call(app):
+    """The nano-dollars that a budget must have left for any model call to be made."""
+    return app._agent.meter.smallest_call()
 
 
 def services(app):

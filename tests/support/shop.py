@@ -1,8 +1,10 @@
 """A shop small enough to check by hand, and the few things that tests do in it."""
 
+import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from types import SimpleNamespace
 
 import pytest
 
@@ -122,6 +124,12 @@ class Shop:
     @property
     def audit(self):
         return self.app.audit(INSTRUCTOR, self.session)
+
+
+def room_audit(app):
+    """The whole audit log of this workshop, as the instructor exports it."""
+    exported = json.loads(app.room.export(INSTRUCTOR, "json", "audit").content)
+    return [SimpleNamespace(**entry) for entry in exported["audit"]]
 
 
 def adding(product, **more):

@@ -2,9 +2,9 @@
 
 import pytest
 
+from jeolai_core import Settings
 from jeolai_core.app.evaluation import evaluate
 from jeolai_core.base.product import Catalog, Product, Variant
-from jeolai_core.base.settings import Settings
 from jeolai_core.guard.topic import Guard
 from jeolai_core.shop.starters import OFF_TOPIC, starter_prompts
 from jeolai_core.workshop.evaluation import SHIPPED, read_conversations

@@ -12,8 +12,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from jeolai_core import Settings, open_app
-from jeolai_core.base.access import INSTRUCTOR
+from jeolai_core import INSTRUCTOR, Settings, open_app
 from tests.support import SHARED
 from tests.support.scripted import FakeClock, ScriptedModel, calls, says
 

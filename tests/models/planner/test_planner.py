@@ -3,8 +3,7 @@ import random
 
 import pytest
 
-from jeolai_core import Settings, open_app
-from jeolai_core.base.access import CLIENT
+from jeolai_core import CLIENT, Settings, open_app
 from jeolai_core.base.messages import Message, Request, ToolCall, ToolResult
 from jeolai_core.base.product import Catalog
 from jeolai_core.models.planner import Planner

@@ -4,7 +4,7 @@ import signal
 
 import pytest
 
-from jeolai_core.base.access import CLIENT
+from jeolai_core import CLIENT
 from jeolai_core.base.errors import SetupError
 from jeolai_core.shop.search import Filters, failover
 from jeolai_core.shop.search.failover import ANSWERED

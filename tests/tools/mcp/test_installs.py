@@ -1,7 +1,7 @@
 import pytest
 
-from jeolai_core import CLIENT, INSTRUCTOR, Caller
-from jeolai_core.base.errors import BadRequest, Conflict, Forbidden, JeolError
+from jeolai_core import CLIENT, INSTRUCTOR, Caller, JeolError
+from jeolai_core.base.errors import BadRequest, Conflict, Forbidden
 from jeolai_core.tools.mcp.hosts import checked_url
 from tests.support.mcp_peer import Peer
 

@@ -7,6 +7,7 @@ from jeolai_core.base.errors import SetupError
 from jeolai_core.base.settings import shipped
 from tests.support import inside
 from tests.support.scripted import FakeClock
+from tests.support.shop import room_audit
 
 pytestmark = pytest.mark.engine("sqlite", "postgres")
 
@@ -52,7 +53,7 @@ def test_only_the_instructor_downloads_the_mcp_section(make_app):
 def test_applying_is_audited_and_outlives_a_restart(make_app):
     app = make_app()
     assert app.lab.apply(INSTRUCTOR, {"budget_cap": 2}) == ["policy.yaml"]
-    entry = inside.store(app).audit.of_workshop(1)[-1]
+    entry = room_audit(app)[-1]
     assert (entry.who, entry.after["budgets"]["session"]) == ("instructor", "2")
     assert app.policy.budgets.session == 2
     app.close()

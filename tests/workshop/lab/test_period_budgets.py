@@ -16,7 +16,7 @@ def paid(replay):
 
 
 def room_for_one_call(shop):
-    return (inside.budget(shop.app).smallest_call() + CALL_COST * 0.9) / 1e9
+    return (inside.smallest_call(shop.app) + CALL_COST * 0.9) / 1e9
 
 
 @pytest.mark.parametrize(

@@ -135,17 +135,17 @@ def test_a_lost_call_is_billed_at_the_new_reservation(record):
     assert replay.cost_exact
 
 
-def test_a_call_that_a_crash_left_open_is_replayed(record, make_app):
+def test_a_call_that_a_crash_left_open_is_replayed(record, make_app, monkeypatch):
     recording = record()
-    meter = inside.budget(recording.app)
 
     def die(*_):
         raise OSError
 
-    meter.settle = die
-    with pytest.raises(Exception, match="went wrong"):
-        recording.say("hello")
-    recording.app.close()
+    with monkeypatch.context() as patch:
+        patch.setattr(type(inside.store(recording.app).ledger), "settle", die)
+        with pytest.raises(Exception, match="went wrong"):
+            recording.say("hello")
+        recording.app.close()
     app = make_app(ScriptedModel(), clock=recording.clock)
     replay = app.lab.replay(INSTRUCTOR, recording.id)
     assert replay.cost == app.budget(INSTRUCTOR, recording.id).real_spent > CALL
@@ -179,7 +179,7 @@ def test_a_web_search_follows_the_tier(make_app):
 def test_the_room_shares_its_budget(record):
     recording = record().say("hello")
     recording.app.chat(INSTRUCTOR, "hello", actor_id="bob")
-    smallest = inside.budget(recording.app).smallest_call()
+    smallest = inside.smallest_call(recording.app)
     changes = {"budgets": {"room": (smallest + CALL // 2) / 1e9}}
     replay = recording.app.lab.replay(INSTRUCTOR, None, changes)
     assert [turn.tier for turn in replay.turns] == ["normal", "exhausted"]

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import pytest
 
 from jeolai_core import INSTRUCTOR, Caller, JeolAI
-from tests.support import inside
 from tests.support.scripted import FakeClock, ScriptedModel
+from tests.support.shop import room_audit
 
 FILES = {
     "catalog.csv": "sku,name,category,price,inventory\n"
@@ -73,8 +73,6 @@ def join():
 @pytest.fixture
 def audited():
     def audited(app, action):
-        store = inside.store(app)
-        entries = store.audit.of_workshop(store.workshops.current().number)
-        return [entry for entry in entries if entry.action == action]
+        return [entry for entry in room_audit(app) if entry.action == action]
 
     return audited

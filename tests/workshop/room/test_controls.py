@@ -7,6 +7,7 @@ from jeolai_core.base.errors import BadRequest, Conflict, Forbidden, SetupError,
 from jeolai_core.workshop.room import Room
 from tests.support import inside
 from tests.support.scripted import ScriptedModel, says
+from tests.support.shop import room_audit
 
 pytestmark = pytest.mark.engine("sqlite", "postgres")
 
@@ -62,11 +63,11 @@ def test_every_method_is_for_the_instructor_only(app, by):
     ],
 )
 def test_every_control_is_audited_and_reaches_open_pages(app, name):
-    session, heard, store = app.new_session(CLIENT, "sam"), [], inside.store(app)
+    session, heard = app.new_session(CLIENT, "sam"), []
     with inside.store(app).feed.watching(session, heard.append):
         getattr(app.room, name)(INSTRUCTOR, *CALLS[name])
     assert heard
-    assert "instructor" in [entry.who for entry in store.audit.of_workshop(1)]
+    assert "instructor" in [entry.who for entry in room_audit(app)]
 
 
 def test_without_self_service_an_attendee_neither_slides_nor_approves(app, join):

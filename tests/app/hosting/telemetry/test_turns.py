@@ -4,12 +4,11 @@ import json
 
 import pytest
 
-from jeolai_core import CLIENT, JeolError
+from jeolai_core import CLIENT, Arguments, JeolError, ToolContext, tool
 from jeolai_core.app.hosting.telemetry.variables import CAPTURE
 from jeolai_core.base.errors import StorageError
 from jeolai_core.base.messages import Usage
 from jeolai_core.base.money import from_nanos
-from jeolai_core.tools.registry import Arguments, ToolContext, tool
 from tests.support.gemini_server import GeminiServer
 from tests.support.script import say
 from tests.support.scripted import calls, says
@@ -222,7 +221,7 @@ def talk_of_zebras(shop):
 def test_no_text_leaves_by_default(exporting, send_to, make_app, choice):
     send_to(exporting, **{CAPTURE: choice})
     shop = Shop(make_app)
-    actor = shop.store.sessions[shop.session].actor
+    actor = shop.me.actor_id
     talk_of_zebras(shop)
 
     assert exporting.named("grounding")[0].attributes["jeolai.grounding.withheld"] == 1

@@ -7,9 +7,8 @@ from starlette.testclient import TestClient
 
 from jeolai_core import INSTRUCTOR
 from jeolai_core.app.hosting.tenants.admin import files_in
-from tests.support import inside
 from tests.support.scripted import FakeClock, ScriptedModel
-from tests.support.shop import FILES, NO_GUARD
+from tests.support.shop import FILES, NO_GUARD, room_audit
 
 
 def folder_with(parent, files, policy=None):
@@ -30,7 +29,7 @@ def hold(app, session="s1", actor="sam"):
 
 
 def audited(app, prefix):
-    entries = inside.store(app).audit.of_workshop(1)
+    entries = room_audit(app)
     return [(entry.who, entry.action) for entry in entries if entry.action.startswith(prefix)]
 
 

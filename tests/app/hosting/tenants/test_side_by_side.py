@@ -5,6 +5,7 @@ import threading
 import pytest
 
 from jeolai_core import CLIENT, INSTRUCTOR
+from jeolai_core.base.clock import utc_day
 from jeolai_core.base.errors import SetupError
 from tests.app.hosting.tenants.mall import audited, hold
 from tests.support import inside
@@ -43,9 +44,8 @@ def test_a_tenant_that_nobody_calls_still_gets_its_recovery_and_expiry(mall):
     hold(acme)
     store = inside.store(acme)
     with store.transaction():
-        inside.budget(acme).reserve(
-            store.sessions["s1"], inside.budget(acme).today(), "model", 5, "killed/work"
-        )
+        today = utc_day(mall.clock.now())
+        store.ledger.reserve(store.sessions["s1"], today, "model", ["any"], 5, "killed/work")
     mall.restart()
     mall.clock.sleep(3600)
     mall.home.tenants.keep_up()
