@@ -10,9 +10,8 @@ from pydantic_core import to_json
 
 from jeolai_core.base.access import Caller
 from jeolai_core.base.records import Step, StepType
-from jeolai_core.base.terms import TIERS, Tier
+from jeolai_core.base.terms import Tier
 from jeolai_core.base.yaml_file import Section, read_yaml
-from jeolai_core.guard.secrets.kinds import LABELS
 from jeolai_core.services import Services
 from jeolai_core.store.sessions import Session
 
@@ -99,15 +98,12 @@ class _Reading:
     """The same for held calls, of any turn."""
     _unanswered: str | None = None
     """The message of a turn that has no reply yet."""
-    _tier: str | None = None
-    """Of a turn whose steps have no `own_tier`."""
 
     def read(self, step: Step, exercises: Sequence[Exercise]) -> None:
         if step.type == "request":
             self._start_turn(step.arguments["message"], exercises)
         elif step.type == "reply":
             self._unanswered = None
-        step = self._completed(step)
         outcome = self._outcome(step) if step.type == "tool" else None
         for number, exercise in enumerate(exercises):
             self.matched[number] = exercise.advance(self.matched.get(number, 0), step, outcome)
@@ -119,7 +115,7 @@ class _Reading:
             for number, exercise in enumerate(exercises):
                 if exercise.in_one_turn and self.matched.get(number) != len(exercise.done_when):
                     self.matched[number] = 0
-        self._unanswered, self._tier = message, None
+        self._unanswered = message
 
     def _outcome(self, step: Step) -> Outcome:
         status = step.result.get("status")
@@ -133,23 +129,6 @@ class _Reading:
             return "repeated"
         seen.add(result)
         return "held" if held else "done"
-
-    def _completed(self, step: Step) -> Step:
-        """A step that 0.1.0 stored lacks some fields. They are filled so that its ticks stay."""
-        assumed: dict[str, object] = {}
-        if step.type == "request" and step.result is None:
-            assumed["masked"] = [k for k in LABELS if LABELS[k] in step.arguments["message"]]
-        elif step.type == "approval" and step.name == "stale":
-            assumed["changed_by"] = "shopper"
-        elif step.type == "policy" and step.name in TIERS:
-            assumed["stronger_refused"] = step.arguments["wants_escalation"]
-            self._tier = None if step.own_tier else step.name
-        return step.model_copy(
-            update={
-                "result": assumed | (step.result or {}) if assumed else step.result,
-                "own_tier": step.own_tier or (self._tier if step.turn else None),
-            }
-        )
 
 
 class Exercises:

@@ -11,6 +11,7 @@ from tests.support.adapters import serving
 from tests.support.mcp_peer import Peer
 from tests.support.refusals import NO_CREDIT
 from tests.support.scripted import ScriptedModel, calls, says
+from tests.support.stored_steps import store_without_decisions
 
 NAMES = ("rejected", "plan", "stronger", "capped", "denied", "stale", "card", "out")
 """The shipped exercises, in their order."""
@@ -281,6 +282,15 @@ def test_a_file_in_the_first_release_s_words_still_works(make_app):
     assert ann.app.exercises.done(ann.by) == [True, True]
 
 
+def as_0_1_0_stored(step):
+    del step["own_tier"]
+    if step["type"] == "request":
+        step["result"] = None
+    elif step["result"]:
+        step["result"].pop("stronger_refused", None)
+        step["result"].pop("changed_by", None)
+
+
 def test_steps_as_the_first_release_stored_them_keep_their_ticks(make_app):
     ann = Ann(make_app())
     ann.has_a_checkout_held()
@@ -289,10 +299,7 @@ def test_steps_as_the_first_release_stored_them_keep_their_ticks(make_app):
     ann.says("Any promotions?")
     ticks = ann.ticks
     assert ticks == set(NAMES) - {"rejected", "denied"}
-    db = inside.store(ann.app).db
-    new_fields = "'$.own_tier', '$.result.stronger_refused', '$.result.changed_by'"
-    db.write(f"UPDATE steps SET body = json_remove(body, {new_fields})")
-    db.write("UPDATE steps SET body = json_set(body, '$.result', NULL) WHERE type = 'request'")
+    store_without_decisions(inside.store(ann.app), as_0_1_0_stored)
     ann.app.close()
     ann.app = make_app()
     assert ann.ticks == ticks
