@@ -1,28 +1,28 @@
-"""The lab: a recorded session under other rules, and one turn under the lens."""
+"""The lab: a recorded session under other rules, and one turn in detail."""
 
 from html import escape
 
 import streamlit as st
 
-from jeolai.ui.lab.bench import Bench, choose_recording
 from jeolai.ui.lab.controls import WhatIf, show_controls, show_reset
 from jeolai.ui.lab.follow import kept_current
 from jeolai.ui.lab.inside import show_inside
+from jeolai.ui.lab.page import LabPage, choose_recording
 from jeolai.ui.lab.what_if import show_what_if
 from jeolai.ui.navigation import asset
-from jeolai.ui.visit import show_refusal, signed_in
+from jeolai.ui.page import show_refusal, signed_in
 from jeolai_core.base.errors import BadRequest
 from jeolai_core.base.settings import shipped
 
 
 def show_header() -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="lab_header"):
-        notional = "No LLM: tokens and cost are notional" * (app.provider == "offline")
+        notional = "No LLM: tokens and cost are notional" if app.provider == "offline" else ""
         st.html(f"<h1>Policy lab</h1><small>{notional}</small>")
         st.page_link(shipped("pages/shop.py"), label="Back to the shop")
 
 
-def show_tabs(bench: Bench, what_if: WhatIf) -> None:
+def show_tabs(page: LabPage, what_if: WhatIf) -> None:
     st.html('<small class="aside">The rules to change are in the sidebar: press » above.</small>')
     show_refusal()
     first, second = st.tabs(["What if", "Inside a turn"], key="lab_tab", on_change="rerun")
@@ -30,7 +30,7 @@ def show_tabs(bench: Bench, what_if: WhatIf) -> None:
         try:
             if what_if.faults:
                 raise BadRequest(" ".join(what_if.faults))
-            (show_what_if if first.open else show_inside)(bench, what_if.changes)
+            (show_what_if if first.open else show_inside)(page, what_if.changes)
         except BadRequest as error:
             cause = escape(error.message)
             st.html(f'<div class="refusal" role="alert">Nothing is replayed. {cause}</div>')
@@ -41,13 +41,13 @@ app, by = signed_in()
 st.html(f"<style>{asset('lab/lab.css')}</style>")
 sidebar = st.sidebar.container(gap="xsmall", key="lab_controls")
 with sidebar:
-    bench = choose_recording(app, by)
+    page = choose_recording(app, by)
 
-with st.container(gap="xxsmall", key="lab"), kept_current(app, by, bench):
+with st.container(gap="xxsmall", key="lab"), kept_current(app, by, page):
     show_header()
-    if bench:
+    if page:
         with sidebar:
             what_if = show_controls(app)
-        show_tabs(bench, what_if)
+        show_tabs(page, what_if)
     else:
         st.info("There is nothing to replay yet. Send a few messages in the shop, then come back.")

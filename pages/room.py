@@ -6,17 +6,18 @@ from jeolai.ui import live
 from jeolai.ui.exercises import show_progress
 from jeolai.ui.navigation import asset
 from jeolai.ui.outside import show_outside_requests, show_servers
+from jeolai.ui.page import show_refusal, signed_in
 from jeolai.ui.room.catalog import show_catalog
 from jeolai.ui.room.charts import show_charts
 from jeolai.ui.room.controls import show_controls
 from jeolai.ui.room.frame import show_figures, show_room_slider
 from jeolai.ui.room.join import show_join
-from jeolai.ui.room.lectern import Lectern, keep_choices, remember, show_done
+from jeolai.ui.room.page import RoomPage, keep_choices, remember, show_done
 from jeolai.ui.room.people import show_people
 from jeolai.ui.room.person import show_person
 from jeolai.ui.room.queue import show_queue
-from jeolai.ui.visit import show_refusal, signed_in
 from jeolai_core.base.events import CONTROLS, ROOM, Topic
+from jeolai_core.workshop.room.overview import Glance
 
 SECTIONS = (
     "Join",
@@ -29,11 +30,11 @@ SECTIONS = (
     "Outside tools",
 )
 QUIET_REDRAW_S = 30
-"""The rate of burn falls while nothing happens."""
+"""The spend per minute falls while nothing happens, so a quiet room is redrawn too."""
 TOPICS: tuple[Topic, ...] = ("session", "spend")
 
-lectern = Lectern(*signed_in())
-if lectern.by.role != "instructor":
+page = RoomPage(*signed_in())
+if page.by.role != "instructor":
     st.info("This page is for the instructor. Everything that you need is in the shop.")
     st.html('<a href="/" target="_self">Go to the shop</a>')
     st.stop()
@@ -41,7 +42,7 @@ if lectern.by.role != "instructor":
 st.html(f"<style>{asset('room/room.css')}</style>")
 for topic in TOPICS:
     live.mark_drawn(CONTROLS, topic)
-keep_choices(lectern.room.glance(lectern.by).attendees)
+status = page.app.status()
 with st.sidebar:
     section = st.radio(
         "Section",
@@ -51,7 +52,6 @@ with st.sidebar:
         label_visibility="collapsed",
         on_change=remember(room_opened=None),
     )
-    show_room_slider(lectern)
 
 
 def redraw_what_changed() -> None:
@@ -61,37 +61,41 @@ def redraw_what_changed() -> None:
 
 
 @st.fragment(run_every=QUIET_REDRAW_S)
-def follow_the_room() -> None:
+def follow_the_room() -> Glance:
     """All that attendees can change. Only the open section is drawn."""
     live.listen(ROOM, redraw_what_changed)
-    glance, waiting = lectern.room.glance(lectern.by), lectern.room.approvals(lectern.by)
-    outside = lectern.app.outside.overview(lectern.by)
-    show_figures(lectern, glance, len(waiting) + len(outside.approvals) + len(outside.requests))
+    glance, waiting = page.room.glance(page.by), page.room.approvals(page.by)
+    keep_choices(glance.attendees)
+    outside = page.app.outside.overview(page.by)
+    show_figures(page, glance, len(waiting) + len(outside.approvals) + len(outside.requests))
     show_refusal()
     opened = glance.attendees.get(st.session_state.room_opened or "")
     with st.container(gap="xsmall", key=f"room_{section}_{bool(opened)}"):
         if opened:
-            show_person(lectern, opened)
+            show_person(page, opened)
         elif section == "People":
-            show_people(lectern, glance)
+            show_people(page, glance)
         elif section == "Approvals":
-            show_outside_requests(lectern.app, lectern.by, outside)
-            show_queue(lectern, waiting)
+            show_outside_requests(page.app, page.by, outside)
+            show_queue(page, waiting)
         elif section == "Outside tools":
-            show_servers(lectern.app, lectern.by, outside)
+            show_servers(page.app, page.by, outside)
         elif section == "Exercises":
-            show_progress(lectern.app, lectern.by)
+            show_progress(page.app, page.by)
         elif section == "Charts":
-            show_charts(lectern, glance)
+            show_charts(page, glance)
+    return glance
 
 
 with st.container(gap="xsmall"):
     with st.container(gap="xsmall"):
-        follow_the_room()
+        glance = follow_the_room()
     if section == "Join":
         show_join()
     elif section == "Controls":
-        show_controls(lectern)
+        show_controls(page, status, glance)
     elif section == "Catalog":
-        show_catalog(lectern)
+        show_catalog(page, status.config)
+with st.sidebar:
+    show_room_slider(page, status.config.policy)
 show_done()

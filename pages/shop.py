@@ -3,7 +3,7 @@
 import streamlit as st
 
 from jeolai.ui import live, outbox
-from jeolai.ui.basket import hear_cart_buttons, show_approval, show_cart, show_held
+from jeolai.ui.cart import hear_cart_buttons, show_approval, show_cart, show_held
 from jeolai.ui.chat import (
     lines_shown,
     restore_model_switch,
@@ -17,15 +17,16 @@ from jeolai.ui.gauges import show_gauges
 from jeolai.ui.header import show_header
 from jeolai.ui.memories import show_memories
 from jeolai.ui.outside import show_tool_approvals
+from jeolai.ui.page import open_shop_page, show_refusal
 from jeolai.ui.slider import show_slider
-from jeolai.ui.visit import own_visit, show_refusal
 
-visit = own_visit()
-app, by, session_id = visit.app, visit.by, visit.session_id
+page = open_shop_page()
+app, by, session_id = page.app, page.by, page.session_id
 live.mark_drawn(session_id, "session")
+status = app.status()
 view = app.view(by, session_id, lines_shown(session_id))
 restore_model_switch(view)
-confirmed = outbox.deliver(visit)
+confirmed = outbox.deliver(page)
 
 
 def redraw_what_changed() -> None:
@@ -40,28 +41,29 @@ def spend() -> None:
     live.mark_drawn(session_id, "spend")
     live.listen(session_id, redraw_what_changed)
     budget, totals = app.gauges(by, session_id)
-    show_gauges(app, budget, totals)
+    latest = app.status()
+    show_gauges(app, latest.config.policy, budget, totals)
     with slider_place:
-        show_slider(visit, budget)
+        show_slider(page, latest, budget)
 
 
 held_calls = app.outside.pending(by, session_id)
 approval_place, slider_place = st.sidebar.container(), st.sidebar.container(gap="xsmall")
 with approval_place:
     if view.approval and view.has_cart:
-        show_approval(visit, view.approval, view.may_decide)
-    show_tool_approvals(visit)
+        show_approval(page, view.approval, view.may_decide)
+    show_tool_approvals(page, held_calls)
 with st.sidebar:
-    show_memories(visit, visit.role)
-    show_exercises(visit)
+    show_memories(page, page.role)
+    show_exercises(page)
     show_mischief()
 
 with st.container(horizontal=True, key="screen"):
     with st.container(gap="xsmall", key="left"):
-        show_header(visit)
+        show_header(page, status)
         with st.container(height=420, border=False, autoscroll=True, gap="xxsmall", key="talk"):
             show_chat(view, view.has_cart, confirmed)
-            show_prompts(visit, view)
+            show_prompts(page, view, status.config.catalog)
         # Each part keeps its place, so that one which comes or goes does not empty the message box.
         with st.container(gap="xsmall"):
             if view.approval and view.has_cart:
@@ -69,10 +71,10 @@ with st.container(horizontal=True, key="screen"):
             elif held_calls:
                 show_held("Outside call", app.outside.may_decide(by, held_calls[0]))
             if view.has_cart:
-                show_cart(visit, view)
+                show_cart(page, view)
         show_refusal()
-        show_input(visit)
+        show_input(page)
     with st.container(gap="xsmall", key="right"):
-        hear_cart_buttons(visit)
+        hear_cart_buttons(page)
         spend()
         show_trace(view)

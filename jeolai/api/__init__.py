@@ -6,7 +6,7 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from jeolai.api import chat, health, lab, memories, outside, room, sessions, shop, usage
 from jeolai.api.failures import BODY_BYTES, HANDLERS, Failure
-from jeolai.api.requests import Tidy
+from jeolai.api.requests import QueryAndSizeCheck
 from jeolai.api.tracing import CallersTrace
 
 ROUTERS = (
@@ -32,7 +32,7 @@ def create_api() -> FastAPI:
         responses={"4XX": {"model": Failure}, "5XX": {"model": Failure}},
         middleware=[
             Middleware(CallersTrace),
-            Middleware(Tidy),
+            Middleware(QueryAndSizeCheck),
             Middleware(RequestBodyLimitMiddleware, max_body_size=BODY_BYTES),
         ],
     )

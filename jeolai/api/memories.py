@@ -4,8 +4,8 @@ from fastapi import Response
 from pydantic import BaseModel
 
 from jeolai.api.requests import App, By, Write, signed_router
+from jeolai_core.base.records import Memory
 from jeolai_core.base.terms import Role
-from jeolai_core.store.memories import Memory
 
 router = signed_router("memories")
 

@@ -35,7 +35,7 @@ class Body(BaseModel):
     )
 
 
-class Tidy:
+class QueryAndSizeCheck:
     """Lets a query use camelCase, and refuses a large body before any of it is read."""
 
     def __init__(self, app: ASGIApp) -> None:

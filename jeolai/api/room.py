@@ -4,7 +4,7 @@ from fastapi import Response
 from pydantic import BaseModel, Field, StrictBool
 
 from jeolai.api.requests import FOR_REVIEWERS, MOST_IDS, App, Body, By, Write, signed_router
-from jeolai_core.models.outages import Notice, current_notice
+from jeolai_core.models.outages import Notice
 from jeolai_core.workshop.room.approvals import Decided, Waiting
 from jeolai_core.workshop.room.export import Format, Table
 from jeolai_core.workshop.room.overview import RoomSession
@@ -39,10 +39,7 @@ class Results(BaseModel):
 @router.get("/room")
 def room(app: App, by: By) -> RoomSessions:
     """Every session of this workshop, with its budget, and what to do if the key is spent."""
-    return RoomSessions(
-        sessions=app.room.sessions(by),
-        provider_out=current_notice(app.services.store, app.services.config),
-    )
+    return RoomSessions(sessions=app.room.sessions(by), provider_out=app.status().provider_out)
 
 
 @router.post("/room/set-spend", response_model=RoomSessions)

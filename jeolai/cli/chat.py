@@ -11,10 +11,9 @@ from jeolai_core import INSTRUCTOR, JeolError, open_app
 from jeolai_core.base.settings import read_settings
 from jeolai_core.base.terms import Role
 from jeolai_core.guard.secrets.masking import mask
-from jeolai_core.shop.configuration.home import stored_notice
 
 if TYPE_CHECKING:
-    from jeolai.cli.seat import Seat
+    from jeolai.cli.terminal_chat import TerminalChat
 
 
 def chat(
@@ -26,48 +25,48 @@ def chat(
 ) -> None:
     """Chat in the terminal, and see each thought, tool call and cost."""
     from jeolai.cli.screen import Screen
-    from jeolai.cli.seat import Seat
+    from jeolai.cli.terminal_chat import TerminalChat
 
     settings = read_settings(catalog=catalog, promotions=promotions)
     # Closing the application lets a running turn finish, so Ctrl+C loses no reply and no bill.
     with suppress(KeyboardInterrupt), open_app(settings) as app:
-        seat = Seat(app, Screen(), actor, role, session)
-        _welcome(seat)
+        terminal = TerminalChat(app, Screen(), actor, role, session)
+        _welcome(terminal)
         with suppress(EOFError, KeyboardInterrupt):
             while True:
-                _take(seat, _next_line(seat))
-        seat.screen.line(f"\nTo carry on: jeolai chat --session {seat.session_id}", "dim")
+                _take(terminal, _next_line(terminal))
+        terminal.screen.line(f"\nTo carry on: jeolai chat --session {terminal.session_id}", "dim")
 
 
-def _welcome(seat: "Seat") -> None:
-    app, screen = seat.app, seat.screen
+def _welcome(terminal: "TerminalChat") -> None:
+    app, screen = terminal.app, terminal.screen
     model = "the offline planner: no LLM, and notional costs"
     model = model if app.provider == "offline" else app.provider
     screen.line(f"{app.policy.shop.name}, on {model}.", "bold")
-    screen.line(f"You are {seat.actor}. /help lists the commands.", "dim")
-    services = app.services
-    for notice in (services.config.demo_notice(), stored_notice(services.settings, services.store)):
+    screen.line(f"You are {terminal.actor}. /help lists the commands.", "dim")
+    report = app.diagnostics.report()
+    for notice in (report.demo_notice, report.stored_notice):
         if notice:
             screen.line(notice, "dim")
-    screen.budget(app.budget(INSTRUCTOR, seat.session_id))
-    seat.show_requests()
+    screen.budget(app.budget(INSTRUCTOR, terminal.session_id))
+    terminal.show_requests()
 
 
-def _next_line(seat: "Seat") -> str:
+def _next_line(terminal: "TerminalChat") -> str:
     if sys.stdin.isatty():
-        return input(f"\n{seat.prompt}").strip()
+        return input(f"\n{terminal.prompt}").strip()
     if line := input().strip():  # nobody typed it, so it is not on screen yet
-        seat.screen.typed(f"\n{seat.prompt}", mask(line))
+        terminal.screen.typed(f"\n{terminal.prompt}", mask(line))
     return line
 
 
-def _take(seat: "Seat", line: str) -> None:
+def _take(terminal: "TerminalChat", line: str) -> None:
     from jeolai.cli import slash
 
     try:
         if line.startswith("/"):
-            slash.run(seat, line)
+            slash.run(terminal, line)
         elif line:
-            seat.say(line)
+            terminal.say(line)
     except JeolError as error:
-        seat.screen.problem(error.message)
+        terminal.screen.problem(error.message)

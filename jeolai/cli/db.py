@@ -7,10 +7,8 @@ from typing import Annotated
 
 import typer
 
-from jeolai_core.base.errors import SetupError
-from jeolai_core.base.settings import needs_extra, read_settings
-from jeolai_core.store.backup import back_up
-from jeolai_core.store.keys import FILE_NAME as SECRETS_FILE
+from jeolai_core.app.commands import back_up_database, copy_to_postgres
+from jeolai_core.base.settings import SECRETS_FILE, read_settings
 
 db = typer.Typer(help="Move a workshop to PostgreSQL, or back it up.", no_args_is_help=True)
 Target = Annotated[str | None, typer.Argument(help="In place of JEOLAI_DATABASE_URL.")]
@@ -25,12 +23,7 @@ def _clean_up_when_terminated() -> None:
 def copy(url: Target = None) -> None:
     """Copy the data folder's SQLite workshop to an unused PostgreSQL database, and verify it."""
     settings = read_settings(database_url=url)
-    if not settings.postgres_url:
-        raise SetupError("Set JEOLAI_DATABASE_URL to the database to copy to, or give its address.")
-    with needs_extra("postgres", "`jeolai db copy`"):
-        from jeolai_core.store.copying import copy_workshop
-
-    counts = copy_workshop(settings, settings.postgres_url)
+    counts = copy_to_postgres(settings)
     for table, rows in counts.items():
         print(f"  {table:<20}{rows:>12,}")
     print(
@@ -48,7 +41,7 @@ def copy(url: Target = None) -> None:
 def backup(file: Annotated[Path, typer.Argument(help="A file that does not exist yet.")]) -> None:
     """Write a verified backup of the database. The server can keep running."""
     settings = read_settings()
-    back_up(settings, file)
+    size = back_up_database(settings, file)
     kind = "a pg_dump archive" if settings.postgres_url else "an SQLite database"
-    print(f"Wrote and verified {file}: {kind} of {file.stat().st_size:,} bytes.")
+    print(f"Wrote and verified {file}: {kind} of {size:,} bytes.")
     print(f"It does not hold {SECRETS_FILE} or .env.")

@@ -1,7 +1,7 @@
 """`jeolai doctor`: find what would spoil the day, before it."""
 
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -16,34 +16,25 @@ from jeolai.cli.serve import CatalogFile, PromotionsFile
 from jeolai.cli.terminal import plain
 from jeolai.cli.trial import Trial
 from jeolai_core import JeolError, Settings, open_app
-from jeolai_core.app.bootstrap import open_store
+from jeolai_core.app.commands import Spending, check_database
 from jeolai_core.base import open_files
-from jeolai_core.base.clock import Clock, utc_day
-from jeolai_core.base.money import from_nanos, to_nanos
-from jeolai_core.base.periods import period_keys, reset_text, spoken
+from jeolai_core.base.clock import Clock
+from jeolai_core.base.money import from_nanos
+from jeolai_core.base.periods import reset_text, spoken
 from jeolai_core.base.product import Catalog
 from jeolai_core.base.settings import read_settings
-from jeolai_core.policy.budget import room_key
 from jeolai_core.policy.schema import read_policy
-from jeolai_core.policy.tiers import adjusted_cap
 from jeolai_core.shop import demo
-from jeolai_core.shop.configuration.files import parse
-from jeolai_core.shop.configuration.home import Home, stored_notice
 from jeolai_core.shop.configuration.loading import (
     currency_warning,
     load_rules,
-    promotions_warning,
     usable_catalog,
 )
 from jeolai_core.shop.importers import read_promotions
 from jeolai_core.shop.search.engines import search_service
-from jeolai_core.store.keys import load_keys
-from jeolai_core.store.replicas import Replicas
 from jeolai_core.tools.added import all_tools
-from jeolai_core.workshop.room.catalog_import import UPLOADED
 from jeolai_core.workshop.room.forecast import MOST_ATTENDEES
 
-MODEL_WAIT_S = 120
 Attendees = Annotated[
     int | None, Option(min=1, max=MOST_ATTENDEES, help="Estimate what a room of this size needs.")
 ]
@@ -76,12 +67,13 @@ def doctor(
         TemporaryDirectory(ignore_cleanup_errors=True) as folder,
         open_app(settings.with_scratch_database(Path(folder)), model=trial.model) as app,
     ):
-        if warning := promotions_warning(app.services.config.snapshot):
-            print(plain(f"WARN  Promotions: {warning}"))
-        if notice := app.services.config.demo_notice():
-            print(plain(f"note  Demo: {notice}"))
-        app.services.embedder.wait(MODEL_WAIT_S)
-        print(f"note  Embeddings: {app.services.embedder.status}")
+        app.diagnostics.wait_for_embeddings()
+        report = app.diagnostics.report()
+        if report.promotions_warning:
+            print(plain(f"WARN  Promotions: {report.promotions_warning}"))
+        if report.demo_notice:
+            print(plain(f"note  Demo: {report.demo_notice}"))
+        print(f"note  Embeddings: {report.embeddings}")
         for model in dict.fromkeys([app.policy.models.economy, app.policy.models.capable]):
             sound &= _check("Model", partial(trial.run, app, model))
         if attendees:
@@ -133,39 +125,30 @@ def _promotions(settings: Settings) -> str:
 
 
 def _database(settings: Settings) -> str:
-    with ExitStack() as resources:
-        store = open_store(settings, Clock(), resources)
-        store.db.verify()
-        load_keys(settings, Replicas(store.db))
-        stored = stored_notice(settings, store)
-        source, workshop = store.goods.source(), store.workshops.current()
-        key, day = room_key(workshop.number), utc_day(Clock().now())
-        shared = {p: k for p, k in period_keys("", day).items() if p.startswith("tenant")}
-        balances = store.ledger.balances([key, *shared.values()])
-        files = store.rule_files.files() | Home(settings, store).changed_rules()
-    tools = all_tools(settings)
-    room, caps = balances[key], parse(files, {}, settings, tools, Clock()).policy.budgets
+    report = check_database(settings)
     lines = ["sound, " + ("on PostgreSQL" if settings.postgres_url else f"in {settings.data_path}")]
-    if stored:
-        lines.append(f"note  {stored} The lines above are about the files here.")
-    if source and source.name.endswith(UPLOADED):
-        lines.append(f"note  The shop sells from {source.name} until the catalog file changes.")
-    if room.real and caps.room:
-        cap = adjusted_cap(to_nanos(caps.room), room.raised)
+    if report.stored_notice:
+        lines.append(f"note  {report.stored_notice} The lines above are about the files here.")
+    if uploaded := report.uploaded_catalog:
+        lines.append(f"note  The shop sells from {uploaded} until the catalog file changes.")
+    if (room := report.room).spent and room.cap:
         lines.append(
-            f"{'note' if room.real * 2 < cap else 'WARN'}  This workshop has spent"
-            f" ${from_nanos(room.real):,.2f} of its ${from_nanos(cap):,.2f}."
-            " A new workshop starts from zero."
+            f"{_severity(room)}  This workshop has spent ${from_nanos(room.spent):,.2f}"
+            f" of its ${from_nanos(room.cap):,.2f}. A new workshop starts from zero."
         )
-    for period, key in shared.items():
-        if (spent := balances[key].real) and (most := getattr(caps, period)):
+    for period, budget in report.tenant.items():
+        if budget.spent and budget.cap:
             lines.append(
-                f"{'note' if spent * 2 < to_nanos(most) else 'WARN'}  ${from_nanos(spent):,.2f} of"
-                f" the {spoken(period)} ${most:,.2f} is spent. {reset_text(period, day)}"
+                f"{_severity(budget)}  ${from_nanos(budget.spent):,.2f} of the {spoken(period)}"
+                f" ${from_nanos(budget.cap):,.2f} is spent. {reset_text(period, report.day)}"
             )
-    if workshop.paused:
+    if report.paused:
         lines.append("WARN  Paid calls are paused. Resume them on the room page.")
     return "\n".join(lines)
+
+
+def _severity(budget: Spending) -> str:
+    return "note" if budget.spent * 2 < budget.cap else "WARN"
 
 
 def _open_files(attendees: int) -> str:

@@ -33,7 +33,7 @@ def evaluate(
         typer.echo(json.dumps(report.as_json(), indent=2))
     else:
         report = run_conversations(settings, conversations, on_score=_show)
-        notional = " (notional)" * (report.provider == "offline")
+        notional = " (notional)" if report.provider == "offline" else ""
         typer.echo(
             f"\n{report.passed} of {report.total} passed on {report.provider}."
             f" Wrong items: {report.wrong_items}. Cost: {spend_text(report.cost)}{notional}."

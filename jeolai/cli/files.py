@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 from typer import Argument, Exit, FileBinaryRead, Option
 
 from jeolai.cli.terminal import plain
+from jeolai_core.app.status import EMBEDDINGS_WAIT_S
 from jeolai_core.base.clock import Clock
 from jeolai_core.base.errors import SetupError
 from jeolai_core.base.settings import EDITABLE_FILES, Settings, read_settings, shipped
@@ -24,7 +25,6 @@ from jeolai_core.text.embeddings import local_embedder
 from jeolai_core.workshop.exercises import FILE_NAME as EXERCISES_FILE
 
 PRODUCTS_SHOWN = 20
-MODEL_WAIT_S = 120
 LINE_BYTES = 1_000_000
 
 
@@ -33,9 +33,10 @@ def init(
     exercises: Annotated[bool, Option(help="Copy exercises.yaml too.")] = False,
 ) -> None:
     """Copy the four editable files into a folder. A file that is there already is kept."""
+    names = [*EDITABLE_FILES, EXERCISES_FILE] if exercises else list(EDITABLE_FILES)
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        for name in [*EDITABLE_FILES, *[EXERCISES_FILE] * exercises]:
+        for name in names:
             exists = (folder / name).exists()
             if not exists:
                 shutil.copyfile(shipped(name), folder / name)
@@ -92,7 +93,7 @@ def guard(file: Annotated[FileBinaryRead, Argument(help="JSON Lines, or - for st
     rules, path = read_policy(settings.file("policy.yaml")).guard, settings.file("catalog.csv")
     embedder = local_embedder(settings.embedding_model)
     judge = Guard(rules, usable_catalog(path, read_at_home(path, settings)), embedder)
-    embedder.wait(MODEL_WAIT_S)
+    embedder.wait(EMBEDDINGS_WAIT_S)
     for number, text in enumerate(iter(lambda: file.readline(LINE_BYTES + 1), b""), 1):
         if len(text) > LINE_BYTES:
             raise SetupError(f"{file.name}, line {number}: longer than {LINE_BYTES:,} bytes.")

@@ -13,7 +13,6 @@ from jeolai_core.base.settings import read_settings
 from jeolai_core.base.yaml_file import merged
 from jeolai_core.workshop.lab import Replay
 
-MODEL_WAIT_S = 120
 LINES_SHOWN = 60
 Dollars = Annotated[str | None, Option(metavar="DOLLARS")]
 Percent = Annotated[str | None, Option(metavar="PERCENT", help="Where this tier starts.")]
@@ -59,7 +58,7 @@ def replay(
         changes["prices"] = dict(map(_price, price))
     with open_app(read_settings(provider="offline"), folder="visit") as app:
         if "guard" in changes:  # a message that was never scored needs the classifier
-            app.services.embedder.wait(MODEL_WAIT_S)
+            app.diagnostics.wait_for_embeddings()
         found = app.lab.replay(INSTRUCTOR, None if room else session_id or _latest(app), changes)
     print(json.dumps(found.as_json(), indent=1) if as_json else plain(_report(found)))
 
@@ -107,7 +106,7 @@ def _report(found: Replay) -> str:
         lines.append(f"{found.sessions:,} sessions, {len(found.turns):,} turns")
     lines += ["", f"Changed decisions: {len(found.changes):,}"]
     for change in found.changes[:LINES_SHOWN]:
-        place = f"{change.session_id} " * (found.sessions > 1)
+        place = f"{change.session_id} " if found.sessions > 1 else ""
         place += f"turn {change.turn}" if change.turn else "button"
         mark = "" if change.exact else " (estimate)"
         lines.append(f"  {place}, {change.decision}: {change.recorded} -> {change.what_if}{mark}")

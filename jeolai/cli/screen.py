@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import cycle
 
 from rich.console import Console
 from rich.text import Text
@@ -124,7 +125,7 @@ class Screen:
     def _stream(self, kind: str, text: Text) -> None:
         if self._streaming != kind:
             self._end_stream()
-            text = Text.assemble((f"  {kind:<9} " * (kind == "thinking"), "dim"), text)
+            text = Text.assemble((f"  {kind:<9} " if kind == "thinking" else "", "dim"), text)
         self.console.print(text, end="", soft_wrap=True)
         self._streaming = kind
 
@@ -141,7 +142,7 @@ class Screen:
 def _reply(text: str) -> Text:
     """As on the page, bold is the only formatting that a reply has."""
     pieces = _BOLD.split(plain(text))
-    return Text.assemble(*((piece, "bold" * (at % 2)) for at, piece in enumerate(pieces)))
+    return Text.assemble(*zip(pieces, cycle(["", "bold"])))
 
 
 def _cut(value: object) -> str:

@@ -2,17 +2,13 @@
 
 import tomllib
 from collections.abc import Iterator
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
-from jeolai_core.app.bootstrap import open_store
-from jeolai_core.base.clock import Clock
-from jeolai_core.base.errors import SetupError
+from jeolai_core.app.commands import new_link
 from jeolai_core.base.settings import Settings, read_settings, shipped
-from jeolai_core.workshop.sign_in import new_link_code
 
 USUAL_PORT = 8501
 CatalogFile = Annotated[Path | None, Option(help="A catalog to use in place of catalog.csv.")]
@@ -62,21 +58,9 @@ def _serve_pages(settings: Settings, host: str, port: int | None, browser: bool)
 
 def link() -> None:
     """Print a new single-use link that signs a browser in as the instructor."""
-    from jeolai.web.banner import ADDRESS_FILE, link_to
+    from jeolai.web.banner import link_to
 
-    settings = read_settings()
-    kept = settings.data_path / ADDRESS_FILE
-    if settings.postgres_url and settings.public_url:
-        address = settings.public_url  # the replicas may run where there is no shell
-    elif kept.exists():
-        address = kept.read_text(encoding="utf-8")
-    elif settings.postgres_url:
-        raise SetupError("Set JEOLAI_PUBLIC_URL to the address that the replicas are reached at.")
-    else:
-        raise SetupError(f"JeolAI has never served from {settings.data_path}. Start it first.")
-    with ExitStack() as resources:
-        code = new_link_code(open_store(settings, Clock(), resources))
-    print(link_to(address, code))
+    print(link_to(*new_link(read_settings())))
 
 
 def _dotted(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

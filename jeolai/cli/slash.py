@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from jeolai.cli.seat import Seat
 from jeolai.cli.terminal import spelled_out
+from jeolai.cli.terminal_chat import TerminalChat
 from jeolai_core import INSTRUCTOR
 from jeolai_core.base.errors import BadRequest, NotFound
 from jeolai_core.base.money import from_nanos
@@ -16,19 +16,21 @@ SESSIONS_SHOWN = 20
 RESULT_CHARACTERS = 2_000
 
 
-def run(seat: Seat, line: str) -> None:
+def run(terminal: TerminalChat, line: str) -> None:
     name, _, rest = line.partition(" ")
     if not (command := COMMANDS.get(name.lower())):
         raise BadRequest("There is no such command. /help lists them.")
-    command.act(seat, rest.strip())
+    command.act(terminal, rest.strip())
 
 
-def explain(seat: Seat, _: str) -> None:
-    seat.screen.rows(f"{f'{name} {each.takes}':<24}{each.does}" for name, each in COMMANDS.items())
+def explain(terminal: TerminalChat, _: str) -> None:
+    terminal.screen.rows(
+        f"{f'{name} {each.takes}':<24}{each.does}" for name, each in COMMANDS.items()
+    )
 
 
-def spend(seat: Seat, percent: str) -> None:
-    cap = seat.app.budget(INSTRUCTOR, seat.session_id).budget_cap
+def spend(terminal: TerminalChat, percent: str) -> None:
+    cap = terminal.app.budget(INSTRUCTOR, terminal.session_id).budget_cap
     try:
         share = float(percent.removesuffix("%"))
     except ValueError:
@@ -36,26 +38,26 @@ def spend(seat: Seat, percent: str) -> None:
     if not 0 <= share <= 100:
         raise BadRequest("Give a percentage from 0 to 100, as in /spend 96.")
     dollars = from_nanos(share_of(cap, share))
-    seat.screen.budget(seat.app.set_spend(INSTRUCTOR, seat.session_id, dollars))
+    terminal.screen.budget(terminal.app.set_spend(INSTRUCTOR, terminal.session_id, dollars))
 
 
-def approve(seat: Seat, rest: str) -> None:
-    _decide(seat, rest, approved=True)
+def approve(terminal: TerminalChat, rest: str) -> None:
+    _decide(terminal, rest, approved=True)
 
 
-def deny(seat: Seat, rest: str) -> None:
-    _decide(seat, rest, approved=False)
+def deny(terminal: TerminalChat, rest: str) -> None:
+    _decide(terminal, rest, approved=False)
 
 
-def _decide(seat: Seat, request_id: str, approved: bool) -> None:
-    app, screen, request = seat.app, seat.screen, seat.take_request(request_id)
+def _decide(terminal: TerminalChat, request_id: str, approved: bool) -> None:
+    app, screen, request = terminal.app, terminal.screen, terminal.take_request(request_id)
     if isinstance(request, Install):
         install = app.outside.decide_install(INSTRUCTOR, request.id, approved)
         if not approved:
             return screen.line("Denied. Nothing has connected.")
         screen.line(f"Installed. No tool is offered until you type /allow {install.name} TOOL ...")
-        return servers(seat, install.name)
-    outcome = app.approve(INSTRUCTOR, seat.session_id, approved, approval_id=request.id)
+        return servers(terminal, install.name)
+    outcome = app.approve(INSTRUCTOR, terminal.session_id, approved, approval_id=request.id)
     if outcome.order:
         screen.line(f"Approved. Order {outcome.order.id} is placed.", "green")
         return screen.cart(outcome.order)
@@ -69,85 +71,85 @@ def _decide(seat: Seat, request_id: str, approved: bool) -> None:
     return screen.line("Denied. " + ("Nothing has run." if is_call else "The cart is kept."))
 
 
-def cart(seat: Seat, _: str) -> None:
-    view = seat.app.view(INSTRUCTOR, seat.session_id)
+def cart(terminal: TerminalChat, _: str) -> None:
+    view = terminal.app.view(INSTRUCTOR, terminal.session_id)
     if not view.has_cart:
-        raise BadRequest(f"A {seat.role} has no cart. Type /role buyer.")
-    seat.screen.rows(view.cart_changes)
-    seat.screen.cart(view.cart)
+        raise BadRequest(f"A {terminal.role} has no cart. Type /role buyer.")
+    terminal.screen.rows(view.cart_changes)
+    terminal.screen.cart(view.cart)
 
 
-def memory(seat: Seat, _: str) -> None:
-    facts = seat.app.memories.list(INSTRUCTOR, seat.actor, seat.role)
+def memory(terminal: TerminalChat, _: str) -> None:
+    facts = terminal.app.memories.list(INSTRUCTOR, terminal.actor, terminal.role)
     lines = [f"{number}. [{each.category}] {each.fact}" for number, each in enumerate(facts, 1)]
-    seat.listed_facts = {str(number): each for number, each in enumerate(facts, 1)}
-    seat.screen.rows(lines or [f"Nothing is remembered of this {seat.role}."])
+    terminal.listed_facts = {str(number): each for number, each in enumerate(facts, 1)}
+    terminal.screen.rows(lines or [f"Nothing is remembered of this {terminal.role}."])
 
 
-def forget(seat: Seat, number: str) -> None:
-    if not (fact := seat.listed_facts.pop(number, None)):
+def forget(terminal: TerminalChat, number: str) -> None:
+    if not (fact := terminal.listed_facts.pop(number, None)):
         raise NotFound("Give a number from the list that /memory shows.")
-    seat.app.memories.forget(INSTRUCTOR, fact.id)
-    seat.screen.line(f"Forgotten: {fact.fact}")
+    terminal.app.memories.forget(INSTRUCTOR, fact.id)
+    terminal.screen.line(f"Forgotten: {fact.fact}")
 
 
-def role(seat: Seat, name: str) -> None:
+def role(terminal: TerminalChat, name: str) -> None:
     if name not in ("buyer", "seller"):
         raise BadRequest("Type /role buyer or /role seller.")
-    seat.switch_role("buyer" if name == "buyer" else "seller")
-    seat.screen.line(f"You are now a {name}, with a {name}'s tools and memory.")
+    terminal.switch_role("buyer" if name == "buyer" else "seller")
+    terminal.screen.line(f"You are now a {name}, with a {name}'s tools and memory.")
 
 
-def new(seat: Seat, _: str) -> None:
-    seat.start_session()
-    seat.screen.line(f"New session {seat.session_id}")
+def new(terminal: TerminalChat, _: str) -> None:
+    terminal.start_session()
+    terminal.screen.line(f"New session {terminal.session_id}")
 
 
-def sessions(seat: Seat, session_id: str) -> None:
+def sessions(terminal: TerminalChat, session_id: str) -> None:
     if session_id:
-        seat.resume(session_id)
-        seat.screen.budget(seat.app.budget(INSTRUCTOR, session_id))
-        return seat.show_requests()
-    return seat.screen.rows(
-        f"{'*' if each.session_id == seat.session_id else ' '} {each.session_id}"
+        terminal.resume(session_id)
+        terminal.screen.budget(terminal.app.budget(INSTRUCTOR, session_id))
+        return terminal.show_requests()
+    return terminal.screen.rows(
+        f"{'*' if each.session_id == terminal.session_id else ' '} {each.session_id}"
         f" {each.message_count:>3} sent  {' '.join((each.last_reply or '').split())[:36]}"
-        for each in seat.app.sessions(INSTRUCTOR, seat.actor)[:SESSIONS_SHOWN]
+        for each in terminal.app.sessions(INSTRUCTOR, terminal.actor)[:SESSIONS_SHOWN]
     )
 
 
-def strong(seat: Seat, _: str) -> None:
-    seat.wants_strong = not seat.wants_strong
+def strong(terminal: TerminalChat, _: str) -> None:
+    terminal.wants_strong = not terminal.wants_strong
     asked = "The stronger model is asked for. The tier decides whether it is used."
-    seat.screen.line(asked if seat.wants_strong else "Back to the economy model.")
+    terminal.screen.line(asked if terminal.wants_strong else "Back to the economy model.")
 
 
-def servers(seat: Seat, name: str) -> None:
+def servers(terminal: TerminalChat, name: str) -> None:
     lines = []
-    for server in seat.app.outside.check(INSTRUCTOR).servers:
+    for server in terminal.app.outside.check(INSTRUCTOR).servers:
         if name in ("", server.name):
             lines.append(f"{server.name}, {server.url}: {server.problem or server.status}")
             for tool in server.tools:
                 terms = "read-only" if tool.read_only else "needs approval"
                 state = tool.problem or (terms if tool.allowed else "not allowed")
                 lines.append(f"  {tool.name} ({state}) {tool.description}")
-    seat.screen.rows(lines or ["There is no such MCP server." if name else "No MCP servers."])
+    terminal.screen.rows(lines or ["There is no such MCP server." if name else "No MCP servers."])
 
 
-def allow(seat: Seat, rest: str) -> None:
+def allow(terminal: TerminalChat, rest: str) -> None:
     name, *tools = rest.split() or [""]
-    listed = seat.app.outside.overview(INSTRUCTOR).servers
+    listed = terminal.app.outside.overview(INSTRUCTOR).servers
     if not (install_id := next((each.install_id for each in listed if each.name == name), None)):
         raise NotFound("Name a server that was installed from chat. /servers lists them.")
-    seat.app.outside.pick_tools(INSTRUCTOR, install_id, tools)
-    servers(seat, name)
+    terminal.app.outside.pick_tools(INSTRUCTOR, install_id, tools)
+    servers(terminal, name)
 
 
-def leave(_seat: Seat, _: str) -> None:
+def leave(_terminal: TerminalChat, _: str) -> None:
     raise EOFError
 
 
 class Command(NamedTuple):
-    act: Callable[[Seat, str], None]
+    act: Callable[[TerminalChat, str], None]
     takes: str
     does: str
 

@@ -1,19 +1,17 @@
 """`jeolai tenant` and `jeolai token`."""
 
 import json
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
 from jeolai.cli.terminal import aligned, plain
+from jeolai_core.app.commands import open_admin
 from jeolai_core.app.hosting.tenants.admin import Admin, files_in
-from jeolai_core.base.clock import Clock
 from jeolai_core.base.records import Tenant, Token, TokenRole
 from jeolai_core.base.settings import read_settings
-from jeolai_core.store.opening import open_database
 
 tenant = Typer(help="Shops that share this database.", no_args_is_help=True)
 token = Typer(help="API tokens, each for one tenant, role and holder.", no_args_is_help=True)
@@ -36,7 +34,7 @@ def create_tenant(
 ) -> None:
     """Store a new tenant's files in the database. One that is not given is the shipped one."""
     paths = _paths(home, catalog, promotions, policy, pricing)
-    with _admin() as admin:
+    with open_admin(read_settings()) as admin:
         made = admin.create(name, paths)
         notice = _demo_notice(admin, name)
     files = ", ".join(map(str, paths.values())) or "the shipped files"
@@ -56,7 +54,7 @@ def update_tenant(
 ) -> None:
     """Replace some of a tenant's files. Running servers follow, with no restart."""
     paths = _paths(home, catalog, promotions, policy, pricing)
-    with _admin() as admin:
+    with open_admin(read_settings()) as admin:
         shown = admin.update(name, paths).as_json() | {"updated": list(paths)}
         notice = _demo_notice(admin, name)
     _say(as_json, shown, f"In force for {name}: {', '.join(map(str, paths.values()))}.{notice}")
@@ -65,7 +63,7 @@ def update_tenant(
 @tenant.command("list")
 def list_tenants(as_json: AsJson = False) -> None:
     """Every tenant, with those that were revoked."""
-    with _admin() as admin:
+    with open_admin(read_settings()) as admin:
         found = admin.tenants()
     _list(as_json, "tenants", found, ["name"])
 
@@ -73,7 +71,7 @@ def list_tenants(as_json: AsJson = False) -> None:
 @tenant.command("revoke")
 def revoke_tenant(name: Name, as_json: AsJson = False) -> None:
     """Stop all of a tenant's tokens, at once and for good. Its records stay."""
-    with _admin() as admin:
+    with open_admin(read_settings()) as admin:
         _say(as_json, admin.revoke(name).as_json(), f"Revoked {name} and all its tokens.")
 
 
@@ -85,7 +83,7 @@ def create_token(
     as_json: AsJson = False,
 ) -> None:
     """Make a token. It is printed once, and only its hash is kept."""
-    with _admin() as admin:
+    with open_admin(read_settings()) as admin:
         made, secret = admin.create_token(admin.home if tenant is None else tenant, role, holder)
     text = f"{made.id}: {made.role} of {made.tenant}, held by {made.holder}. It is shown only once."
     _say(as_json, made.as_json() | {"token": secret}, f"{text}\n{secret}")
@@ -97,7 +95,7 @@ def list_tokens(
     as_json: AsJson = False,
 ) -> None:
     """Each token's id, tenant, role and holder."""
-    with _admin() as admin:
+    with open_admin(read_settings()) as admin:
         found = admin.tokens(tenant)
     _list(as_json, "tokens", found, ["id", "tenant", "role", "holder"])
 
@@ -108,16 +106,9 @@ def revoke_token(
     as_json: AsJson = False,
 ) -> None:
     """Stop a token, at once on every replica."""
-    with _admin() as admin:
+    with open_admin(read_settings()) as admin:
         gone = admin.revoke_token(token_id)
     _say(as_json, gone.as_json(), f"Revoked {gone.id}, held by {gone.holder}.")
-
-
-@contextmanager
-def _admin() -> Iterator[Admin]:
-    settings = read_settings()
-    with ExitStack() as resources:
-        yield Admin(settings, open_database(settings, resources), Clock())
 
 
 def _demo_notice(admin: Admin, name: str) -> str:

@@ -14,7 +14,7 @@ CAUSE_CHARACTERS = 600
 
 
 class Trial:
-    """Stands in front of the provider, and keeps what the loop tells nobody: the error itself."""
+    """Wraps the provider to keep each raw error, which the loop shows to nobody."""
 
     def __init__(self, settings: Settings) -> None:
         self._model = None if settings.chosen_provider == "offline" else open_model(settings)
@@ -45,7 +45,7 @@ class Trial:
         if escalate and not app.policy.tiers.normal.capable_model:
             return f"{name} was not tried: the normal tier does not allow it"
         self._attempts.clear()
-        app.services.store.outages.clear()  # so that each model is tried, whatever the other met
+        app.diagnostics.forget_outages()  # so that each model is tried, whatever the other met
         try:
             answer = app.chat(CLIENT, MESSAGE, wants_escalation=escalate)
         except JeolError as error:

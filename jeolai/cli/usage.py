@@ -2,18 +2,17 @@
 
 import json
 import sys
-from contextlib import ExitStack
 from datetime import datetime
 from typing import Annotated
 
 from typer import Option
 
 from jeolai.cli.terminal import aligned, plain
-from jeolai_core.app.usage import Spent, UsageReport, exact_dollars, usage_report
+from jeolai_core.app.commands import read_usage
+from jeolai_core.app.usage import Spent, UsageReport, exact_dollars
 from jeolai_core.base.clock import Clock, utc_day
 from jeolai_core.base.errors import BadRequest
 from jeolai_core.base.settings import read_settings
-from jeolai_core.store.opening import open_database
 
 DAY = ["%Y-%m-%d"]
 
@@ -37,9 +36,7 @@ def usage(
     if as_json and as_csv:
         raise BadRequest("Give --json or --csv, not both.")
     first, last = since.date() if since else None, until.date() if until else utc_day(Clock().now())
-    with ExitStack() as resources:
-        db = open_database(read_settings(), resources)
-        report = usage_report(db, tenant, group_by or (), first, last)
+    report = read_usage(read_settings(), tenant, group_by or (), first, last)
     if as_csv:
         sys.stdout.buffer.write(report.as_csv())
     else:

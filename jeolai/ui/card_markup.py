@@ -68,7 +68,7 @@ def card_html(
         f"<b>{escape(product.name)}</b>",
         f'<div class="about">{reply_html(said) if said else escape(facts)}</div>',
         _promotion_html(promotion) if promotion else "",
-        f"<span>{'from ' * varies}{price}</span>",
+        f"<span>{'from ' if varies else ''}{price}</span>",
         _add_button(product) if can_buy else "",
     ]
     title = escape(product.description[:300])
@@ -83,7 +83,7 @@ def cart_html(cart: Cart) -> str:
     count = sum(item.quantity for item in cart.items)
     lines = "".join(_line(cart, item) for item in reversed(cart.items))
     return (
-        f'<small class="count">{count} item{"s" * (count > 1)} in your cart</small>'
+        f'<small class="count">{count} item{"s" if count > 1 else ""} in your cart</small>'
         f'<div class="lines" tabindex="0">{lines}</div>'
     )
 
@@ -118,7 +118,7 @@ def _button(
 ) -> str:
     """The button carries what it showed, so a press means the same whatever is drawn later."""
     change = json.dumps({"action": action, "product": sku, "variants": variants})
-    menu = ' aria-haspopup="menu"' * asks
+    menu = ' aria-haspopup="menu"' if asks else ""
     return (
         f'<button data-cart="{escape(change)}" aria-description="{escape(name)}"{menu}>'
         f"{label}</button>"

@@ -8,9 +8,10 @@ import streamlit as st
 from jeolai.ui import outbox
 from jeolai.ui.chat_markup import view_html
 from jeolai.ui.markup import live_region
+from jeolai.ui.page import ShopPage, action
 from jeolai.ui.text import literal
 from jeolai.ui.trace_markup import latest_html, path_html
-from jeolai.ui.visit import Visit, action
+from jeolai_core.base.product import Catalog
 from jeolai_core.shop.reports import LATEST_LINES, SessionView
 from jeolai_core.shop.starters import starter_prompts
 
@@ -59,12 +60,12 @@ def show_trace(view: SessionView) -> None:
         st.html(stored + live_region("trace", view.session.id, view.next_turn))
 
 
-def show_prompts(visit: Visit, view: SessionView) -> None:
+def show_prompts(page: ShopPage, view: SessionView, catalog: Catalog) -> None:
     """Starters for an empty chat, and a retry for a failed turn."""
     chat = view.chat
     asked = [said.content for said in chat if said.role == "user"]
     if asked and chat[-1].kind == "error":
-        st.button("Retry", on_click=_send, args=(visit, asked[-1]))
+        st.button("Retry", on_click=_send, args=(page, asked[-1]))
     if view.session.turns:
         return
     with st.container(gap="xsmall", key="starters"):
@@ -74,21 +75,21 @@ def show_prompts(visit: Visit, view: SessionView) -> None:
             " under » at the top left.</span> Ask for something, or try one of these.</p>"
         )
         row = st.container(horizontal=True, gap="xsmall")
-        buying = _starters(visit.app.services.config.catalog, view.cart.currency)
-        for prompt in SELLER_STARTERS if visit.role == "seller" else buying:
-            row.button(literal(prompt), on_click=_send, args=(visit, prompt))
+        buying = _starters(catalog, view.cart.currency)
+        for prompt in SELLER_STARTERS if page.role == "seller" else buying:
+            row.button(literal(prompt), on_click=_send, args=(page, prompt))
 
 
 @st.fragment
-def show_input(visit: Visit) -> None:
+def show_input(page: ShopPage) -> None:
     """A fragment, because the push channel draws the turn: sending redraws nothing else."""
     with st.container(horizontal=True, vertical_alignment="center", key="composer"):
-        st.chat_input("Ask the shop", key="message", on_submit=_submit, args=(visit,))
+        st.chat_input("Ask the shop", key="message", on_submit=_submit, args=(page,))
         st.toggle("Use the stronger model", key="escalate")
 
 
-def _submit(visit: Visit) -> None:
-    outbox.submit(visit, st.session_state.message)
+def _submit(page: ShopPage) -> None:
+    outbox.submit(page, st.session_state.message)
 
 
 _send = action(outbox.start)

@@ -5,7 +5,7 @@ from html import escape
 
 import streamlit as st
 
-from jeolai.ui.visit import Visit
+from jeolai.ui.page import ShopPage
 from jeolai_core import Caller, JeolAI
 from jeolai_core.models.mischief import Mischief
 from jeolai_core.workshop.exercises import Exercise
@@ -22,15 +22,16 @@ MISCHIEF: dict[Mischief, tuple[str, str]] = {
 }
 
 
-def show_exercises(visit: Visit) -> None:
-    exercises, done = visit.app.exercises.all, visit.app.exercises.done(visit.by)
+def show_exercises(page: ShopPage) -> None:
+    exercises, done = page.app.exercises.all, page.app.exercises.done(page.by)
     if exercises:
         st.html(exercises_html(exercises, done, opened=done.index(False) if False in done else -1))
 
 
 def exercises_html(exercises: Sequence[Exercise], done: Sequence[bool], opened: int) -> str:
     items = (
-        f'<details name="exercise" class="{"done" * finished}" {"open" * (number == opened)}>'
+        f'<details name="exercise" class="{"done" if finished else ""}"'
+        f" {'open' if number == opened else ''}>"
         f"<summary>{'✓' if finished else '○'} {escape(exercise.goal)}</summary>"
         f"<p>{escape(exercise.hint)}</p><small>{escape(exercise.why)}</small></details>"
         for number, (exercise, finished) in enumerate(zip(exercises, done, strict=True))

@@ -24,13 +24,14 @@ NEUTRAL = "#64748b"
 NOTIONAL = "No LLM was called: tokens and cost are notional, as a model would have billed them."
 
 
-def show_gauges(app: JeolAI, budget: BudgetStatus, totals: Totals) -> None:
-    carries_on = budget.tier == "exhausted" and app.policy.when_exhausted == "offline"
-    reason = budget.reason + " The offline planner carries on, for free." * carries_on
+def show_gauges(app: JeolAI, policy: Policy, budget: BudgetStatus, totals: Totals) -> None:
+    reason = budget.reason
+    if budget.tier == "exhausted" and policy.when_exhausted == "offline":
+        reason += " The offline planner carries on, for free."
     st.html(f'<div class="standing">{tier_badge(budget.tier)} {escape(reason)}</div>')
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="spend"):
         st.plotly_chart(
-            _figure(app.policy, budget),
+            _figure(policy, budget),
             config={"staticPlot": True},
             key="gauges",
             height=124,
@@ -52,7 +53,8 @@ def summary_html(app: JeolAI, summary: Summary) -> str:
         "tokens out": f"{summary.output_tokens:,}",
         "duration": duration(summary.duration_s * 1000),
     }
-    return metrics_html(figures) + f'<p class="hint">{NOTIONAL}</p>' * (app.provider == "offline")
+    hint = f'<p class="hint">{NOTIONAL}</p>' if app.provider == "offline" else ""
+    return metrics_html(figures) + hint
 
 
 def _figures(app: JeolAI, totals: Totals) -> dict[str, str]:

@@ -5,12 +5,12 @@ from html import escape
 
 import streamlit as st
 
+from jeolai.ui.page import ShopPage, action, following, once
 from jeolai.ui.summary import summary_button
 from jeolai.ui.text import literal
-from jeolai.ui.visit import Visit, action, following, once
 from jeolai_core import JeolAI
+from jeolai_core.app.status import Status
 from jeolai_core.base.records import SessionInfo
-from jeolai_core.models.outages import current_notice
 
 PROVIDERS = {
     "offline": "Offline planner: no LLM, notional tokens and cost",
@@ -20,24 +20,24 @@ PROVIDERS = {
 }
 
 
-def show_header(visit: Visit) -> None:
-    app = visit.app
+def show_header(page: ShopPage, status: Status) -> None:
+    name = escape(status.config.policy.shop.name)
     with st.container(horizontal=True, gap="xsmall", key="header"):
-        st.html(f"<h1>{escape(app.policy.shop.name)}</h1>{_provider_line(app)}")
-        _role_switch(visit)
-        _profile(visit)
-        summary_button(visit)
+        st.html(f"<h1>{name}</h1>{_provider_line(page.app, status)}")
+        _role_switch(page)
+        _profile(page)
+        summary_button(page)
 
 
-def _provider_line(app: JeolAI) -> str:
-    if notice := current_notice(app.services.store, app.services.config):
+def _provider_line(app: JeolAI, status: Status) -> str:
+    if notice := status.provider_out:
         return f'<div class="provider-out" role="status"><b>⚠ {escape(notice.text)}</b></div>'
     return f"<small>{escape(PROVIDERS.get(app.provider, app.provider))}</small>"
 
 
-def _role_switch(visit: Visit) -> None:
-    switch = action(partial(visit.app.set_role, visit.by, visit.session_id))
-    stored = following(f"role/{visit.session_id}", visit.role, switch)
+def _role_switch(page: ShopPage) -> None:
+    switch = action(partial(page.app.set_role, page.by, page.session_id))
+    stored = following(f"role/{page.session_id}", page.role, switch)
     st.segmented_control(
         "I am a",
         ["buyer", "seller"],
@@ -50,8 +50,8 @@ def _role_switch(visit: Visit) -> None:
     )
 
 
-def _profile(visit: Visit) -> None:
-    app, by = visit.app, visit.by
+def _profile(page: ShopPage) -> None:
+    app, by = page.app, page.by
     person = app.sign_in.person(by)
     with st.popover(
         literal(person.nickname), size="small", key="profile", on_change="rerun"
@@ -67,7 +67,7 @@ def _profile(visit: Visit) -> None:
             'On another device, enter it at <a href="/join" target="_self">/join</a>.</p>'
         )
         sessions = {session.session_id: session for session in app.sessions(by)}
-        st.session_state.chosen_session = visit.session_id
+        st.session_state.chosen_session = page.session_id
         st.selectbox(
             "Session",
             sorted(sessions, key=lambda session_id: sessions[session_id].created_at),

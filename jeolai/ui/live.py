@@ -6,14 +6,14 @@ from typing import Any
 
 import streamlit as st
 
+from jeolai.site import current
 from jeolai.ui.navigation import asset
-from jeolai.web.site import current
 from jeolai_core.base.events import Topic
 
 
 @cache
 def _component() -> Callable[..., Any]:
-    """Other scripts ride along, because an element of their own would cost every redraw."""
+    """It carries other scripts too, because each further element would slow every redraw."""
     scripts = map(asset, ("focus.js", "aloud.js", "trace.js", "outbox.js", "live.js"))
     return st.components.v2.component("jeolai_live", js="".join(scripts))
 
@@ -25,11 +25,9 @@ def listen(session_id: str, on_change: Callable[[], None], key: str = "live") ->
 
 def mark_drawn(session_id: str, topic: Topic) -> None:
     """Call this before reading what will be drawn, so that no change can slip between the two."""
-    st.session_state[f"drawn_{topic}"] = current().app.services.store.feed.version(
-        session_id, topic
-    )
+    st.session_state[f"drawn_{topic}"] = current().app.updates.version(session_id, topic)
 
 
 def is_stale(session_id: str, topic: Topic) -> bool:
     drawn: int | None = st.session_state.get(f"drawn_{topic}")
-    return drawn != current().app.services.store.feed.version(session_id, topic)
+    return drawn != current().app.updates.version(session_id, topic)

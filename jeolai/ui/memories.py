@@ -4,16 +4,16 @@ from html import escape
 
 import streamlit as st
 
-from jeolai.ui.visit import Visit, action
+from jeolai.ui.page import ShopPage, action
 from jeolai_core.base.terms import Role
 
 PAGE = 4
 
 
-def show_memories(visit: Visit, role: Role) -> None:
+def show_memories(page: ShopPage, role: Role) -> None:
     """Draws nothing while there is nothing to show, and a long list a few facts at a time."""
-    memories = visit.app.memories
-    facts = memories.list(visit.by, role=role)
+    memories = page.app.memories
+    facts = memories.list(page.by, role=role)
     if not facts:
         return
     shown = st.session_state.get("memories_shown", PAGE)
@@ -28,7 +28,7 @@ def show_memories(visit: Visit, role: Role) -> None:
                 type="tertiary",
                 size="small",
                 on_click=action(memories.forget),
-                args=(visit.by, memory.id),
+                args=(page.by, memory.id),
             )
         if len(facts) > shown:
             st.button(

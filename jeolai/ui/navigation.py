@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import streamlit as st
 
+from jeolai.ui.page import signed_in
 from jeolai.ui.text import literal
-from jeolai.ui.visit import signed_in
 from jeolai_core import JeolError
 from jeolai_core.base.settings import shipped
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 import streamlit as st
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from jeolai.ui.visit import Visit, action
+from jeolai.ui.page import ShopPage, action
 from jeolai_core import ChatContext, JeolError
 from jeolai_core.base.errors import Conflict, NotFound
 from jeolai_core.shop.reports import Delivery
@@ -28,25 +28,25 @@ class Unconfirmed(BaseModel):
 _OUTBOX = TypeAdapter(list[Unconfirmed])
 
 
-def start(visit: Visit, text: str) -> None:
+def start(page: ShopPage, text: str) -> None:
     state, locale = st.session_state, st.context.locale or ""
-    context = ChatContext(role=visit.role, mischief=state.get("mischief"))
+    context = ChatContext(role=page.role, mischief=state.get("mischief"))
     with suppress(ValidationError):  # a browser may send any text as its locale
         context = ChatContext(role=context.role, mischief=context.mischief, locale=locale)
-    visit.app.start_chat(
-        visit.by,
+    page.app.start_chat(
+        page.by,
         text,
-        session_id=visit.session_id,
+        session_id=page.session_id,
         wants_escalation=state.get("escalate", False),
         context=context,
     )
 
 
 @action
-def submit(visit: Visit, text: str) -> None:
+def submit(page: ShopPage, text: str) -> None:
     """A message that is refused goes back into the box."""
     try:
-        start(visit, text)
+        start(page, text)
     except JeolError:
         _put_back(text)
         raise
@@ -60,7 +60,7 @@ def hear(nudge: object) -> bool:
     return False
 
 
-def deliver(visit: Visit) -> int:
+def deliver(page: ShopPage) -> int:
     """Send what was lost, and return the id up to which the browser may forget its messages.
 
     Call this in the page's body, which runs after the callback of a message that has just arrived.
@@ -70,25 +70,25 @@ def deliver(visit: Visit) -> int:
     confirmed: int = state.get("confirmed", 0)
     outbox = [message for message in state.pop("outbox", ()) if message.id > confirmed]
     sent = [message for message in outbox if message.text not in state.get("put_back", ())]
-    found = list(_deliveries(visit, sent))
+    found = list(_deliveries(page, sent))
     lost = [message for message, delivery in found if delivery == "missing" and message.overdue]
-    if stranded := [message.text for message in lost if message.session != visit.session_id]:
+    if stranded := [message.text for message in lost if message.session != page.session_id]:
         _strand(stranded)
     for message in lost:
-        submit(visit, message.text)
+        submit(page, message.text)
     if outbox and all(delivery == "stored" for _, delivery in found):
         confirmed = state.confirmed = outbox[-1].id
         state.pop("put_back", None)
     return confirmed
 
 
-def _deliveries(visit: Visit, sent: list[Unconfirmed]) -> Iterator[tuple[Unconfirmed, Delivery]]:
+def _deliveries(page: ShopPage, sent: list[Unconfirmed]) -> Iterator[tuple[Unconfirmed, Delivery]]:
     for session_id in dict.fromkeys(message.session for message in sent):
         own = [message for message in sent if message.session == session_id]
         found: list[Delivery] = ["missing"] * len(own)
         with suppress(NotFound):  # the server now runs on another data folder
             texts = [message.text for message in own]
-            found = visit.app.deliveries(visit.by, session_id, texts, own[0].turn)
+            found = page.app.deliveries(page.by, session_id, texts, own[0].turn)
         yield from zip(own, found, strict=True)
 
 

@@ -1,15 +1,15 @@
 """Outside tools on the pages. A server's own words are only ever drawn as text."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from html import escape
-from typing import get_args
+from typing import TypeVar, get_args
 
 import streamlit as st
 
+from jeolai.ui.page import ShopPage, action, following
 from jeolai.ui.text import literal
-from jeolai.ui.visit import Visit, action, following
 from jeolai_core import Caller, JeolAI
 from jeolai_core.app.outside import Overview, ServerStatus, ToolStatus
 from jeolai_core.base.errors import Conflict
@@ -17,13 +17,14 @@ from jeolai_core.base.records import Install, ToolApproval
 from jeolai_core.base.terms import Role
 from jeolai_core.tools.mcp.approvals import NOT_READ_ONLY, result_text
 
+T = TypeVar("T")
 MOST_UNKNOWN_SHOWN = 20
 
 
-def show_tool_approvals(visit: Visit) -> None:
+def show_tool_approvals(page: ShopPage, pending: Sequence[ToolApproval]) -> None:
     """For the shop's sidebar."""
-    for approval in visit.app.outside.pending(visit.by, visit.session_id):
-        _show_call(visit.app, visit.by, approval, "Outside call needs approval")
+    for approval in pending:
+        _show_call(page.app, page.by, approval, "Outside call needs approval")
 
 
 def show_outside_requests(app: JeolAI, by: Caller, overview: Overview) -> None:
@@ -138,16 +139,20 @@ def _show_picks(app: JeolAI, by: Caller, server: ServerStatus, install_id: str) 
     picked = [tool.name for tool in server.tools if tool.allowed]
     pick = action(partial(app.outside.pick_tools, by, install_id))
     for tool in server.tools:
-        toggled = [name for name in picked if name != tool.name] + [tool.name] * (not tool.allowed)
+        toggled = _toggled(picked, tool.name)
         _tick(tool.name, install_id, tool.allowed, partial(pick, toggled), bool(tool.problem))
         st.html(f"<small>{escape(tool.problem or tool.description)}</small>")
     with st.container(horizontal=True, vertical_alignment="center"):
         for role in get_args(Role):
             held = role in server.roles
-            roles = [each for each in server.roles if each != role] + [role] * (not held)
+            roles = _toggled(server.roles, role)
             _tick(f"For {role}s", f"{install_id}/role", held, partial(pick, picked, roles))
         remove = action(app.outside.remove)
         st.button("Remove", key=f"Remove/{install_id}", on_click=remove, args=(by, install_id))
+
+
+def _toggled(chosen: Sequence[T], item: T) -> list[T]:
+    return [each for each in chosen if each != item] if item in chosen else [*chosen, item]
 
 
 def _tick(label: str, owner: str, on: bool, toggle: Callable[[], None], off: bool = False) -> None:

@@ -5,18 +5,18 @@ from html import escape
 
 import streamlit as st
 
-from jeolai.ui.visit import Visit, action, following
+from jeolai.ui.page import ShopPage, action, following
+from jeolai_core.app.status import Status
 from jeolai_core.base.money import from_nanos
 from jeolai_core.base.records import BudgetStatus
 from jeolai_core.base.terms import Tier
-from jeolai_core.policy.approvals import self_service
 from jeolai_core.policy.schema import Policy
 from jeolai_core.policy.sessions import share_of
 
 
-def show_slider(visit: Visit, budget: BudgetStatus) -> None:
-    instructor = visit.by.role == "instructor"
-    allowed = instructor or self_service(visit.app.services.store, visit.app.services.config.policy)
+def show_slider(page: ShopPage, status: Status, budget: BudgetStatus) -> None:
+    instructor = page.by.role == "instructor"
+    allowed = instructor or status.self_service
     st.slider(
         "Pretend spend",
         0,
@@ -24,7 +24,7 @@ def show_slider(visit: Visit, budget: BudgetStatus) -> None:
         format="%d%%",
         disabled=not allowed,
         help="It only pretends: real spend is never forgiven, and nothing is billed.",
-        **following("spend", int(budget.percent_used), partial(_move, visit, budget)),
+        **following("spend", int(budget.percent_used), partial(_move, page, budget)),
     )
     if instructor:
         st.segmented_control(
@@ -39,25 +39,25 @@ def show_slider(visit: Visit, budget: BudgetStatus) -> None:
     note = "" if allowed else "The instructor holds the slider."
     if allowed and budget.floor and not instructor:
         note = f"The instructor has set at least {100 * budget.floor // budget.budget_cap}%."
-    st.html(terms_html(visit.app.policy, budget.tier) + f"<small>{note}</small>")
+    st.html(terms_html(status.config.policy, budget.tier) + f"<small>{note}</small>")
 
 
 @action
-def _move(visit: Visit, budget: BudgetStatus, percent: int) -> None:
+def _move(page: ShopPage, budget: BudgetStatus, percent: int) -> None:
     if st.session_state.get("spend_for") == "Everyone":
-        visit.app.room.set_spend(visit.by, percent)
+        page.app.room.set_spend(page.by, percent)
     else:
         dollars = from_nanos(share_of(budget.budget_cap, percent))
-        visit.app.set_spend(visit.by, visit.session_id, dollars)
+        page.app.set_spend(page.by, page.session_id, dollars)
 
 
 def terms_html(policy: Policy, tier: Tier) -> str:
     """What this tier allows. What differs from the normal tier is marked."""
     normal = _terms(policy, "normal")
-    rows = (
-        f'<div class="{"changed" * (now != normal[name])}"><small>{name}</small>{escape(now)}</div>'
-        for name, now in _terms(policy, tier).items()
-    )
+    rows = []
+    for name, now in _terms(policy, tier).items():
+        style = "changed" if now != normal[name] else ""
+        rows.append(f'<div class="{style}"><small>{name}</small>{escape(now)}</div>')
     return f'<div class="terms">{"".join(rows)}</div>'
 
 

@@ -7,35 +7,35 @@ import streamlit as st
 from jeolai.ui.chat_markup import chat_html
 from jeolai.ui.gauges import summary_html
 from jeolai.ui.markup import receipt_html
+from jeolai.ui.page import ShopPage
 from jeolai.ui.takeaway import takeaway_html
-from jeolai.ui.visit import Visit
 
 
-def summary_button(visit: Visit) -> None:
+def summary_button(page: ShopPage) -> None:
     """A flag keeps the dialog open, because any pushed change reruns the page."""
     st.button("Summary", size="small", on_click=st.session_state.update, args=({"summary": True},))
     if st.session_state.get("summary"):
-        _dialog(visit)
+        _dialog(page)
 
 
 @st.dialog("Session summary", width="medium", on_dismiss=lambda: st.session_state.pop("summary"))
-def _dialog(visit: Visit) -> None:
-    summary = visit.app.summary(visit.by, visit.session_id)
-    st.html(summary_html(visit.app, summary))
+def _dialog(page: ShopPage) -> None:
+    summary = page.app.summary(page.by, page.session_id)
+    st.html(summary_html(page.app, summary))
     with st.container(height=330, border=True):
         for order in summary.orders:
             st.html(f"<b>Order {order.id}</b>{receipt_html(order)}")
-        st.html(chat_html(visit.app.trace(visit.by, visit.session_id)))
+        st.html(chat_html(page.app.trace(page.by, page.session_id)))
     row = st.container(horizontal=True)
     for label, write, name in (
         ("Download as a page", takeaway_html, "jeolai-session.html"),
         ("Download as JSON", _as_json, "jeolai-session.json"),
     ):
         # Written now: a button that writes on demand drops the focus, and Escape stops working.
-        row.download_button(label, write(visit), file_name=name, on_click="ignore")
+        row.download_button(label, write(page), file_name=name, on_click="ignore")
 
 
-def _as_json(visit: Visit) -> str:
-    summary = visit.app.summary(visit.by, visit.session_id).as_json()
-    steps = [step.as_json() for step in visit.app.trace(visit.by, visit.session_id)]
+def _as_json(page: ShopPage) -> str:
+    summary = page.app.summary(page.by, page.session_id).as_json()
+    steps = [step.as_json() for step in page.app.trace(page.by, page.session_id)]
     return json.dumps(summary | {"steps": steps}, indent=1, ensure_ascii=False)

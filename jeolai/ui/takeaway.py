@@ -9,8 +9,8 @@ from jeolai.ui.exercises import exercises_html
 from jeolai.ui.gauges import summary_html
 from jeolai.ui.markup import receipt_html
 from jeolai.ui.navigation import asset
+from jeolai.ui.page import ShopPage
 from jeolai.ui.trace_markup import trace_html
-from jeolai.ui.visit import Visit
 from jeolai_core.base.money import spend_text
 
 _PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}</title>
@@ -24,9 +24,9 @@ body {{ max-width: 52rem; margin: 2rem auto; padding: 0 1rem }}
 </style><h1>{title}</h1>{body}</html>"""
 
 
-def takeaway_html(visit: Visit) -> str:
-    app, by = visit.app, visit.by
-    summary, steps = app.summary(by, visit.session_id), app.trace(by, visit.session_id)
+def takeaway_html(page: ShopPage) -> str:
+    app, by = page.app, page.by
+    summary, steps = app.summary(by, page.session_id), app.trace(by, page.session_id)
     costs: Counter[str] = Counter()
     tokens: Counter[str] = Counter()
     for step in steps:

@@ -10,7 +10,8 @@ from starlette.routing import Route
 
 from jeolai.api import create_api
 from jeolai.mcp_server import McpEndpoint
-from jeolai.web import addresses, banner
+from jeolai.site import addresses
+from jeolai.web import banner
 from jeolai.web.tuning import tune_for_a_room, tune_for_the_start
 from jeolai_core import Settings, open_app
 from jeolai_core.base.errors import SetupError

@@ -4,22 +4,16 @@ import sys
 
 import segno
 
-from jeolai.web.site import Site
+from jeolai.site import Site
 from jeolai_core import JeolAI, JeolError
-from jeolai_core.services import Services
-from jeolai_core.shop.configuration.home import stored_notice
-from jeolai_core.shop.configuration.loading import promotions_warning
-from jeolai_core.store.keys import FILE_NAME
-from jeolai_core.store.opening import explain_file_errors
+from jeolai_core.app.commands import save_address
+from jeolai_core.base.settings import SECRETS_FILE
+from jeolai_core.shop.configuration import Configuration
 from jeolai_core.workshop.sign_in import LINK_MINUTES
-
-ADDRESS_FILE = "address.txt"
 
 
 def instructor_link(app: JeolAI, base_url: str) -> str:
-    """The address is kept in the data folder, for `jeolai link`."""
-    with explain_file_errors(path := app.services.settings.data_path / ADDRESS_FILE):
-        path.write_text(base_url, encoding="utf-8")
+    save_address(app.settings, base_url)
     return link_to(base_url, app.sign_in.link_code())
 
 
@@ -35,7 +29,7 @@ def provider_line(app: JeolAI) -> str:
 
 def started(site: Site, link: str) -> None:
     shop = _shop_rows(site.app, site.attendee_url)
-    if not site.app.services.settings.log_secrets:
+    if not site.app.settings.log_secrets:
         _show(_ways_in_without_secrets(site) | shop)
         return
     ways_in = {
@@ -62,17 +56,17 @@ def api_started(app: JeolAI, url: str) -> None:
 
 
 def _shop_rows(app: JeolAI, url: str) -> dict[str, str | None]:
-    services, config = app.services, app.services.config
-    tokens = services.settings.data_path / FILE_NAME
+    config, report = app.status().config, app.diagnostics.report()
+    tokens = app.settings.data_path / SECRETS_FILE
     return {
         "Provider": provider_line(app),
         "Catalog": f"{len(config.catalog):,} products from {config.snapshot.source}",
-        "Promotions": _promotions_line(services),
-        "Demo": services.config.demo_notice(),
-        "Stored": stored_notice(services.settings, services.store),
-        "Warning": promotions_warning(services.config.snapshot),
-        "Embeddings": services.embedder.status,
-        "Database": "PostgreSQL" if services.settings.postgres_url else None,
+        "Promotions": _promotions_line(config, report.promotions_source),
+        "Demo": report.demo_notice,
+        "Stored": report.stored_notice,
+        "Warning": report.promotions_warning,
+        "Embeddings": report.embeddings,
+        "Database": "PostgreSQL" if app.settings.postgres_url else None,
         "API": f"{url}/docs (tokens that you did not set are in {tokens})",
     }
 
@@ -86,12 +80,13 @@ def stopping() -> None:
     print("\nStopping once the turns under way have ended. Ctrl+C again stops now.", flush=True)
 
 
-def _promotions_line(services: Services) -> str:
+def _promotions_line(config: Configuration, source: str) -> str:
     """Those on everything are named at every start, since they cost the most."""
-    codes = [repr(each.code) for each in services.config.running_promotions if each.scope == "all"]
-    whole_shop = f"; {', '.join(codes[:5])} on everything" * bool(codes)
-    source = services.store.rule_files.files()["promotions.csv"].source
-    return f"from {source}{whole_shop}" if services.config.snapshot.offered else "none"
+    if not config.snapshot.offered:
+        return "none"
+    if codes := [repr(each.code) for each in config.running_promotions if each.scope == "all"]:
+        return f"from {source}; {', '.join(codes[:5])} on everything"
+    return f"from {source}"
 
 
 def cannot_start(error: JeolError) -> None:

@@ -11,13 +11,13 @@ from contextlib import suppress
 from starlette.concurrency import run_in_threadpool
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
+from jeolai.site import current
+from jeolai.site.cookies import read_caller
 from jeolai.ui.chat_markup import drafts_html
 from jeolai.ui.trace_markup import path_html, trace_html
-from jeolai.web.cookies import read_caller
-from jeolai.web.site import current
 from jeolai_core import JeolError
+from jeolai_core.app.updates import Subscription
 from jeolai_core.base.events import ROOM, Draft, Topic
-from jeolai_core.store.feed import Feed
 
 GATHER_S = 0.01
 """One commit can announce several changes. They should make one redraw."""
@@ -29,19 +29,15 @@ HEARTBEAT_S = 5
 
 async def live(socket: WebSocket) -> None:
     """`/live?session=ID` follows one session. Without an id, the instructor follows the room."""
-    app, watched = current().app, socket.query_params.get("session", ROOM)
-    caller = read_caller(app, socket.cookies)
+    app, subject = current().app, socket.query_params.get("session", ROOM)
+    if not (caller := read_caller(app, socket.cookies)):
+        return await socket.close(1008)
     try:
-        if not caller:
-            return await socket.close(1008)
-        if watched == ROOM:
-            caller.must_be_instructor()
-        else:
-            await run_in_threadpool(app.budget, caller, watched)
+        subscription = await run_in_threadpool(app.updates.subscribe, caller, subject)
     except JeolError:
         return await socket.close(1008)
     await socket.accept()
-    sender = asyncio.create_task(_send_changes(socket, app.services.store.feed, watched))
+    sender = asyncio.create_task(_send_changes(socket, subscription))
     try:
         while (await socket.receive())["type"] != "websocket.disconnect":
             continue
@@ -49,7 +45,8 @@ async def live(socket: WebSocket) -> None:
         sender.cancel()
 
 
-async def _send_changes(socket: WebSocket, hub: Feed, watched: str) -> None:
+async def _send_changes(socket: WebSocket, subscription: Subscription) -> None:
+    is_room = subscription.subject == ROOM
     loop, changed = asyncio.get_running_loop(), asyncio.Event()
     # Something may have happened between the page being drawn and this socket opening.
     topics: set[Topic] = {"draft", "session"}
@@ -60,10 +57,10 @@ async def _send_changes(socket: WebSocket, hub: Feed, watched: str) -> None:
         changed.set()
 
     def hear(topic: Topic) -> None:
-        if watched != ROOM or topic != "draft":
+        if not is_room or topic != "draft":
             loop.call_soon_threadsafe(note, topic)
 
-    with hub.watching(watched, hear), suppress(WebSocketDisconnect, RuntimeError):
+    with subscription.watching(hear), suppress(WebSocketDisconnect, RuntimeError):
         while True:
             with suppress(TimeoutError):
                 async with asyncio.timeout(HEARTBEAT_S):
@@ -72,10 +69,10 @@ async def _send_changes(socket: WebSocket, hub: Feed, watched: str) -> None:
             changed.clear()
             heard = topics.copy()
             topics.clear()
-            draft = _draft_frame(hub.drafts(watched)) if "draft" in heard else None
+            draft = _draft_frame(subscription.drafts()) if "draft" in heard else None
             await socket.send_json({"draft": draft, "changed": bool(heard - {"draft"})})
             if heard:
-                await asyncio.sleep(ROOM_GAP_S if watched == ROOM else DRAFT_GAP_S)
+                await asyncio.sleep(ROOM_GAP_S if is_room else DRAFT_GAP_S)
 
 
 def _draft_frame(drafts: Sequence[Draft]) -> dict[str, object] | None:

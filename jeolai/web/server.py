@@ -15,10 +15,12 @@ import streamlit as st
 from starlette.middleware import Middleware
 from starlette.routing import Route, WebSocketRoute
 
+from jeolai import site
 from jeolai.api import create_api
 from jeolai.mcp_server import McpEndpoint
-from jeolai.web import addresses, assets, banner, entrance, push, site
-from jeolai.web.front import Front
+from jeolai.site import addresses
+from jeolai.web import assets, banner, push, sign_in
+from jeolai.web.dispatch import Dispatcher
 from jeolai.web.tuning import send_without_delay, tune_for_a_room, tune_for_the_start
 from jeolai_core import JeolError, Settings, open_app
 from jeolai_core.base.settings import read_settings
@@ -37,7 +39,7 @@ def hosting(settings: Settings | None = None, open_browser: bool = True) -> dict
         host, port = st.get_option("server.address") or "", st.get_option("server.port")
         try:
             app = open_app(settings or read_settings(), folder="own")
-            public = app.services.settings.public_url
+            public = app.settings.public_url
             if public or not addresses.is_loopback(host):
                 app.sign_in.require_room_code()
             link = banner.instructor_link(app, public or addresses.local_url(host, port))
@@ -56,12 +58,10 @@ def hosting(settings: Settings | None = None, open_browser: bool = True) -> dict
 
     return {
         "lifespan": lifespan,
-        "middleware": [Middleware(Front, api=api)],
+        "middleware": [Middleware(Dispatcher, api=api)],
         "routes": [
-            Route("/enter", entrance.enter),
-            Route(
-                "/join", entrance.join, methods=["GET", "POST"], max_body_size=entrance.FORM_BYTES
-            ),
+            Route("/enter", sign_in.enter),
+            Route("/join", sign_in.join, methods=["GET", "POST"], max_body_size=sign_in.FORM_BYTES),
             Route("/pictures/{tint:int}/{drawing}.svg", assets.picture),
             Route("/source/{name}", assets.source),
             Route("/mcp", McpEndpoint(lambda: site.current().app)),

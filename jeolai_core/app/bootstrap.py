@@ -27,7 +27,6 @@ from jeolai_core.models.tenant_queue import TenantQueue
 from jeolai_core.services import Services
 from jeolai_core.shop.configuration.opening import read_home, read_stored
 from jeolai_core.shop.configuration.source import ConfigurationSource
-from jeolai_core.store import Store
 from jeolai_core.store.database import Database
 from jeolai_core.store.heartbeats import Heartbeats
 from jeolai_core.store.keys import Keys, load_keys
@@ -95,11 +94,6 @@ def open_app(
         process = Process(settings, clock, db, heartbeats, relay, keys, embedder, model, known, [])
         process.attachments.extend(_optional_parts(process, folder, resources))
         return _open_home(process, owner, resources)
-
-
-def open_store(settings: Settings, clock: Clock, resources: ExitStack) -> Store:
-    """The records alone, for a command that runs no turn."""
-    return tenant_store(open_database(settings, resources), settings.tenant, clock)
 
 
 def _optional_parts(process: Process, folder: Folder, resources: ExitStack) -> list[Attachment]:

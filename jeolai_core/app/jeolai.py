@@ -13,6 +13,8 @@ from jeolai_core.app.memories import Memories
 from jeolai_core.app.outside import Outside
 from jeolai_core.app.reviews import Reviews
 from jeolai_core.app.served_tools import ServedTools
+from jeolai_core.app.status import Diagnostics, Status, read_status
+from jeolai_core.app.updates import Updates
 from jeolai_core.app.usage import UsageReports
 from jeolai_core.base.access import Caller
 from jeolai_core.base.errors import BadRequest, Forbidden, JeolError
@@ -79,6 +81,11 @@ class JeolAI:
         self.served_tools = ServedTools(agent)
         self.usage = UsageReports(self.services)
         self.idempotency = Idempotency(self.services)
+        self.settings, self.clock = self.services.settings, self._store.clock
+        self.updates = Updates(self._store)
+        self.diagnostics = Diagnostics(
+            self.settings, self._store, self.services.configuration.current, self.services.embedder
+        )
         resources.callback(tenants.forget, self._store.tenant)
         resources.callback(self._chat.close)
         resources.callback(self.room.close)
@@ -97,6 +104,9 @@ class JeolAI:
     @property
     def policy(self) -> Policy:
         return self.services.config.policy
+
+    def status(self) -> Status:
+        return read_status(self._store, self.services.config)
 
     def ping(self) -> None:
         """Raise `StorageError` if the database does not answer promptly."""

@@ -2,10 +2,10 @@
 
 from jeolai_core.base.access import Caller
 from jeolai_core.base.errors import NotFound
+from jeolai_core.base.records import Memory
 from jeolai_core.base.terms import Role
 from jeolai_core.policy.sessions import checked_actor
 from jeolai_core.services import Services
-from jeolai_core.store.memories import Memory
 
 
 class Memories:

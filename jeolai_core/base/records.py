@@ -21,7 +21,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 from jeolai_core.base.messages import Action
 from jeolai_core.base.money import Minor, Nanos, from_minor, from_nanos, price_text
-from jeolai_core.base.terms import Role, Tier
+from jeolai_core.base.terms import Category, Role, Tier
 
 
 def iso(moment: float) -> str:
@@ -377,3 +377,12 @@ class Token(Record):
     holder: str
     created_at: Moment
     revoked_at: Moment | None = None
+
+
+class Memory(Record):
+    id: str
+    fact: str
+    category: Category
+    role: Role
+    actor_id: str
+    created_at: Moment

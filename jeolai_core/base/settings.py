@@ -19,6 +19,7 @@ Provider = Literal["offline", "gemini", "vertex", "openai"]
 Signal = Literal["traces", "metrics"]
 SIGNALS: tuple[Signal, ...] = ("traces", "metrics")
 TENANT_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,39}")
+SECRETS_FILE = "secrets.json"
 EDITABLE_FILES = ("policy.yaml", "pricing.yaml", "catalog.csv", "promotions.csv")
 
 

@@ -18,7 +18,7 @@ from psycopg.sql import SQL, Composed, Identifier
 from pydantic import TypeAdapter
 
 from jeolai_core.base.errors import SetupError, StorageError
-from jeolai_core.base.settings import Settings
+from jeolai_core.base.settings import SECRETS_FILE, Settings
 from jeolai_core.store import keys
 from jeolai_core.store.heartbeats import BEAT_S
 from jeolai_core.store.postgres import LOCK_WAIT_S, Postgres, connected
@@ -118,7 +118,7 @@ def _tables(source: sqlite3.Connection) -> list[Table]:
 
 
 def _cookie_key(settings: Settings) -> str | None:
-    path = settings.data_path / keys.FILE_NAME
+    path = settings.data_path / SECRETS_FILE
     try:
         return TypeAdapter(keys.Keys).validate_json(path.read_bytes()).cookie_key
     except FileNotFoundError:

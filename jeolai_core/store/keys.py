@@ -10,11 +10,10 @@ from filelock import FileLock
 from pydantic import StringConstraints, TypeAdapter
 
 from jeolai_core.base.errors import SetupError
-from jeolai_core.base.settings import Settings
+from jeolai_core.base.settings import SECRETS_FILE, Settings
 from jeolai_core.store.opening import explain_file_errors
 from jeolai_core.store.replicas import Replicas
 
-FILE_NAME = "secrets.json"
 # An empty token would match a request that has none.
 Secret = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
@@ -28,7 +27,7 @@ class Keys:
 
 def _stored_keys(settings: Settings) -> Keys:
     """Generated at the first start, in a file that only its owner can read."""
-    path = settings.data_path / FILE_NAME
+    path = settings.data_path / SECRETS_FILE
     with explain_file_errors(path), FileLock(path.with_suffix(".lock")):
         if not path.exists():
             made = {name: secrets.token_urlsafe(32) for name in Keys.__dataclass_fields__}

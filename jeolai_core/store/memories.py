@@ -4,20 +4,11 @@ import secrets
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from jeolai_core.base.records import Moment, Record
+from jeolai_core.base.records import Memory
 from jeolai_core.base.terms import Category, Role
 from jeolai_core.store.repository import Repository
 
 _SELECT = "SELECT id, fact, category, role, actor AS actor_id, at AS created_at FROM memories"
-
-
-class Memory(Record):
-    id: str
-    fact: str
-    category: Category
-    role: Role
-    actor_id: str
-    created_at: Moment
 
 
 class Entry(NamedTuple):

@@ -42,7 +42,7 @@ def admit(store: Store, simulated: bool = False) -> Person:
     """A simulated attendee is labelled in the nickname, which goes wherever they are shown."""
     with store.transaction():
         actor = f"attendee-{secrets.token_hex(8)}"
-        nickname = _new_nickname(store.people, " (simulated)" * simulated)
+        nickname = _new_nickname(store.people, " (simulated)" if simulated else "")
         code = None if simulated else new_code(CODE_CHARACTERS)
         person = store.people.add(actor, nickname, code, simulated)
         after = {"nickname": nickname, "simulated": simulated}

@@ -11,8 +11,8 @@ from rich.console import Console
 
 from jeolai.cli import main, slash
 from jeolai.cli.screen import Screen
-from jeolai.cli.seat import Seat
 from jeolai.cli.terminal import spelled_out
+from jeolai.cli.terminal_chat import TerminalChat
 from jeolai_core import INSTRUCTOR
 from jeolai_core.base.errors import BadRequest
 from tests.support import ROOT
@@ -41,7 +41,7 @@ def chat(monkeypatch, capsys, tmp_path):
 
 def seated(app, **console):
     shown = io.StringIO()
-    return Seat(app, Screen(Console(file=shown, highlight=False, **console))), shown
+    return TerminalChat(app, Screen(Console(file=shown, highlight=False, **console))), shown
 
 
 def in_order(shown, *texts):

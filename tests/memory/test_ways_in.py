@@ -6,7 +6,7 @@ from streamlit.testing.v1 import AppTest
 
 from jeolai.api import create_api
 from jeolai.api.memories import router
-from jeolai.ui.visit import Visit
+from jeolai.ui.page import ShopPage
 from jeolai_core import Caller
 
 pytestmark = pytest.mark.engine("sqlite", "postgres")
@@ -41,7 +41,7 @@ def sidebar(visit):
 def test_the_page_shows_facts_as_text_and_deletes_one(shop):
     shop.tell("I love <b>red</b>")
     shop.tell("I hate wool")
-    visit = Visit(shop.app, Caller("attendee", "sam"), shop.answer.session_id)
+    visit = ShopPage(shop.app, Caller("attendee", "sam"), shop.answer.session_id)
     page = AppTest.from_function(sidebar, args=(visit,), default_timeout=30).run()
     page.button[0].click().run()
     shown = " ".join(element.proto.body for element in page.get("html"))

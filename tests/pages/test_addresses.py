@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from jeolai.web.addresses import lan_addresses
+from jeolai.site.addresses import lan_addresses
 
 
 @pytest.fixture

@@ -7,10 +7,10 @@ from typing import get_args
 import pytest
 
 from jeolai.ui.chat_markup import view_html
+from jeolai.ui.page import ShopPage
 from jeolai.ui.sources import FUNCTIONS, decider, name_of, source_of
 from jeolai.ui.takeaway import takeaway_html
 from jeolai.ui.trace_markup import latest_html, path_html
-from jeolai.ui.visit import Visit
 from jeolai_core import INSTRUCTOR, Caller, ChatContext
 from jeolai_core.base.money import cap_text, to_nanos
 from jeolai_core.base.records import Step, StepType
@@ -210,7 +210,7 @@ def test_every_kind_of_step_has_a_source():
 
 def test_with_no_key_the_take_away_says_that_its_cost_is_notional(page):
     page.say("show me stoves")
-    kept = text(takeaway_html(Visit(page.app, page.me, page.session)))
+    kept = text(takeaway_html(ShopPage(page.app, page.me, page.session)))
     assert "notional cost" in kept and "No LLM was called" in kept
     assert "real cost" not in kept
 

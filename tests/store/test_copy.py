@@ -8,7 +8,7 @@ from contextlib import closing
 import psycopg
 import pytest
 
-from jeolai.web.cookies import _signer, read_caller
+from jeolai.site.cookies import _signer, read_caller
 from jeolai_core import INSTRUCTOR, JeolError, Settings, open_app
 from jeolai_core.store import copying
 from jeolai_core.store.copying import copy_workshop

@@ -52,5 +52,7 @@ def seller(stage: Stage) -> None:
 
 
 def _facts(stage: Stage) -> list[str]:
-    seat = stage.seat
-    return [each.fact for each in stage.app.memories.list(INSTRUCTOR, seat.actor, seat.role)]
+    terminal = stage.terminal
+    return [
+        each.fact for each in stage.app.memories.list(INSTRUCTOR, terminal.actor, terminal.role)
+    ]

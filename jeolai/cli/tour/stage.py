@@ -1,4 +1,4 @@
-"""Where the tour plays: the shipped shop in a throw-away folder, and one seat at its terminal."""
+"""What the demo's scenes run on: the shipped shop in a temporary folder, and a terminal chat."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,7 +11,7 @@ import yaml
 
 from jeolai.cli import slash
 from jeolai.cli.screen import Screen
-from jeolai.cli.seat import Seat
+from jeolai.cli.terminal_chat import TerminalChat
 from jeolai.cli.tour.parcels import Parcels, parcel_service
 from jeolai_core import INSTRUCTOR, Answer, JeolAI, JeolError, Settings, open_app
 from jeolai_core.base.messages import Json
@@ -49,17 +49,17 @@ class Exchange:
 class Stage:
     def __init__(self, app: JeolAI, screen: Screen, parcels: Parcels) -> None:
         self.app, self.screen, self.parcels = app, screen, parcels
-        self.seat = Seat(app, screen, "demo")
+        self.terminal = TerminalChat(app, screen, "demo")
         self.unmet: list[str] = []
 
     @property
     def session_id(self) -> str:
-        return self.seat.session_id
+        return self.terminal.session_id
 
     def play(self, scene: Scene) -> None:
         """Each scene starts as a buyer in a new session, so a failure spoils no other."""
         self.screen.heading(scene.title)
-        self.seat = Seat(self.app, self.screen, "demo")
+        self.terminal = TerminalChat(self.app, self.screen, "demo")
         try:
             scene.act(self)
         except (Unmet, JeolError) as fault:
@@ -70,14 +70,14 @@ class Stage:
         self.screen.paragraph(f"\n{text}", "italic")
 
     def say(self, message: str) -> Exchange:
-        self.screen.typed(f"\n{self.seat.prompt}", message)
+        self.screen.typed(f"\n{self.terminal.prompt}", message)
         before = len(self.app.trace(INSTRUCTOR, self.session_id))
-        answer = self.seat.say(message)
+        answer = self.terminal.say(message)
         return Exchange(answer, self.app.trace(INSTRUCTOR, self.session_id)[before:])
 
     def command(self, line: str) -> None:
-        self.screen.typed(f"\n{self.seat.prompt}", line)
-        slash.run(self.seat, line)
+        self.screen.typed(f"\n{self.terminal.prompt}", line)
+        slash.run(self.terminal, line)
 
     def refusal(self, line: str) -> str | None:
         """The code with which a command is refused, if it is."""

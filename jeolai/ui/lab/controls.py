@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 import streamlit as st
 
-from jeolai.ui.visit import number_field
+from jeolai.ui.page import number_field
 from jeolai_core import JeolAI
 from jeolai_core.base.clock import utc_day
 from jeolai_core.base.errors import BadRequest
@@ -80,7 +80,7 @@ def show_controls(app: JeolAI) -> WhatIf:
 
 
 def show_shortcuts(policy: Policy, replay: Replay) -> None:
-    """A few turns hardly dent the shipped budget, so one shortcut makes the budget bite."""
+    """A few turns use little of the shipped budget, so one button sets a cap that they reach."""
     today = policy.budgets.session
     budget, tight = _key(("budgets", "session"), today), tight_budget(replay)
     for label, nanos in (("Half the budget", to_nanos(today / 2)), ("Tight budget", tight)):
@@ -143,7 +143,7 @@ def _result_caps(what_if: WhatIf, policy: Policy) -> None:
 
 
 def _models(what_if: WhatIf, app: JeolAI) -> None:
-    pricing, day = app.services.config.pricing, utc_day(app.services.store.clock.now())
+    pricing, day = app.status().config.pricing, utc_day(app.clock.now())
     priced = [model for model in pricing.models if pricing.has(model, day)]
     shown = set()
     for role in ("economy", "capable"):

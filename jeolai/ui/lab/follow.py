@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import streamlit as st
 
 from jeolai.ui import live
-from jeolai.ui.lab.bench import Bench
+from jeolai.ui.lab.page import LabPage
 from jeolai_core import Caller, JeolAI
 from jeolai_core.base.events import ROOM
 from jeolai_core.workshop.lab import Choice
@@ -21,10 +21,10 @@ REST_FACTOR = 5
 
 
 @contextmanager
-def kept_current(app: JeolAI, by: Caller, bench: Bench | None) -> Iterator[None]:
+def kept_current(app: JeolAI, by: Caller, page: LabPage | None) -> Iterator[None]:
     """Around the drawing of the page."""
     drawn, started = (
-        _version(bench, list(bench.sessions.values()) if bench else []),
+        _version(page, list(page.sessions.values()) if page else []),
         time.monotonic(),
     )
     rests_until = float("inf")
@@ -34,21 +34,21 @@ def kept_current(app: JeolAI, by: Caller, bench: Bench | None) -> Iterator[None]
     def follow() -> None:
         if is_instructor:
             live.listen(ROOM, lambda: None)
-        elif watched := bench.session_id if bench else _latest_session(app, by):
+        elif watched := page.session_id if page else _latest_session(app, by):
             live.listen(watched, lambda: None)
-        if time.monotonic() >= rests_until and _version(bench, app.lab.sessions(by)) != drawn:
+        if time.monotonic() >= rests_until and _version(page, app.lab.sessions(by)) != drawn:
             st.rerun()
 
     follow()
     try:
         yield
     finally:
-        now, is_room = time.monotonic(), bench is not None and bench.session_id is None
-        rests_until = now + (now - started) * REST_FACTOR * is_room
+        now, is_room = time.monotonic(), page is not None and page.session_id is None
+        rests_until = now + (now - started) * REST_FACTOR if is_room else now
 
 
-def _version(bench: Bench | None, sessions: Sequence[Choice]) -> object:
-    return {each.session_id: each.nickname for each in sessions}, bench and bench.version()
+def _version(page: LabPage | None, sessions: Sequence[Choice]) -> object:
+    return {each.session_id: each.nickname for each in sessions}, page and page.version()
 
 
 def _latest_session(app: JeolAI, by: Caller) -> str | None:

@@ -1,4 +1,4 @@
-"""The second tab: one turn under the lens, and what each control is worth."""
+"""The second tab: one turn in detail, and what each control is worth."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -6,8 +6,8 @@ from html import escape
 
 import streamlit as st
 
-from jeolai.ui.lab.bench import Bench, certainty, show_heading
 from jeolai.ui.lab.charts import PART_COLOURS, fine_duration, waterfall
+from jeolai.ui.lab.page import LabPage, certainty, show_heading
 from jeolai_core.base.messages import Message, Request
 from jeolai_core.base.money import Nanos, cap_text
 from jeolai_core.workshop.lab import Changes
@@ -15,18 +15,18 @@ from jeolai_core.workshop.lab.inside import Exchange
 from jeolai_core.workshop.lab.projection import Projection
 
 
-def show_inside(bench: Bench, changes: Changes) -> None:
-    lab, by = bench.app.lab, bench.by
+def show_inside(page: LabPage, changes: Changes) -> None:
+    lab, by = page.app.lab, page.by
     # Of the whole room, the session that was the latest at first: the view must not jump about.
-    if st.session_state.get("lab_opened") not in bench.sessions:
-        st.session_state.lab_opened = next(iter(bench.sessions))
-    session_id = bench.session_id or st.session_state.lab_opened
-    projections = _projected(bench, changes)
+    if st.session_state.get("lab_opened") not in page.sessions:
+        st.session_state.lab_opened = next(iter(page.sessions))
+    session_id = page.session_id or st.session_state.lab_opened
+    projections = _projected(page, changes)
     said = {turn.turn: turn.message for turn in lab.replay(by, session_id).turns}
     turn = st.selectbox(
         "Turn",
         list(reversed(said)),
-        format_func=lambda turn: f"{bench.name(session_id)} · turn {turn}: {said[turn][:120]}",
+        format_func=lambda turn: f"{page.name(session_id)} · turn {turn}: {said[turn][:120]}",
         key=f"lab_turn/{session_id}",
         label_visibility="collapsed",
     )
@@ -38,7 +38,7 @@ def show_inside(bench: Bench, changes: Changes) -> None:
         figure, height = waterfall(inside)
         alt = f"The steps of this turn over {total}"
         st.plotly_chart(figure, config={"staticPlot": True}, height=height, alt=alt)
-        like = "this one" if bench.session_id else "this room's"
+        like = "this one" if page.session_id else "this room's"
         rules = "your what-if" if changes else "today's rules"
         show_heading("Cost per 1,000 sessions", f"like {like}, under {rules}")
         st.html(_projection(projections))
@@ -64,11 +64,11 @@ def show_inside(bench: Bench, changes: Changes) -> None:
         st.html(_sent(inside.exchanges[number - 1].request))
 
 
-def _projected(bench: Bench, changes: Changes) -> list[Projection]:
+def _projected(page: LabPage, changes: Changes) -> list[Projection]:
     """It takes six replays, so it is kept while one only looks through the turns."""
-    asked = (bench.session_id, changes, bench.version())
+    asked = (page.session_id, changes, page.version())
     if st.session_state.get("lab_projected") != asked:
-        projections = bench.app.lab.projection(bench.by, bench.session_id, changes)
+        projections = page.app.lab.projection(page.by, page.session_id, changes)
         st.session_state.update(lab_projected=asked, lab_projections=projections)
     return list(st.session_state.lab_projections)
 
@@ -81,13 +81,13 @@ def _projection(projections: Sequence[Projection]) -> str:
         for each in projections
     )
     idle = all(each.cost == projections[0].cost for each in projections)
-    hint = "<small>No control came into play here. Try a tighter budget.</small>" * idle
+    hint = "<small>No control came into play here. Try a tighter budget.</small>" if idle else ""
     return f'<div class="lab-bars projection">{rows}</div>{hint}'
 
 
 def _in_cents(cost: Nanos) -> str:
     rounded = round(cost, -7)
-    return "≈ " * (rounded != cost) + cap_text(rounded)
+    return cap_text(cost) if rounded == cost else f"≈ {cap_text(rounded)}"
 
 
 def _tokens(exchanges: Sequence[Exchange]) -> str:

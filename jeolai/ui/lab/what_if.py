@@ -4,11 +4,11 @@ from html import escape
 
 import streamlit as st
 
-from jeolai.ui.lab.bench import Bench, certainty, show_heading
 from jeolai.ui.lab.charts import spend_figure
 from jeolai.ui.lab.controls import show_shortcuts
+from jeolai.ui.lab.page import LabPage, certainty, show_heading
 from jeolai.ui.markup import TIER_SIGNS, tier_badge
-from jeolai.ui.visit import action, once
+from jeolai.ui.page import action, once
 from jeolai_core import JeolError
 from jeolai_core.base.money import spend_text
 from jeolai_core.base.terms import TIERS
@@ -29,12 +29,12 @@ DECISIONS = {
 EXACT = "The real rules and prices, run again on the recorded tokens. No model is called."
 
 
-def show_what_if(bench: Bench, changes: Changes) -> None:
-    replay = bench.app.lab.replay(bench.by, bench.session_id, bench.app.lab.in_full(changes))
+def show_what_if(page: LabPage, changes: Changes) -> None:
+    replay = page.app.lab.replay(page.by, page.session_id, page.app.lab.in_full(changes))
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="lab_top"):
         st.html(_totals(replay))
         with st.container(horizontal=True, gap="xxsmall", width="content"):
-            show_shortcuts(bench.app.policy, replay)
+            show_shortcuts(page.app.policy, replay)
     st.plotly_chart(
         spend_figure(replay),
         config={"staticPlot": True},
@@ -46,11 +46,11 @@ def show_what_if(bench: Bench, changes: Changes) -> None:
     table, notes = st.columns([13, 7], gap="medium")
     with table, st.container(gap="xxsmall"):
         count = len(replay.changes)
-        more = f"The first {ROWS_SHOWN} are shown." * (count > ROWS_SHOWN)
-        show_heading(f"{count:,} changed decision{'s' * (count != 1)}", more)
-        st.html(_table(bench, replay, bool(changes)))
+        more = f"The first {ROWS_SHOWN} are shown." if count > ROWS_SHOWN else ""
+        show_heading(f"{count:,} changed decision{'' if count == 1 else 's'}", more)
+        st.html(_table(page, replay, bool(changes)))
     with notes, st.container(gap="xsmall"):
-        _show_files(bench, changes)
+        _show_files(page, changes)
         st.html(_plain_words(replay))
 
 
@@ -59,7 +59,7 @@ def _totals(replay: Replay) -> str:
     figures = [
         (spend_text(replay.recorded_cost), "recorded cost"),
         (spend_text(replay.cost), f"what if {certainty(replay.cost_exact)}"),
-        (_difference(replay), f"over {turns:,} turn{'s' * (turns != 1)}"),
+        (_difference(replay), f"over {turns:,} turn{'' if turns == 1 else 's'}"),
     ]
     cells = "".join(f"<div><b>{figure}</b>{name}</div>" for figure, name in figures)
     return f'<div class="lab-totals">{cells}</div>'
@@ -73,23 +73,23 @@ def _difference(replay: Replay) -> str:
     return ("+" if more > 0 else "−") + ("&lt;1%" if share < 0.01 else f"{share:.0%}")
 
 
-def _table(bench: Bench, replay: Replay, changed: bool) -> str:
+def _table(page: LabPage, replay: Replay, changed: bool) -> str:
     if not replay.changes:
         same = "Every decision would have been the same. Try a tighter budget."
         hint = same if changed else "Change a rule in the sidebar, or try a button above."
         return f'<p class="hint">{hint}</p>'
     messages = {(turn.session_id, turn.turn): turn.message for turn in replay.turns}
     rows = "".join(
-        _row(bench, change, messages.get((change.session_id, change.turn)))
+        _row(page, change, messages.get((change.session_id, change.turn)))
         for change in replay.changes[:ROWS_SHOWN]
     )
     head = "".join(f"<th>{name}</th>" for name in COLUMNS)
     return f'<div class="lab-changes" tabindex="0"><table><tr>{head}</tr>{rows}</table></div>'
 
 
-def _row(bench: Bench, change: Change, message: str | None) -> str:
-    known = bench.session_id is None and change.session_id in bench.sessions
-    who = f"{bench.sessions[change.session_id].nickname} · " if known else ""
+def _row(page: LabPage, change: Change, message: str | None) -> str:
+    known = page.session_id is None and change.session_id in page.sessions
+    who = f"{page.sessions[change.session_id].nickname} · " if known else ""
     turn = f"<b>{escape(who)}{change.turn or ''}</b> {escape((message or 'a button')[:120])}"
     cells = [DECISIONS[change.decision], _value(change.recorded), _value(change.what_if)]
     rest = "".join(f"<td>{cell}</td>" for cell in [*cells, certainty(change.exact)])
@@ -113,8 +113,8 @@ def _plain_words(replay: Replay) -> str:
     return f'<div class="lab-words">{"".join(f"<p>{note}</p>" for note in notes)}</div>'
 
 
-def _show_files(bench: Bench, changes: Changes) -> None:
-    app, by = bench.app, bench.by
+def _show_files(page: LabPage, changes: Changes) -> None:
+    app, by = page.app, page.by
     try:
         texts = app.lab.files(by, changes)
     except JeolError:  # the replay above still stands

@@ -6,8 +6,8 @@ from typing import Any
 
 import streamlit as st
 
+from jeolai.site import current
 from jeolai.ui.navigation import asset
-from jeolai.web.site import current
 
 OnClick = Callable[[str, list[str]], object]
 """Gets the button's `data-act`, and the keys of the rows that the browser was showing for it."""
@@ -27,7 +27,7 @@ def show_board(
     chosen: Sequence[str] = (),
 ) -> None:
     """`rows` is HTML by key. The browser does not clean it, so escape all that people wrote."""
-    key, now = f"board_{kind}", current().app.services.store.clock.now()
+    key, now = f"board_{kind}", current().app.clock.now()
 
     def clicked() -> None:
         if click := st.session_state[key].get("clicked"):

@@ -5,10 +5,10 @@ from functools import partial
 
 import streamlit as st
 
-from jeolai.ui.room.lectern import Lectern, control, dollars
+from jeolai.ui.page import number_field, once
+from jeolai.ui.room.page import RoomPage, control
 from jeolai.ui.text import literal
-from jeolai.ui.visit import number_field, once
-from jeolai_core.base.money import Nanos
+from jeolai_core.base.money import Nanos, cap_text
 from jeolai_core.base.spend import WorkshopScope
 from jeolai_core.policy.schema import MAX_DOLLARS
 
@@ -16,7 +16,7 @@ LEAST_DOLLARS = 0.001
 
 
 def show_caps(
-    lectern: Lectern,
+    page: RoomPage,
     caps: Mapping[WorkshopScope, Nanos],
     step: float,
     session_id: str | None = None,
@@ -25,13 +25,13 @@ def show_caps(
     amount = number_field("Dollars to add or take off", f"dollars/{step}", step, bounds, step)
 
     def change(method: Callable[..., None], scope: WorkshopScope) -> None:
-        method(lectern.by, scope, amount(), session_id)
+        method(page.by, scope, amount(), session_id)
 
     for scope, cap in caps.items():
         row = st.container(horizontal=True, gap="xxsmall")
         for label, done, method in (
-            (f"Raise the {scope} budget of {dollars(cap)}", "raised", lectern.room.raise_budget),
-            ("Lower it", "lowered", lectern.room.lower_budget),
+            (f"Raise the {scope} budget of {cap_text(cap)}", "raised", page.room.raise_budget),
+            ("Lower it", "lowered", page.room.lower_budget),
         ):
             press = control(partial(change, method, scope), f"The {scope} budget is {done}.")
             shown = once(f"{done}_{scope}", (session_id, cap), press)

@@ -6,12 +6,13 @@ from html import escape
 
 import streamlit as st
 
-from jeolai.ui.room.lectern import Lectern, control
+from jeolai.ui.page import once
+from jeolai.ui.room.page import RoomPage, control
 from jeolai.ui.text import literal
-from jeolai.ui.visit import once
 from jeolai_core import JeolError
 from jeolai_core.base.money import price_text
 from jeolai_core.base.product import Product
+from jeolai_core.shop.configuration import Configuration
 from jeolai_core.shop.importers import Problem
 from jeolai_core.workshop.room.catalog_import import UPLOADED, Preview
 
@@ -19,12 +20,12 @@ PRODUCTS_SHOWN = 8
 PROBLEMS_SHOWN = 50
 
 
-def show_catalog(lectern: Lectern) -> None:
-    shelves = lectern.app.services.config.snapshot
+def show_catalog(page: RoomPage, config: Configuration) -> None:
+    on_sale = config.snapshot
     row = st.container(horizontal=True, vertical_alignment="center")
-    row.html(f"<h2>On sale: {len(shelves.catalog):,} products from {escape(shelves.source)}</h2>")
-    if shelves.source.endswith(UPLOADED):
-        restore = control(partial(lectern.room.restore_catalog, lectern.by), "Restored.")
+    row.html(f"<h2>On sale: {len(on_sale.catalog):,} products from {escape(on_sale.source)}</h2>")
+    if on_sale.source.endswith(UPLOADED):
+        restore = control(partial(page.room.restore_catalog, page.by), "Restored.")
         row.button("Back to the configured file", size="small", on_click=restore)
     key = f"room_upload_{st.session_state.get('room_imports', 0)}"
     upload = st.file_uploader(
@@ -37,15 +38,15 @@ def show_catalog(lectern: Lectern) -> None:
     try:
         if st.session_state.get("room_preview", (None,))[0] != upload.file_id:
             with st.spinner("Reading the file"):
-                preview = lectern.room.preview_catalog(lectern.by, upload.name, upload.getvalue())
+                preview = page.room.preview_catalog(page.by, upload.name, upload.getvalue())
             st.session_state.room_preview = upload.file_id, preview
     except JeolError as error:
         st.error(literal(error.message))
     else:
-        _show_preview(lectern, st.session_state.room_preview[1])
+        _show_preview(page, st.session_state.room_preview[1])
 
 
-def _show_preview(lectern: Lectern, preview: Preview) -> None:
+def _show_preview(page: RoomPage, preview: Preview) -> None:
     reading = preview.reading
     if preview.warning:
         st.warning(literal(preview.warning))
@@ -58,20 +59,20 @@ def _show_preview(lectern: Lectern, preview: Preview) -> None:
         "<small>An upload lasts until the configured catalog file changes.</small>"
     )
     label = "Import without the unusable rows" if reading.problems else "Import"
-    importing = control(partial(_import, lectern, preview), "The catalog is replaced.")
+    importing = control(partial(_import, page, preview), "The catalog is replaced.")
     row.button(label, type="primary", **once("import", st.session_state.room_preview[0], importing))
-    currency = reading.currency or lectern.app.policy.shop.currency
+    currency = reading.currency or page.app.policy.shop.currency
     unread = escape(", ".join(reading.ignored_columns))
     st.html(
         _rows_html("Unusable rows", reading.problems, opened=True)
         + _products_html(reading.products[:PRODUCTS_SHOWN], currency)
         + _rows_html("Rows that are not for sale", reading.left_out, opened=False)
-        + f"<small>Columns that are not read: {unread}</small>" * bool(unread)
+        + (f"<small>Columns that are not read: {unread}</small>" if unread else "")
     )
 
 
-def _import(lectern: Lectern, preview: Preview) -> None:
-    lectern.room.import_catalog(lectern.by, preview, skip_problems=True)
+def _import(page: RoomPage, preview: Preview) -> None:
+    page.room.import_catalog(page.by, preview, skip_problems=True)
     st.session_state.room_imports = st.session_state.get("room_imports", 0) + 1
 
 
@@ -94,6 +95,7 @@ def _rows_html(title: str, rows: Sequence[Problem], opened: bool) -> str:
     if len(rows) > PROBLEMS_SHOWN:
         lines.append("<code>jeolai catalog FILE</code> lists them all.")
     return (
-        f'<details class="rows" {"open" * opened}><summary>{title}: {len(rows):,}</summary>'
+        f'<details class="rows" {"open" if opened else ""}>'
+        f"<summary>{title}: {len(rows):,}</summary>"
         f"<div>{'<br>'.join(lines)}</div></details>"
     )

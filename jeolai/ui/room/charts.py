@@ -10,8 +10,8 @@ import streamlit as st
 from jeolai.ui.figure import Figure
 from jeolai.ui.gauges import NEUTRAL, TIER_COLOURS
 from jeolai.ui.markup import TIER_SIGNS
-from jeolai.ui.room.lectern import Lectern, dollars
-from jeolai_core.base.money import from_nanos
+from jeolai.ui.room.page import RoomPage
+from jeolai_core.base.money import cap_text, from_nanos, spend_text
 from jeolai_core.base.terms import TIERS
 from jeolai_core.workshop.room.overview import Costs, Glance
 
@@ -22,8 +22,8 @@ Chart = tuple[str, str, Figure]
 """A title, a line under it, and the figure."""
 
 
-def show_charts(lectern: Lectern, glance: Glance) -> None:
-    costs = lectern.room.costs(lectern.by)
+def show_charts(page: RoomPage, glance: Glance) -> None:
+    costs = page.room.costs(page.by)
     charts = [_spend(glance, costs), _tiers(glance), _models(costs), _rejections(glance)]
     places = [*st.columns(2, gap="medium"), *st.columns(2, gap="medium")]
     for place, (title, note, figure) in zip(places, charts, strict=True):
@@ -47,7 +47,7 @@ def _spend(glance: Glance, costs: Costs) -> Chart:
         "x": [minutes[0], minutes[-1]],
         "y": [cap, cap],
         "mode": "lines+text",
-        "text": [f"cap {dollars(glance.budget.cap)}", ""],
+        "text": [f"cap {cap_text(glance.budget.cap)}", ""],
         "textposition": "top right",
         "textfont": FONT,
         "line": {"color": TIER_COLOURS["exhausted"], "dash": "dash"},
@@ -59,8 +59,8 @@ def _spend(glance: Glance, costs: Costs) -> Chart:
         xaxis={"ticksuffix": " min", "range": [minutes[0], minutes[-1]], "nticks": 6},
         yaxis={"tickprefix": "$", "range": [0, top * 1.15]},
     )
-    spent = f"{glance.budget.percent:.1f}%" if capped else dollars(glance.budget.real)
-    note = f"{spent} spent, burning {dollars(glance.burn)} a minute"
+    spent = f"{glance.budget.percent:.1f}%" if capped else spend_text(glance.budget.real)
+    note = f"{spent} spent, burning {spend_text(glance.burn)} a minute"
     if (left := glance.minutes_left) is not None:
         note += f": {left:,.0f} min left" if left < 120 else f": {left / 60:,.0f} h left"
     return "Real spend", note, figure
@@ -78,8 +78,8 @@ def _models(costs: Costs) -> Chart:
     rehearsed = [(f"{model}<br>(rehearsal)", cost) for model, cost in costs.rehearsed.items()]
     bars = [(escape(model), cost) for model, cost in real] + sorted(rehearsed)
     colours = [ACCENT] * len(real) + [NEUTRAL] * len(rehearsed)
-    figure = _bars([(model, cost, dollars(cost)) for model, cost in bars], colours)
-    note = f"{dollars(sum(costs.by_model.values()))} spent"
+    figure = _bars([(model, cost, spend_text(cost)) for model, cost in bars], colours)
+    note = f"{spend_text(sum(costs.by_model.values()))} spent"
     return "Cost by model", note, figure
 
 

@@ -5,24 +5,30 @@ from functools import partial
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from jeolai.ui.page import number_field, once
 from jeolai.ui.room.caps import show_caps
-from jeolai.ui.room.lectern import Lectern, control, switch
+from jeolai.ui.room.page import RoomPage, control, switch
 from jeolai.ui.text import literal
-from jeolai.ui.visit import number_field, once
+from jeolai_core.app.status import Status
 from jeolai_core.base.periods import PERIODS
-from jeolai_core.policy.approvals import self_service
+from jeolai_core.policy.schema import Policy
 from jeolai_core.workshop.room.export import TABLES, Format, export_name
+from jeolai_core.workshop.room.overview import Glance
 from jeolai_core.workshop.room.rehearsal import MOST_ATTENDEES
 
 FORMATS: tuple[Format, ...] = ("csv", "json")
 
 
-def show_controls(lectern: Lectern) -> None:
+def show_controls(page: RoomPage, status: Status, glance: Glance) -> None:
     left, right = st.columns(2)
-    for column, cards in ((left, (_money, _shop, _removed)), (right, (_rehearsal, _records))):
-        for card in cards:
-            with column:
-                card(lectern)
+    with left:
+        _rules(page, status, glance)
+        _shop(page)
+        _removed(page)
+    with right:
+        _rehearsal(page)
+        _export(page)
+        _next_workshop(page, status.config.policy, glance.workshop.number)
 
 
 def _card(title: str, note: str) -> DeltaGenerator:
@@ -35,63 +41,63 @@ def _row() -> DeltaGenerator:
     return st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall")
 
 
-def _money(lectern: Lectern) -> None:
-    room, by = lectern.room, lectern.by
+def _rules(page: RoomPage, status: Status, glance: Glance) -> None:
+    room, by = page.room, page.by
     with _card("Rules in force", "To rename, mute or remove someone, open them under People."):
         switch(
             "Self-service: own slider, own checkout",
             "room_self_service",
-            self_service(lectern.app.services.store, lectern.app.services.config.policy),
+            status.self_service,
             partial(room.set_self_service, by),
         )
-        paused = bool(room.workshops(by)[-1].paused)
+        paused = bool(glance.workshop.paused)
         switch("Pause paid calls", "room_paused", paused, partial(room.pause, by))
-        if (budget := room.glance(by).budget).capped:
-            show_caps(lectern, {"room": budget.cap}, step=5)
+        if (budget := glance.budget).capped:
+            show_caps(page, {"room": budget.cap}, step=5)
 
 
-def _shop(lectern: Lectern) -> None:
-    room, by = lectern.room, lectern.by
+def _shop(page: RoomPage) -> None:
+    room, by = page.room, page.by
     note = "A reload reads policy, pricing and promotions. If one is faulty, none is applied."
     with _card("Shop and files", note), _row():
         st.button("Reload the policy", on_click=control(partial(room.reload, by), "Reloaded."))
         st.button("Restock", on_click=control(partial(room.restock, by), "The shelves are full."))
 
 
-def _removed(lectern: Lectern) -> None:
-    if not (people := lectern.room.removed(lectern.by)):
+def _removed(page: RoomPage) -> None:
+    if not (people := page.room.removed(page.by)):
         return
     with _card("Removed", "Their page comes back by itself."), _row():
         for person in people:
             st.button(
                 literal(f"Let {person.nickname} back in"),
                 key=f"readmit/{person.actor}",
-                on_click=control(partial(lectern.room.remove, lectern.by, person.actor, False)),
+                on_click=control(partial(page.room.remove, page.by, person.actor, False)),
             )
 
 
-def _rehearsal(lectern: Lectern) -> None:
-    rehearsal, by = lectern.room.rehearsal, lectern.by
+def _rehearsal(page: RoomPage) -> None:
+    rehearsal, by = page.room.rehearsal, page.by
     note = "Simulated attendees shop on the offline planner, and spend no real budget."
     with _card("Rehearsal", note), _row():
-        cast = number_field("Attendees", "room_cast", 24, (1, MOST_ATTENDEES), 1, whole=True)
+        attendees = number_field("Attendees", "room_cast", 24, (1, MOST_ATTENDEES), 1, whole=True)
         if rehearsal.running:
             st.button("Stop", on_click=control(partial(rehearsal.stop, by)))
         else:
-            start = control(lambda: rehearsal.start(by, int(cast())))
+            start = control(lambda: rehearsal.start(by, int(attendees())))
             st.button("Rehearse", on_click=start)
         st.button("Clear", on_click=control(partial(rehearsal.clear, by)))
 
 
-def _records(lectern: Lectern) -> None:
-    numbers = [workshop.number for workshop in reversed(lectern.room.workshops(lectern.by))]
+def _export(page: RoomPage) -> None:
+    numbers = [workshop.number for workshop in reversed(page.room.workshops(page.by))]
     with _card("Export", "The files hold everyone's chat."):
         row = _row()
         number = row.selectbox("Workshop", numbers)
         table = row.selectbox("Records", [None, *TABLES], format_func=lambda each: each or "all")
         for form in FORMATS:
             name, media_type = export_name(number, form, table)
-            export = partial(lectern.room.export, lectern.by, form, table, number)
+            export = partial(page.room.export, page.by, form, table, number)
             row.download_button(
                 form.upper(),
                 partial(lambda export: export().content, export),
@@ -99,19 +105,22 @@ def _records(lectern: Lectern) -> None:
                 mime=media_type,
                 on_click="ignore",
             )
+
+
+def _next_workshop(page: RoomPage, policy: Policy, number: int) -> None:
     confirm = partial(st.popover, "Start a new workshop", key="room_confirm", on_change="rerun")
     note = "Everyone gets a new session and fresh budgets. This one is archived, not deleted."
-    if any(getattr(lectern.app.policy.budgets, period) for period in PERIODS):
+    if any(getattr(policy.budgets, period) for period in PERIODS):
         note += " Daily and monthly budgets carry on."
-    archive = partial(_new_workshop, lectern, numbers[0])
+    archive = partial(_new_workshop, page, number)
     with _card("Next workshop", note), confirm():
         st.button(
-            f"Archive workshop {numbers[0]}",
+            f"Archive workshop {number}",
             type="primary",
-            **once("archive", numbers[0], control(archive, "A new workshop has started.")),
+            **once("archive", number, control(archive, "A new workshop has started.")),
         )
 
 
-def _new_workshop(lectern: Lectern, ending: int) -> None:
-    lectern.room.new_workshop(lectern.by, ending)
+def _new_workshop(page: RoomPage, ending: int) -> None:
+    page.room.new_workshop(page.by, ending)
     st.session_state.update(room_chosen=[], room_opened=None, room_confirm=False)

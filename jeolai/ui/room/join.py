@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 import segno
 import streamlit as st
 
-from jeolai.web.addresses import is_loopback, room_urls
-from jeolai.web.site import Site, current
+from jeolai.site import Site, current
+from jeolai.site.addresses import is_loopback, room_urls
 
 
 def show_join() -> None:

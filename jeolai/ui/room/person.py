@@ -8,17 +8,17 @@ import streamlit as st
 from jeolai.ui import live
 from jeolai.ui.chat import lines_shown, show_chat, show_path
 from jeolai.ui.markup import live_region, tier_badge
+from jeolai.ui.page import following, once
 from jeolai.ui.room.board import show_board
 from jeolai.ui.room.caps import show_caps
-from jeolai.ui.room.lectern import Lectern, control, dollars, remember, switch
+from jeolai.ui.room.page import RoomPage, control, remember, switch
 from jeolai.ui.trace_markup import in_sight, step_id, trace_html
-from jeolai.ui.visit import following, once
-from jeolai_core.base.money import Nanos
+from jeolai_core.base.money import Nanos, cap_text, spend_text
 from jeolai_core.base.spend import WorkshopScope
 from jeolai_core.workshop.room.overview import Attendee, RoomSession
 
 
-def show_person(lectern: Lectern, attendee: Attendee) -> None:
+def show_person(page: RoomPage, attendee: Attendee) -> None:
     sessions = {session.session_id: session for session in attendee.sessions}
     # The session stays put while it is being read, even if its attendee moves to another.
     if st.session_state.get("room_session") not in sessions:
@@ -28,7 +28,7 @@ def show_person(lectern: Lectern, attendee: Attendee) -> None:
         st.button("← Everyone", size="small", on_click=remember(room_opened=None))
         st.html(
             f'<div class="tally"><h1>{escape(session.nickname)}</h1>{tier_badge(session.tier)}'
-            f"{dollars(session.spent)} of {dollars(session.budget_cap)}</div>"
+            f"{spend_text(session.spent)} of {cap_text(session.budget_cap)}</div>"
         )
         numbers = {session_id: number for number, session_id in enumerate(sessions, 1)}
         st.selectbox(
@@ -41,12 +41,12 @@ def show_person(lectern: Lectern, attendee: Attendee) -> None:
         )
         with st.popover("Manage", size="small", key="manage", on_change="rerun") as box:
             if box.open:
-                _manage(lectern, session)
-    _chat_and_trace(lectern, session.session_id)
+                _manage(page, session)
+    _chat_and_trace(page, session.session_id)
 
 
-def _chat_and_trace(lectern: Lectern, session_id: str) -> None:
-    view = lectern.app.view(lectern.by, session_id, lines_shown(session_id))
+def _chat_and_trace(page: RoomPage, session_id: str) -> None:
+    view = page.app.view(page.by, session_id, lines_shown(session_id))
     left, right = st.columns(2)
     with left.container(height=590, border=True, autoscroll=True, gap="xsmall", key="their_chat"):
         show_chat(view, can_buy=False)
@@ -58,8 +58,8 @@ def _chat_and_trace(lectern: Lectern, session_id: str) -> None:
     live.listen(session_id, lambda: None, key="live_person")
 
 
-def _manage(lectern: Lectern, session: RoomSession) -> None:
-    room, by, actor = lectern.room, lectern.by, session.actor_id
+def _manage(page: RoomPage, session: RoomSession) -> None:
+    room, by, actor = page.room, page.by, session.actor_id
 
     def rename(nickname: str) -> None:
         control(partial(room.rename, by, actor, nickname))()
@@ -69,6 +69,6 @@ def _manage(lectern: Lectern, session: RoomSession) -> None:
     caps: dict[WorkshopScope, Nanos] = {"session": session.budget_cap}
     if session.attendee_cap:
         caps["attendee"] = session.attendee_cap
-    show_caps(lectern, caps, step=0.25, session_id=session.session_id)
+    show_caps(page, caps, step=0.25, session_id=session.session_id)
     remove = control(partial(room.remove, by, actor), "Removed. Controls can undo it.")
     st.button("Remove from the room", width="stretch", **once("remove", actor, remove))

@@ -6,9 +6,9 @@ from html import escape
 
 import streamlit as st
 
-from jeolai.ui.basket import approval_html
+from jeolai.ui.cart import approval_html
 from jeolai.ui.room.board import age_html, show_board
-from jeolai.ui.room.lectern import Lectern, control
+from jeolai.ui.room.page import RoomPage, control
 from jeolai_core.base.errors import Conflict
 from jeolai_core.policy.approvals import NOTE_CHARACTERS
 from jeolai_core.workshop.room.approvals import Waiting
@@ -16,7 +16,7 @@ from jeolai_core.workshop.room.approvals import Waiting
 MOST_SHOWN = 100
 
 
-def show_queue(lectern: Lectern, waiting: Sequence[Waiting]) -> None:
+def show_queue(page: RoomPage, waiting: Sequence[Waiting]) -> None:
     st.text_input(
         "Note",
         key=_note_key(),
@@ -26,7 +26,7 @@ def show_queue(lectern: Lectern, waiting: Sequence[Waiting]) -> None:
     )
     shown = waiting[:MOST_SHOWN]
     rows = {"all": _heading(len(shown), len(waiting))} | {each.id: _card(each) for each in shown}
-    decide = partial(_decide, lectern, {each.id: each.nickname for each in waiting})
+    decide = partial(_decide, page, {each.id: each.nickname for each in waiting})
     show_board("queue", rows, lambda act, ids: control(partial(decide, act, ids))())
 
 
@@ -35,10 +35,10 @@ def _note_key() -> str:
     return f"room_note_{st.session_state.get('room_decisions', 0)}"
 
 
-def _decide(lectern: Lectern, names: Mapping[str, str], act: str, approval_ids: list[str]) -> None:
+def _decide(page: RoomPage, names: Mapping[str, str], act: str, approval_ids: list[str]) -> None:
     note = st.session_state.get(_note_key())
     st.session_state.room_decisions = st.session_state.get("room_decisions", 0) + 1
-    results = lectern.room.decide(lectern.by, approval_ids, act == "approve", note)
+    results = page.room.decide(page.by, approval_ids, act == "approve", note)
     causes = [
         f"{names.get(result.approval_id, 'No longer waiting')}: {result.error['message']}"
         for result in results

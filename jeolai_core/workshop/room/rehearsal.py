@@ -21,7 +21,7 @@ from jeolai_core.policy.approvals import self_service
 from jeolai_core.store.sessions import Session
 from jeolai_core.tools.agent import Agent
 from jeolai_core.workshop.room.approvals import deny_pending
-from jeolai_core.workshop.room.stand_in import script
+from jeolai_core.workshop.room.simulated_attendee import script
 from jeolai_core.workshop.sign_in import admit
 
 log = logging.getLogger(__name__)

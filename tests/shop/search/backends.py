@@ -12,8 +12,7 @@ from contextlib import ExitStack, contextmanager, suppress
 import httpx2
 
 from jeolai_core import Settings
-from jeolai_core.app.bootstrap import open_store
-from jeolai_core.base.clock import Clock
+from jeolai_core.app.commands import open_store
 from jeolai_core.base.product import Catalog
 from jeolai_core.shop.search import Filters
 from jeolai_core.shop.search.engines import open_finder
@@ -57,7 +56,7 @@ def finders(home, patience=120, **fields):
     """Gives a function from products to a `Finder`, which waits until its service is in use."""
     settings = Settings(**{"home": home, "database_url": None, "meilisearch_url": None} | fields)
     with ExitStack() as resources:
-        store = open_store(settings, Clock(), resources)
+        store = resources.enter_context(open_store(settings))
 
         def open_one(products, embedder=None):
             finder = open_finder(settings, store, Catalog(products), embedder or LocalEmbedder(OFF))

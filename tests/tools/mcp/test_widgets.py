@@ -3,7 +3,7 @@ import socket
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from jeolai.web import site
+from jeolai import site
 from jeolai_core import INSTRUCTOR, Caller
 
 pytestmark = pytest.mark.engine("sqlite", "postgres")
@@ -13,9 +13,9 @@ SAM = Caller("attendee", "sam")
 
 def sidebar(app, by):
     from jeolai.ui.outside import show_tool_approvals
-    from jeolai.ui.visit import Visit
+    from jeolai.ui.page import ShopPage
 
-    show_tool_approvals(Visit(app, by, "s1"))
+    show_tool_approvals(ShopPage(app, by, "s1"), app.outside.pending(by, "s1"))
 
 
 def room(app, by):

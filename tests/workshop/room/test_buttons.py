@@ -2,7 +2,7 @@
 
 from streamlit.testing.v1 import AppTest
 
-from jeolai.ui.visit import once
+from jeolai.ui.page import once
 
 
 def till(price, paid):
@@ -10,7 +10,7 @@ def till(price, paid):
 
     import streamlit as st
 
-    from jeolai.ui.visit import once
+    from jeolai.ui.page import once
 
     st.button("Pay", **once("pay", price[0], partial(paid.append, price[0])))
 

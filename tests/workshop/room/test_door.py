@@ -5,7 +5,7 @@ from itsdangerous import URLSafeTimedSerializer
 from starlette.requests import Request
 from starlette.responses import Response
 
-from jeolai.web.cookies import NAME, read_caller, set_caller
+from jeolai.site.cookies import NAME, read_caller, set_caller
 from jeolai_core import INSTRUCTOR, Caller
 from jeolai_core.base.errors import BadRequest, Forbidden, NotSignedIn, SlowDown
 from jeolai_core.workshop.sign_in import GUESSES_PER_MINUTE, LINK_MINUTES

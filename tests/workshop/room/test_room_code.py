@@ -10,8 +10,9 @@ from starlette.responses import PlainTextResponse
 from starlette.routing import Route
 from starlette.testclient import TestClient
 
-from jeolai.web import server, site
-from jeolai.web.cookies import read_caller
+from jeolai import site
+from jeolai.site.cookies import read_caller
+from jeolai.web import server
 from jeolai_core import INSTRUCTOR, Caller, Settings
 from jeolai_core.base.errors import NotSignedIn
 

@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 
 from jeolai.api import create_api
 from jeolai.cli import commands
-from jeolai.web import addresses
+from jeolai.site import addresses
 
 pytestmark = pytest.mark.engine("sqlite", "postgres")
 

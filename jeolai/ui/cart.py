@@ -10,8 +10,8 @@ import streamlit as st
 from jeolai.ui.card_markup import cart_html
 from jeolai.ui.markup import receipt_html
 from jeolai.ui.navigation import asset
+from jeolai.ui.page import ShopPage, action, once
 from jeolai.ui.text import literal
-from jeolai.ui.visit import Visit, action, once
 from jeolai_core.base.records import Approval
 from jeolai_core.shop.reports import SessionView
 
@@ -21,14 +21,14 @@ def _buttons() -> Callable[..., Any]:
     return st.components.v2.component("jeolai_buttons", js=asset("buttons.js"))
 
 
-def hear_cart_buttons(visit: Visit) -> None:
+def hear_cart_buttons(page: ShopPage) -> None:
     @action
     def change() -> None:
         pressed = dict(st.session_state.cart_buttons.get("pressed") or {})
-        if pressed.pop("session", None) == visit.session_id:
-            visit.app.update_cart(visit.by, visit.session_id, **pressed)
+        if pressed.pop("session", None) == page.session_id:
+            page.app.update_cart(page.by, page.session_id, **pressed)
 
-    data = {"session": visit.session_id}
+    data = {"session": page.session_id}
     _buttons()(key="cart_buttons", data=data, on_pressed_change=change, height=0)
 
 
@@ -38,7 +38,7 @@ def show_held(what: str, may_decide: bool) -> None:
     st.html(f'<button class="aside held" data-opens-sidebar>{what} held. {step}</button>')
 
 
-def show_cart(visit: Visit, view: SessionView) -> None:
+def show_cart(page: ShopPage, view: SessionView) -> None:
     cart = view.cart
     if view.cart_changes:
         st.html(f'<div class="changes" role="status">{escape(" ".join(view.cart_changes))}</div>')
@@ -47,9 +47,7 @@ def show_cart(visit: Visit, view: SessionView) -> None:
         verb = "Confirm checkout" if view.needs_confirmation else "Check out"
         total = f" · {cart.price_text(cart.total)}" if cart.items else ""
         # With its total, so that a page which another tab has overtaken cannot order that cart.
-        check_out = action(
-            partial(visit.app.checkout, visit.by, visit.session_id, view.shown_total)
-        )
+        check_out = action(partial(page.app.checkout, page.by, page.session_id, view.shown_total))
         st.container(key="checkout", width="content").button(
             literal(verb + total),
             type="primary",
@@ -62,7 +60,7 @@ def approval_html(approval: Approval) -> str:
     return f"{receipt_html(approval.cart)}<small>{escape(approval.reason)}</small>"
 
 
-def show_approval(visit: Visit, approval: Approval, may_decide: bool) -> None:
+def show_approval(page: ShopPage, approval: Approval, may_decide: bool) -> None:
     with st.container(border=True, gap="xsmall", key="approval"):
         st.html(f"<h2>Checkout needs approval</h2>{approval_html(approval)}")
         if not may_decide:
@@ -76,7 +74,7 @@ def show_approval(visit: Visit, approval: Approval, may_decide: bool) -> None:
                 key=f"{label}/{approval.id}",
                 type="primary" if approved else "secondary",
                 width="stretch",
-                on_click=action(visit.app.approve),
-                args=(visit.by, visit.session_id, approved),
+                on_click=action(page.app.approve),
+                args=(page.by, page.session_id, approved),
                 kwargs={"approval_id": approval.id},
             )

@@ -14,9 +14,9 @@ from typing import Any, ParamSpec, TypeVar
 
 import streamlit as st
 
+from jeolai.site import current
+from jeolai.site.cookies import read_caller
 from jeolai.ui.text import literal
-from jeolai.web.cookies import read_caller
-from jeolai.web.site import current
 from jeolai_core import Caller, JeolAI, JeolError
 from jeolai_core.base.errors import BadRequest, NotSignedIn
 from jeolai_core.base.events import ROOM
@@ -29,7 +29,7 @@ _REPLACEABLE = "following"
 
 
 @dataclass(frozen=True)
-class Visit:
+class ShopPage:
     app: JeolAI
     by: Caller
     session_id: str
@@ -44,14 +44,14 @@ def signed_in() -> tuple[JeolAI, Caller]:
     return app, caller
 
 
-def own_visit() -> Visit:
+def open_shop_page() -> ShopPage:
     """The tab only remembers which of its person's sessions it shows. The rest is in the store."""
     app, by = signed_in()
     roles = {session.session_id: session.role for session in app.sessions(by)}
     if st.session_state.get("session_id") not in roles:
         st.session_state.session_id = app.resume(by)
     session_id = st.session_state.session_id
-    return Visit(app, by, session_id, roles.get(session_id, "buyer"))
+    return ShopPage(app, by, session_id, roles.get(session_id, "buyer"))
 
 
 def action(callback: Callable[P, object]) -> Callable[P, None]:
@@ -136,7 +136,8 @@ def number_field(
         number: float | None = st.session_state.get(key)
         if number is None or not bounds[0] <= number <= bounds[1] or (whole and number % 1):
             least, most = (f"{bound:,.9f}".rstrip("0").rstrip(".") for bound in bounds)
-            raise BadRequest(f"{label}: give a {'whole ' * whole}number from {least} to {most}.")
+            kind = "whole number" if whole else "number"
+            raise BadRequest(f"{label}: give a {kind} from {least} to {most}.")
         return number
 
     return read
@@ -155,4 +156,4 @@ def _connection() -> str | None:
 
 def _state_version() -> tuple[str, int]:
     session_id = st.session_state.get("session_id", ROOM)
-    return session_id, current().app.services.store.feed.version(session_id, "session")
+    return session_id, current().app.updates.version(session_id, "session")

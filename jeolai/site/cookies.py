@@ -30,5 +30,5 @@ def set_caller(app: JeolAI, request: HTTPConnection, response: Response, caller:
 def _signer(app: JeolAI, role: str) -> URLSafeTimedSerializer:
     """The instructor's token is part of their signature, so changing it signs them out."""
     keys = app.sign_in.keys
-    salt = role + keys.instructor_token * (role == "instructor")
+    salt = role + keys.instructor_token if role == "instructor" else role
     return URLSafeTimedSerializer(keys.cookie_key, salt)

@@ -1,4 +1,7 @@
-"""The application that this process serves. Page scripts have no other way to be handed it."""
+"""What the server and the pages share: the application being served, its addresses and cookie.
+
+Streamlit runs a page as a script, with no arguments, so a page gets the application from `current`.
+"""
 
 from dataclasses import dataclass
 from urllib.parse import urlencode
@@ -17,7 +20,7 @@ class Site:
         if not code:
             return address
         # A browser does not send what follows a #, so no proxy can log it.
-        sign = "?" if self.app.services.settings.log_secrets else "#"
+        sign = "?" if self.app.settings.log_secrets else "#"
         return f"{address}/join{sign}{urlencode({'room': code})}"
 
 

@@ -12,9 +12,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from jeolai.api.failures import respond
-from jeolai.web.cookies import set_caller
-from jeolai.web.entrance import address_of, door_page, known_caller
-from jeolai.web.site import current
+from jeolai.site import current
+from jeolai.site.cookies import set_caller
+from jeolai.web.sign_in import address_of, known_caller, sign_in_page
 from jeolai_core import Caller, JeolError
 from jeolai_core.base.errors import NotFound
 
@@ -26,7 +26,7 @@ PAGE_HEADERS = {
 }
 
 
-class Front:
+class Dispatcher:
     def __init__(self, app: ASGIApp, api: FastAPI) -> None:
         self._pages, self._api = app, api
         paths = [*api.openapi()["paths"], api.docs_url, api.redoc_url, api.openapi_url]
@@ -71,7 +71,7 @@ class Front:
 
         await self._pages(scope, receive, send_if_known)
         if is_unknown:
-            answer = door_page if "text/html" in request.headers.get("accept", "") else respond
+            answer = sign_in_page if "text/html" in request.headers.get("accept", "") else respond
             await answer(NotFound("There is nothing at this address."))(scope, receive, send)
 
     async def _page(self, request: Request, receive: Receive, send: Send) -> None:
@@ -81,7 +81,7 @@ class Front:
                 person = await run_in_threadpool(app.sign_in.join, address_of(request))
                 set_caller(app, request, extra, Caller("attendee", person.actor))
         except JeolError as error:
-            return await door_page(error)(request.scope, receive, send)
+            return await sign_in_page(error)(request.scope, receive, send)
         del extra.headers["content-length"]
 
         async def send_with_headers(message: Message) -> None:

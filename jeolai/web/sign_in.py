@@ -9,8 +9,8 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from jeolai.api.failures import status_of
-from jeolai.web.cookies import read_caller, set_caller
-from jeolai.web.site import current
+from jeolai.site import current
+from jeolai.site.cookies import read_caller, set_caller
 from jeolai_core import Caller, JeolError
 from jeolai_core.base.errors import Conflict, NotSignedIn
 
@@ -37,7 +37,7 @@ if (code) {
 }</script>"""
 
 
-def door_page(error: JeolError | None = None, known: Caller | None = None) -> Response:
+def sign_in_page(error: JeolError | None = None, known: Caller | None = None) -> Response:
     forms = _FORM.format(label="Rejoin code from your other device", name="rejoin", action="Rejoin")
     if current().app.sign_in.room_code:
         room = _FORM.format(label="Room code", name="room", action="Join")
@@ -66,8 +66,8 @@ def enter(request: Request) -> Response:
         actor_id = (known.actor_id if known and keeps_chat else None) or app.sign_in.admit().actor
         app.sign_in.note_instructor(actor_id)
     except JeolError as error:
-        return door_page(error)
-    return _welcome(request, Caller("instructor", actor_id))
+        return sign_in_page(error)
+    return _redirect_signed_in(request, Caller("instructor", actor_id))
 
 
 async def join(request: Request) -> Response:
@@ -79,29 +79,29 @@ async def join(request: Request) -> Response:
         codes = {"room": request.query_params["room"]}
     else:
         codes = {}
-    return await run_in_threadpool(_let_in, request, codes)
+    return await run_in_threadpool(_sign_in_with, request, codes)
 
 
-def _let_in(request: Request, codes: dict[str, str]) -> Response:
+def _sign_in_with(request: Request, codes: dict[str, str]) -> Response:
     """Whoever is in stays who they are. Only an attendee can become another, by a rejoin code."""
-    door, address, known = current().app.sign_in, address_of(request), None
+    sign_in, address, known = current().app.sign_in, address_of(request), None
     try:
         known = known_caller(request)
         if not codes:
-            return door_page(known=known)
+            return sign_in_page(known=known)
         if "rejoin" in codes:
-            actor = door.rejoin(address, codes["rejoin"]).actor
+            actor = sign_in.rejoin(address, codes["rejoin"]).actor
         elif known:
             actor = known.actor_id or ""
         else:
-            actor = door.join(address, codes.get("room", "")).actor
+            actor = sign_in.join(address, codes.get("room", "")).actor
         if known and known.actor_id == actor:
             return RedirectResponse("/", 303)
         if known and known.role == "instructor":
             raise Conflict("This browser is the instructor's. Rejoin in a private window.")
     except JeolError as error:
-        return door_page(error, known)
-    return _welcome(request, Caller("attendee", actor))
+        return sign_in_page(error, known)
+    return _redirect_signed_in(request, Caller("attendee", actor))
 
 
 def known_caller(request: Request) -> Caller | None:
@@ -114,7 +114,7 @@ def address_of(request: Request) -> str:
     return request.client.host if request.client else ""
 
 
-def _welcome(request: Request, caller: Caller) -> Response:
+def _redirect_signed_in(request: Request, caller: Caller) -> Response:
     response = RedirectResponse("/", 303)
     set_caller(current().app, request, response, caller)
     return response

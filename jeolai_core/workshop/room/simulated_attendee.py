@@ -28,7 +28,7 @@ def script(services: Services, session: Session, chance: random.Random) -> Itera
         yield f"Show me {(product.subcategory or product.category or product.name).lower()}"
         yield chance.choice(OFF_TOPIC if visit == 0 or chance.random() < 0.3 else ASIDES)
         choice = " ".join(filter(None, [variant.option, variant.size and f"size {variant.size}"]))
-        yield f"Add the {product.name}" + f" in {choice}" * bool(choice)
+        yield f"Add the {product.name} in {choice}" if choice else f"Add the {product.name}"
         if not cart_lines(services.store, services.config, session) and _in_stock(services, line):
             # The planner asked which one was meant, so the attendee uses the card's button.
             set_quantity(

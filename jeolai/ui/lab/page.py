@@ -1,4 +1,4 @@
-"""Who is in the lab, and which recording is on the bench."""
+"""What every part of the lab page needs: its caller, and the chosen recording."""
 
 from dataclasses import dataclass
 from html import escape
@@ -13,7 +13,7 @@ WHOLE_ROOM = ""
 
 
 @dataclass(frozen=True)
-class Bench:
+class LabPage:
     app: JeolAI
     by: Caller
     sessions: dict[str, Choice]
@@ -23,25 +23,25 @@ class Bench:
 
     def version(self) -> object:
         """Differs once anything that the page shows has changed."""
-        services = self.app.services
+        config = self.app.status().config
         replayed = [self.session_id] if self.session_id else self.sessions
         return (
-            services.config.policy,
-            services.config.pricing,
-            utc_day(services.store.clock.now()),
-            {each: services.store.feed.version(each, "session") for each in replayed},
+            config.policy,
+            config.pricing,
+            utc_day(self.app.clock.now()),
+            {each: self.app.updates.version(each, "session") for each in replayed},
         )
 
     def name(self, session_id: str) -> str:
         return f"{self.sessions[session_id].nickname} · {session_id[:4]}"
 
 
-def choose_recording(app: JeolAI, by: Caller) -> Bench | None:
+def choose_recording(app: JeolAI, by: Caller) -> LabPage | None:
     sessions = {each.session_id: each for each in app.lab.sessions(by)}
     if not sessions:
         return None
-    everything = Bench(app, by, sessions, None)
-    options = [WHOLE_ROOM] * (by.role == "instructor")
+    everything = LabPage(app, by, sessions, None)
+    options = [WHOLE_ROOM] if by.role == "instructor" else []
     options += sorted(
         sessions, key=lambda each: (sessions[each].nickname, sessions[each].created_at)
     )
@@ -54,7 +54,7 @@ def choose_recording(app: JeolAI, by: Caller) -> Bench | None:
         format_func=lambda each: everything.name(each) if each else "The whole room",
         key="lab_session",
     )
-    return Bench(app, by, sessions, chosen or None)
+    return LabPage(app, by, sessions, chosen or None)
 
 
 def show_heading(title: str, note: str) -> None:

@@ -1,4 +1,4 @@
-"""One person at the terminal. They have the data folder, so they act as the instructor."""
+"""The state of a chat in the terminal. Its user has the data folder, so acts as the instructor."""
 
 from contextlib import suppress
 from queue import Empty, SimpleQueue
@@ -10,8 +10,8 @@ from jeolai_core import INSTRUCTOR, Answer, ChatContext, JeolAI
 from jeolai_core.base.errors import BadRequest, Forbidden, JeolError
 from jeolai_core.base.events import Event
 from jeolai_core.base.messages import Action
+from jeolai_core.base.records import Memory
 from jeolai_core.base.terms import Role
-from jeolai_core.store.memories import Memory
 
 DEFAULT_ACTOR = "terminal"
 WAKE_S = 0.2
@@ -19,7 +19,7 @@ WAKE_S = 0.2
 _ACTIONS = TypeAdapter(list[Action])
 
 
-class Seat:
+class TerminalChat:
     def __init__(
         self,
         app: JeolAI,

@@ -5,16 +5,15 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from jeolai.ui.page import action, following
 from jeolai.ui.text import literal
-from jeolai.ui.visit import action, following
 from jeolai_core import Caller, JeolAI
-from jeolai_core.base.money import Nanos, from_nanos
 from jeolai_core.workshop.room import Room
 from jeolai_core.workshop.sign_in import digest
 
 
 @dataclass(frozen=True)
-class Lectern:
+class RoomPage:
     app: JeolAI
     by: Caller
 
@@ -70,10 +69,3 @@ def show_done() -> None:
 def switch(label: str, key: str, on: bool, change: Callable[[bool], object]) -> None:
     """A toggle that shows the store's state, not the browser's."""
     st.toggle(label, **following(key, on, lambda now: control(lambda: change(now))()))
-
-
-def dollars(nanos: Nanos) -> str:
-    """Under a dollar, with the digits that tell one call, or a cap of $0.125."""
-    amount = from_nanos(nanos)
-    digits = 4 if 0 < amount < 0.1 else 3 if amount < 1 and round(amount * 1000) % 10 else 2
-    return f"${amount:,.{digits}f}"
