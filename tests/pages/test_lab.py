@@ -3,7 +3,7 @@
 import yaml
 from playwright.sync_api import expect
 
-from tests.support.browser import PHONE, PROJECTOR, ask, click_twice, press, session_of
+from tests.support.browser import PHONE, PROJECTOR, ask, click_twice, press, session_of, the_one
 from tests.support.server import Server
 
 ODD = "Show me jackets <b>x</b> :red[x] from $50 to $120"
@@ -66,20 +66,20 @@ def the_instructor_applies_it(teacher, server, session_id):
 
 
 def the_open_page_follows(ann, teacher, server, session_id):
-    expect(ann.get_by_label("Session budget").first).to_have_value("0.125")
+    expect(the_one(ann.get_by_label("Session budget"))).to_have_value("0.125")
     expect(ann.locator(".st-key-lab_spend")).to_contain_text("Recorded · cap $0.25")
     expect(ann.locator(".st-key-lab_spend")).to_contain_text("What if · cap $0.125")
     expect(ann.locator(".lab-changes")).to_contain_text("downgraded")
 
-    ann.get_by_label("Result cap").first.fill("4")
+    the_one(ann.get_by_label("Result cap")).fill("4")
     ann.keyboard.press("Enter")
     uneven = {"downgraded": {"from_percent": 62.5}, "gated": {"search_results": 2}}
     policy = {"budgets": {"session": 0.125}, "tiers": uneven}
     (server.home / "policy.yaml").write_text(yaml.safe_dump(policy))
     for button in ("No guard", "Apply to the room", "Rewrite and reload"):  # and the file's edits
         press(teacher, button)
-    expect(ann.get_by_label("Gated cap").first).to_have_value("2")
-    expect(ann.get_by_label("Normal cap").first).to_have_value("4")
+    expect(the_one(ann.get_by_label("Gated cap"))).to_have_value("2")
+    expect(the_one(ann.get_by_label("Normal cap"))).to_have_value("4")
     expect(ann.get_by_test_id("stSidebar")).to_contain_text("62.5%")
 
     server.client.post("/chat", json={"message": "hello", "session_id": session_id})
@@ -88,8 +88,8 @@ def the_open_page_follows(ann, teacher, server, session_id):
 
 
 def a_field_holds_what_is_replayed(ann):
-    def enter(label, text):
-        ann.get_by_label(label).first.fill(text)
+    def enter(label, text, within="body"):
+        the_one(ann.locator(within).get_by_label(label)).fill(text)
         ann.keyboard.press("Enter")
 
     refusal = ann.get_by_role("alert").filter(has_text="Nothing is replayed")
@@ -98,9 +98,9 @@ def a_field_holds_what_is_replayed(ann):
     expect(ann.locator(".lab-totals")).to_have_count(0)
     enter("Session budget", "0.12345678")
     expect(ann.locator(".st-key-lab_spend")).to_contain_text("What if · cap $0.12345678")
-    expect(ann.get_by_label("Session budget").first).to_have_value("0.12345678")
+    expect(the_one(ann.get_by_label("Session budget"))).to_have_value("0.12345678")
     ann.get_by_text("Models and prices").click()
-    enter("M input", "0.0000004")
+    enter("M input", "0.0000004", within="[class*=flash-lite]")
     expect(refusal).to_contain_text("per million")
     press(ann, "Reset")
     expect(ann.locator(".st-key-lab_spend")).to_contain_text("What if · cap $0.125")

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import ask, press, session_of
+from tests.support.browser import ask, press, session_of, the_one
 from tests.support.server import Server
 from tests.support.shop import CATALOG, FILES
 
@@ -37,7 +37,7 @@ def test_a_confirmation_then_a_new_price_then_an_order(server, visit, tmp_path):
     page.reload()
     expect(page.locator(".changes")).to_contain_text("It was $200.00. Tin Mug is no longer sold")
     press(page, "Check out · $900.00")
-    expect(page.locator(".refusal").first).to_contain_text("Nothing was ordered.")
+    expect(the_one(page.locator(".refusal"))).to_contain_text("Nothing was ordered.")
     assert orders(server, page) == []
     press(page, "Check out · $900.00")
     expect(page.locator(".said.order")).to_contain_text("placed for $900.00")

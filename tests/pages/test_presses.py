@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import Locator, expect
 
 from tests.pages.test_room import open_section, tile
-from tests.support.browser import ask, click_twice, enter_twice, press, session_of
+from tests.support.browser import ask, click_twice, enter_twice, press, session_of, the_one
 from tests.support.server import Server
 
 CATALOG = """sku,name,category,price,inventory,sizes
@@ -68,7 +68,7 @@ def test_a_double_press_in_the_shop_or_the_lab_is_one_press(server, visit):
         (server.home / "promotions.csv").write_text(SALE.format(10 - price))
         press(room, "Reload the policy")
         twice(page.get_by_role("button", name=f"Check out · ${price}.00"))
-        expect(page.locator(".refusal").first).to_contain_text("Nothing was ordered.")
+        expect(the_one(page.locator(".refusal"))).to_contain_text("Nothing was ordered.")
         ask(page, "what is in my cart?")
         assert server.client.get(f"/orders/{session}").json()["orders"] == []
     press(page, "Check out")
@@ -216,7 +216,7 @@ def a_mute_and_a_rename_are_followed(server, room, page):
     expect(room.get_by_role("switch", name="Muted")).to_be_checked()
     page.locator(".st-key-profile button").first.click()
     press(page, "New session")
-    expect(page.locator(".refusal").first).to_contain_text("muted")
+    expect(the_one(page.locator(".refusal"))).to_contain_text("muted")
     room.get_by_text("Muted").click()
     expect(page.get_by_text("has muted you")).to_have_count(0)
 

@@ -57,6 +57,12 @@ def ask(page, text):
     return page.locator(".st-key-talk .said.assistant").last
 
 
+def the_one(locator):
+    """Waits until exactly one element matches. A redraw briefly leaves the old one beside it."""
+    expect(locator).to_have_count(1)
+    return locator.first  # in case another redraw starts before it is used
+
+
 def press(page, name):
     page.get_by_role("button", name=name).first.click()
 
