@@ -177,12 +177,12 @@ def test_a_tenant_that_is_served_from_an_empty_folder_keeps_its_shop(start, tmp_
 
 
 def test_a_replica_that_loses_the_race_to_a_new_database_brings_no_demo(start, monkeypatch):
-    start(OWN)
+    goods = type(inside.store(start(OWN)).goods)
     changed_catalog = Home.changed_catalog
 
     def before_the_other_has_stored_its_own(home, *arguments):
         with monkeypatch.context() as early:
-            early.setattr(type(inside.store(home).goods), "source", lambda _: None)
+            early.setattr(goods, "source", lambda _: None)
             return changed_catalog(home, *arguments)
 
     monkeypatch.setattr(Home, "changed_catalog", before_the_other_has_stored_its_own)
