@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 from jeolai_core.app.hosting.recovery import recover
 from jeolai_core.app.hosting.tenants.admin import Admin
 from jeolai_core.app.hosting.tenants.serving import Opened, Tenants
-from jeolai_core.app.hosting.upkeep import Chore, Upkeep, expire
+from jeolai_core.app.hosting.upkeep import Chore, Upkeep, close_outdated, expire
 from jeolai_core.app.jeolai import JeolAI
 from jeolai_core.base.clock import Clock
 from jeolai_core.base.errors import SetupError
@@ -103,13 +103,13 @@ def _optional_parts(process: Process, folder: Folder, resources: ExitStack) -> l
     if settings.exports_telemetry:
         from jeolai_core.app.hosting.telemetry import open_telemetry
 
-        parts.append(open_telemetry(settings, resources))
+        record = open_telemetry(settings, process.clock, process.tools, resources)
+        parts.append(lambda services: services.observers.append(record))
     if settings.approval_webhook_url and folder != "visit":
         from jeolai_core.app.hosting.webhooks import open_webhooks
 
-        parts.append(
-            open_webhooks(settings, process.db, process.clock, process.heartbeats, resources)
-        )
+        attach = open_webhooks(settings, process.db, process.clock, process.heartbeats, resources)
+        parts.append(lambda services: attach(services.store, partial(close_outdated, services)))
     return parts
 
 
@@ -117,7 +117,7 @@ def _open_home(process: Process, owner: bool, resources: ExitStack) -> JeolAI:
     """Upkeep outlasts every tenant's last turn, which may be waiting for a recovery."""
     settings = process.settings
 
-    def open_other(tenant: str) -> Opened:
+    def open_other(tenant: str) -> Opened[JeolAI]:
         with ExitStack() as own:
             agent, outside, chores = _wire(process, tenant, False, provider, own)
             return Opened(JeolAI(agent, outside, process.keys, tenants, own), chores)

@@ -6,30 +6,31 @@ from collections.abc import Callable
 
 from jeolai_core.base.access import Caller
 from jeolai_core.base.errors import BadRequest, JeolError, LookAgain, StorageError
-from jeolai_core.services import Services
+from jeolai_core.store import Store
 from jeolai_core.store.expiring import Receipt
+from jeolai_core.store.heartbeats import Heartbeats
 from jeolai_core.store.queueing import coming_up
 from jeolai_core.store.replicas import Place
 
-KEY_CHARACTERS = 255
+MAX_KEY_CHARACTERS = 255
 Keep = Callable[[str], None]
 
 
 class Idempotency:
-    """Gives the first response to a key. A write that failed keeps none, and may be retried.
+    """Stores the first response to a key. A write that failed stores none, and may be retried.
 
-    `LookAgain` is kept like a response: whoever retries may never have read it.
+    A `LookAgain` error is stored like a response: the client that retries may not have read it.
     """
 
-    def __init__(self, services: Services) -> None:
-        self._services, self._store = services, services.store
+    def __init__(self, store: Store, heartbeats: Heartbeats) -> None:
+        self._store, self._heartbeats = store, heartbeats
 
     def atomic(self, by: Caller, key: str, request: str, write: Callable[[], str]) -> str:
         """The write and its receipt commit together."""
         fingerprint = _fingerprint(key, request)
         with self._store.transaction():
-            if (first := self._first(by, key, fingerprint)) is not None:
-                return first
+            if (stored := self._stored_response(by, key, fingerprint)) is not None:
+                return stored
             try:
                 response = write()
             except StorageError:
@@ -45,19 +46,19 @@ class Idempotency:
     def slow(self, by: Caller, key: str, request: str, write: Callable[[Keep], str]) -> str:
         """For a write that waits for a model or a server, and so cannot be one transaction.
 
-        It is handed a function that keeps its response, to call in its last transaction.
+        `write` gets a function that stores its response, to call in its last transaction.
         """
         fingerprint = _fingerprint(key, request)
 
         def keep(response: str) -> None:
             self._store.receipts.add(by.who, key, Receipt(fingerprint, response))
 
-        with self._services.heartbeats.holding() as holder:
+        with self._heartbeats.holding() as holder:
             place = Place(f"once/{by.who}/{key}", holder)
             self._store.places.add(place)
-            with coming_up(self._services.store, place):
-                if (first := self._first(by, key, fingerprint)) is not None:
-                    return first
+            with coming_up(self._store, place):
+                if (stored := self._stored_response(by, key, fingerprint)) is not None:
+                    return stored
                 try:
                     return write(keep)
                 except JeolError as error:
@@ -68,7 +69,7 @@ class Idempotency:
         if isinstance(error, LookAgain):
             self._store.receipts.add(by.who, key, Receipt(fingerprint, json.dumps(error.as_json())))
 
-    def _first(self, by: Caller, key: str, fingerprint: str) -> str | None:
+    def _stored_response(self, by: Caller, key: str, fingerprint: str) -> str | None:
         receipt = self._store.receipts.find(by.who, key)
         if receipt and receipt.fingerprint != fingerprint:
             message = "This idempotency key was already used for a different request."
@@ -80,6 +81,6 @@ class Idempotency:
 
 
 def _fingerprint(key: str, request: str) -> str:
-    if len(key) > KEY_CHARACTERS:
-        raise BadRequest(f"An idempotency key has at most {KEY_CHARACTERS} characters.")
+    if len(key) > MAX_KEY_CHARACTERS:
+        raise BadRequest(f"An idempotency key has at most {MAX_KEY_CHARACTERS} characters.")
     return hashlib.sha256(request.encode(errors="replace")).hexdigest()

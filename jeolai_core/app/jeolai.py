@@ -62,7 +62,7 @@ class JeolAI:
         agent: Agent,
         outside: McpTools,
         keys: Keys,
-        tenants: Tenants,
+        tenants: "Tenants[JeolAI]",
         resources: ExitStack,
     ) -> None:
         self._agent, self._meter = agent, agent.meter
@@ -79,8 +79,8 @@ class JeolAI:
         self.outside = Outside(self.services, outside)
         self.reviews = Reviews(self.services, outside)
         self.served_tools = ServedTools(agent)
-        self.usage = UsageReports(self.services)
-        self.idempotency = Idempotency(self.services)
+        self.usage = UsageReports(self._store)
+        self.idempotency = Idempotency(self._store, self.services.heartbeats)
         self.settings, self.clock = self.services.settings, self._store.clock
         self.updates = Updates(self._store)
         self.diagnostics = Diagnostics(

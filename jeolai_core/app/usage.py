@@ -12,12 +12,12 @@ from jeolai_core.base.csv_text import csv_bytes
 from jeolai_core.base.errors import BadRequest, NotFound
 from jeolai_core.base.money import Nanos
 from jeolai_core.base.records import Record, Spend
-from jeolai_core.services import Services
+from jeolai_core.store import Store
 from jeolai_core.store.database import Database, Row
 from jeolai_core.store.usage import DIMENSIONS, Dimension, has_tenant, summed
 
-MOST_DAYS = 366
-MOST_ROWS = 50_000
+MAX_DAYS = 366
+MAX_ROWS = 50_000
 
 
 class Spent(Record):
@@ -55,8 +55,8 @@ class UsageReport(Record):
 class UsageReports:
     """`app.usage`: one tenant's own report."""
 
-    def __init__(self, services: Services) -> None:
-        self._store, self._clock = services.store, services.store.clock
+    def __init__(self, store: Store) -> None:
+        self._store = store
 
     def report(
         self,
@@ -66,7 +66,7 @@ class UsageReports:
         until: date | None = None,
     ) -> UsageReport:
         by.must_be_instructor()
-        until = until or utc_day(self._clock.now())
+        until = until or utc_day(self._store.clock.now())
         return usage_report(self._store.db, self._store.tenant, group_by, since, until)
 
 
@@ -75,15 +75,15 @@ def usage_report(
 ) -> UsageReport:
     """Both days are included. With no `since` it is `until`'s month; with no tenant, everyone's."""
     by, since = _dimensions(group_by), since or until.replace(day=1)
-    if not 0 <= (until - since).days < MOST_DAYS:
-        raise BadRequest(f"A report covers 1 to {MOST_DAYS} days, not {since} to {until}.")
+    if not 0 <= (until - since).days < MAX_DAYS:
+        raise BadRequest(f"A report covers 1 to {MAX_DAYS} days, not {since} to {until}.")
     if tenant is not None and not has_tenant(db, tenant):
         raise NotFound("There is no such tenant.", code="unknown_tenant")
-    found = summed(db, tenant, by, since, until, limit=MOST_ROWS + 2)
+    found = summed(db, tenant, by, since, until, limit=MAX_ROWS + 2)
     real = [row for row in found if not row["rehearsed"]]
-    if len(real) > MOST_ROWS:
+    if len(real) > MAX_ROWS:
         advice = "Ask for fewer days, or group by less."
-        raise BadRequest(f"A report has up to {MOST_ROWS:,} rows. {advice}", code="too_many_rows")
+        raise BadRequest(f"A report has up to {MAX_ROWS:,} rows. {advice}", code="too_many_rows")
     real.sort(key=lambda row: [row[name] for name in by])  # the engines order text differently
     return UsageReport(
         since=since,
@@ -96,16 +96,16 @@ def usage_report(
 
 
 def exact_dollars(cost: Nanos) -> Decimal:
-    return _Plain(Decimal(cost).scaleb(-9))
+    return _FixedPoint(Decimal(cost).scaleb(-9))
 
 
-class _Plain(Decimal):
+class _FixedPoint(Decimal):
     def __str__(self) -> str:
         return format(self, "f")  # not 0E-9
 
 
 def _dimensions(given: Sequence[str]) -> list[Dimension]:
-    """Each entry may hold several, with commas between. None at all means every one."""
+    """An entry may name several, with commas between. No entry means all dimensions."""
     known: dict[str, Dimension] = {name: name for name in DIMENSIONS}
     names = [name.strip() for entry in given for name in entry.split(",")] or list(known)
     if unknown := [name for name in names if name not in known]:

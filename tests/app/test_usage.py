@@ -89,7 +89,7 @@ def test_a_report_is_bounded(shop, monkeypatch):
     report = shop.app.usage.report
     for actor in "abc":
         book(shop.store, actor, "x", 1)
-    monkeypatch.setattr(usage, "MOST_ROWS", 2)
+    monkeypatch.setattr(usage, "MAX_ROWS", 2)
     with refused("too_many_rows"):
         report(INSTRUCTOR)
     assert report(INSTRUCTOR, ["day"], date(2025, 12, 1)).total.calls == 3

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from jeolai_core.base.errors import StorageError
 from jeolai_core.services import Services
 from jeolai_core.shop.checkout import review
+from jeolai_core.store.sessions import Session
 from jeolai_core.tools.mcp import approvals
 
 log = logging.getLogger(__name__)
@@ -25,6 +26,11 @@ def expire(services: Services) -> None:
         services.store.outputs.sweep()
         store.attempts.sweep()
         store.receipts.sweep()
+
+
+def close_outdated(services: Services, session: Session) -> None:
+    review(services, session)
+    approvals.review(services, session)
 
 
 def run_chores(chores: Sequence[Chore]) -> None:

@@ -1,6 +1,7 @@
 """A turn's steps, read as the operations of the GenAI semantic conventions."""
 
 import json
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,7 +9,6 @@ from jeolai_core.base.events import Draft
 from jeolai_core.base.money import Nanos, from_nanos
 from jeolai_core.base.records import Step
 from jeolai_core.models.calls import UNMETERED
-from jeolai_core.services import Services
 from jeolai_core.store.sessions import Session
 
 Attributes = dict[str, str | int | float | bool]
@@ -25,7 +25,7 @@ class Operation:
     """Each has few values, and no shopper or model can add one. Metrics carry only these."""
     details: Attributes = field(default_factory=dict)
     content: dict[str, Any] = field(default_factory=dict)
-    """Anything that a shopper, a model or a tool wrote. It leaves only when asked for."""
+    """Anything that a shopper, a model or a tool wrote. It is exported only if a variable asks."""
     start: float = 0
     end: float = 0
     cost: Nanos = 0
@@ -42,12 +42,12 @@ class Operation:
 
 
 def read_turn(
-    services: Services, session: Session, draft: Draft
+    session: Session, draft: Draft, provider: str, tool_names: Collection[str], now: float
 ) -> tuple[Operation, list[Operation]]:
     """The turn as a whole, and its parts in order."""
     parts, tier = [], None
     for step in draft.steps:
-        if part := _part(services, step):
+        if part := _part(step, provider, tool_names):
             # A step is stamped as it ends.
             part.start, part.end = step.timestamp - step.latency_ms / 1000, step.timestamp
             part.cost, part.content["jeolai.reason"] = step.cost, step.policy
@@ -55,7 +55,7 @@ def read_turn(
                 part.labels["jeolai.tier"] = tier
             parts.append(part)
 
-    turn = _whole(services, draft, parts)
+    turn = _whole_turn(draft, parts, provider, now)
     for each in (turn, *parts):
         each.labels |= {
             "jeolai.tenant": session.tenant,
@@ -65,12 +65,15 @@ def read_turn(
     return turn, parts
 
 
-def _whole(services: Services, draft: Draft, parts: list[Operation]) -> Operation:
+def _whole_turn(draft: Draft, parts: list[Operation], provider: str, now: float) -> Operation:
     steps = draft.steps
-    moments = [step.timestamp for step in steps] or [services.store.clock.now()]
+    moments = [step.timestamp for step in steps] or [now]
     turn = Operation(
         f"invoke_agent {AGENT}",
-        labels={OPERATION: "invoke_agent", "gen_ai.provider.name": _provider(services)},
+        labels={
+            OPERATION: "invoke_agent",
+            "gen_ai.provider.name": PROVIDERS.get(provider, "offline"),
+        },
         details={"gen_ai.agent.name": AGENT, "jeolai.turn": draft.turn},
         content={"gen_ai.input.messages": [_message("user", draft.message)]},
         start=min(moments + [part.start for part in parts]),
@@ -94,17 +97,17 @@ def _whole(services: Services, draft: Draft, parts: list[Operation]) -> Operatio
         # Only a database that is down keeps a turn from logging how it ended.
         code = last.name if last and last.type == "error" else "storage"
         turn.labels |= {"jeolai.outcome": "failed", "error.type": str(code)}
-        turn.end = max(turn.end, services.store.clock.now())
+        turn.end = max(turn.end, now)
     return turn
 
 
-def _part(services: Services, step: Step) -> Operation | None:
+def _part(step: Step, provider: str, tool_names: Collection[str]) -> Operation | None:
     name = str(step.name)
     match step.type:
         case "model":
-            return _chat(services, step)
+            return _chat(step, provider)
         case "tool":
-            return _tool(services, step)
+            return _tool(step, tool_names)
         case "guard":
             verdict = {"jeolai.guard.allowed": step.result["allowed"], "jeolai.guard.rule": name}
             return Operation("guard", details=verdict)
@@ -126,9 +129,10 @@ def _part(services: Services, step: Step) -> Operation | None:
     return None
 
 
-def _chat(services: Services, step: Step) -> Operation:
+def _chat(step: Step, provider: str) -> Operation:
     model, result = str(step.name), step.result
-    provider = "offline" if model.partition(":")[0] == UNMETERED else _provider(services, "custom")
+    is_planner = model.partition(":")[0] == UNMETERED
+    provider = "offline" if is_planner else PROVIDERS.get(provider, "custom")
     chat = Operation(
         f"chat {model}",
         labels={OPERATION: "chat", "gen_ai.provider.name": provider, "gen_ai.request.model": model},
@@ -147,12 +151,12 @@ def _chat(services: Services, step: Step) -> Operation:
     return chat
 
 
-def _tool(services: Services, step: Step) -> Operation:
-    """A model can invent a name, and put anything in it. Outside tools come and go."""
+def _tool(step: Step, tool_names: Collection[str]) -> Operation:
+    """Only a registered tool's name is a label: a model can invent one, and MCP tools vary."""
     asked = str(step.name)
     # By the label, because an outside tool's good result may have a field named `error`.
     error = step.result["error"]["code"] if step.label.endswith(" was refused") else None
-    if any(asked in names for names in services.config.policy.tools.values()):
+    if asked in tool_names:
         name = label = asked
     elif error == "tool_not_allowed":
         name = label = "unknown"
@@ -173,10 +177,6 @@ def _tool(services: Services, step: Step) -> Operation:
     elif step.result.get("status") in WAITING:
         tool.details["jeolai.tool.status"] = step.result["status"]
     return tool
-
-
-def _provider(services: Services, otherwise: str = "offline") -> str:
-    return PROVIDERS.get(services.settings.chosen_provider, otherwise)
 
 
 def _message(role: str, text: str) -> dict[str, Any]:

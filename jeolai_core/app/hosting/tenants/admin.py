@@ -22,6 +22,7 @@ from jeolai_core.store import Store
 from jeolai_core.store.database import Database
 from jeolai_core.store.goods import CatalogSource
 from jeolai_core.store.opening import tenant_store
+from jeolai_core.store.rule_files import RuleFile
 from jeolai_core.store.tenants import TenantDirectory
 from jeolai_core.tools.added import all_tools
 from jeolai_core.workshop.sign_in import digest
@@ -61,7 +62,7 @@ class Admin:
         if not TENANT_NAME.fullmatch(name):
             raise BadRequest("A tenant's name is 1 to 40 lower-case letters, digits, - and _.")
         paths = {each: shipped(each) for each in EDITABLE_FILES} | dict(paths or {})
-        self._give(name, paths, is_new=True)
+        self._store_files(name, paths, is_new=True)
         return self._tenant(name)
 
     def update(self, name: str, paths: Paths) -> Tenant:
@@ -69,13 +70,13 @@ class Admin:
         tenant = self._active(name)
         if not paths:
             raise BadRequest("Name a folder or a file to put in force.")
-        self._give(name, paths, is_new=False)
+        self._store_files(name, paths, is_new=False)
         return tenant
 
     def demo_notice(self, name: str) -> str | None:
         """What of the demo is left out of this tenant's shop."""
         store = self._store(name)
-        rules = parse(store.rule_files.files(), {}, self._settings, self._tool_names, self._clock)
+        rules = self._parse(store, {}, {})
         return left_out_notice(store.goods.catalog(), rules.promotions, rules.policy.shop.policies)
 
     def revoke(self, name: str) -> Tenant:
@@ -95,7 +96,7 @@ class Admin:
         return [each for each in self._directory.tokens() if wanted in (None, each.tenant)]
 
     def create_token(self, tenant: str, role: TokenRole, holder: str) -> tuple[Token, str]:
-        """The record, and the token itself, which cannot be had again."""
+        """The record and the secret. Only its hash is stored, so it is shown this once."""
         if role not in get_args(TokenRole):
             raise BadRequest(f"A role is one of {', '.join(get_args(TokenRole))}.")
         holder = holder.strip()
@@ -120,33 +121,34 @@ class Admin:
                 store.audit.record(OPERATOR, "token.revoke", before.as_json(), after.as_json())
         return _token(directory, token_id)
 
-    def _give(self, name: str, paths: Paths, is_new: bool) -> None:
+    def _store_files(self, name: str, paths: Paths, is_new: bool) -> None:
         files = {each: read_file(paths[each]) for each in RULE_FILES if each in paths}
         store, path = self._store(name), paths.get(CATALOG)
-
-        def checked_rules() -> ParsedRules:
-            to_be = store.rule_files.files() | files
-            return parse(to_be, paths, self._settings, self._tool_names, self._clock)
 
         if name == self.home and not is_new and not store.rule_files.files():
             raise Conflict(f"{name} gets its files from JEOLAI_HOME when JeolAI first starts.")
         catalog = None
         if path:
-            shop = checked_rules().policy.shop
+            shop = self._parse(store, files, paths).policy.shop
             reading = read_catalog(path, shop.currency, shop.today(self._clock))
             catalog = usable_catalog(path, reading)
         with store.transaction():
             if is_new:
-                self._enrol(store)
-            checked_rules()
+                self._add_tenant(store)
+            self._parse(store, files, paths)
             save_rules(store, OPERATOR, files)
             if path and catalog is not None:
-                # As with an upload, the home's own file is no more news than it was.
+                # Keep the hash of the home's catalog file, or the next start would import it.
                 earlier = store.goods.source()
                 source = CatalogSource(earlier.file_hash if earlier else file_hash(path), path.name)
                 apply_catalog(store, OPERATOR, catalog, source)
 
-    def _enrol(self, store: Store) -> None:
+    def _parse(self, store: Store, new_files: Mapping[str, RuleFile], paths: Paths) -> ParsedRules:
+        """The tenant's rules with these files replaced. It raises if they are not valid."""
+        files = {**store.rule_files.files(), **new_files}
+        return parse(files, paths, self._settings, self._tool_names, self._clock)
+
+    def _add_tenant(self, store: Store) -> None:
         name = store.tenant
         if name == self.home or not TenantDirectory(store.db).add(name, self._clock.now()):
             raise Conflict(f"The name {name} is taken.", code="tenant_exists")

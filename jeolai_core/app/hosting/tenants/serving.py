@@ -4,52 +4,60 @@ import logging
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from jeolai_core.app.hosting.tenants.admin import TOKEN_PREFIX, Admin
 from jeolai_core.app.hosting.upkeep import Chore, run_chores
 from jeolai_core.base.access import Caller
 from jeolai_core.base.errors import JeolError, NotFound, StorageError
 from jeolai_core.store.tenants import TenantDirectory
-from jeolai_core.workshop.sign_in import digest, not_signed_in
-
-if TYPE_CHECKING:
-    from jeolai_core.app.jeolai import JeolAI
+from jeolai_core.workshop.sign_in import SignIn, digest, not_signed_in
 
 log = logging.getLogger(__name__)
 IDLE_ROUNDS = 12
 """An open tenant with nothing pending gets its chores once in so many rounds."""
 
 
-class Opened(NamedTuple):
-    app: "JeolAI"
+class _App(Protocol):
+    """What this module needs of `JeolAI`, which imports it."""
+
+    sign_in: SignIn
+
+    def close(self) -> None: ...
+
+
+App = TypeVar("App", bound=_App)
+
+
+class Opened(NamedTuple, Generic[App]):
+    app: App
     chores: Sequence[Chore]
 
 
-class Tenants:
+class Tenants(Generic[App]):
     """`app.tenants`, which is the same object for every tenant of the process."""
 
     def __init__(
         self,
         directory: TenantDirectory,
         admin: Admin,
-        open_tenant: Callable[[str], Opened],
+        open_tenant: Callable[[str], Opened[App]],
         adopts: bool,
     ) -> None:
         """A process that `adopts` also opens the tenants whose pending work nobody asks about."""
         self.admin = admin
         self._directory, self._open_tenant, self._adopts = directory, open_tenant, adopts
-        self._opened: dict[str, Opened] = {}
+        self._opened: dict[str, Opened[App]] = {}
         self._opening: dict[str, threading.Lock] = {}
         self._recent: set[str] = set()
         self._rounds = 0
         self._closing = False
 
-    def add_home(self, home: Opened) -> None:
+    def add_home(self, home: Opened[App]) -> None:
         self._opened[self.admin.home] = home
 
-    def sign_in(self, secret: str) -> tuple["JeolAI", Caller]:
-        """The token's tenant, with its current rules, and its holder. This waits for the database.
+    def sign_in(self, secret: str) -> tuple[App, Caller]:
+        """The token's tenant and its holder. This waits for the database.
 
         Nothing about a token is cached, so a revocation holds from the next request.
         """
@@ -57,16 +65,16 @@ class Tenants:
         if token:
             if token.revoked_at is not None:
                 raise not_signed_in()
-            app, by = self._get(token.tenant).app, Caller(token.role, holder=token.holder)
-        else:
-            app = self._opened[self.admin.home].app
-            by = app.sign_in.bearer(secret)
-            if not self._is_active(self.admin.home):
-                raise not_signed_in()
-        self._recent.add(app.services.store.tenant)
-        return app, by
+            app = self._get(token.tenant).app
+            self._recent.add(token.tenant)
+            return app, Caller(token.role, holder=token.holder)
+        home = self._opened[self.admin.home].app
+        by = home.sign_in.bearer(secret)
+        if not self._is_active(self.admin.home):
+            raise not_signed_in()
+        return home, by
 
-    def open(self, name: str) -> "JeolAI":
+    def open(self, name: str) -> App:
         """For code in this process. Closing the home tenant closes it."""
         if not self._is_active(name):
             raise NotFound("There is no such tenant.", code="unknown_tenant")
@@ -78,9 +86,9 @@ class Tenants:
             self._opened.pop(name, None)
 
     def keep_up(self) -> None:
-        """One round of chores. One tenant's trouble does not keep the others from theirs."""
+        """One round of chores. An error in one tenant's does not stop the others'."""
         self._rounds += 1
-        self._chores_of(self.admin.home)
+        self._run_chores(self.admin.home)
         known = self._directory.all()
         if len(known) < 2:
             return
@@ -94,11 +102,11 @@ class Tenants:
                 continue
             if name not in self._opened:
                 if self._adopts and name in busy:
-                    self._chores_of(name)
+                    self._run_chores(name)
             elif name not in active and name not in due:
                 self._get(name).app.close()
             elif name in due or (self._rounds + number) % IDLE_ROUNDS == 0:
-                self._chores_of(name)
+                self._run_chores(name)
 
     def close(self) -> None:
         """Let every other tenant's turns finish, and open no more."""
@@ -109,7 +117,7 @@ class Tenants:
                     if name != self.admin.home and (opened := self._opened.get(name)):
                         stack.callback(opened.app.close)
 
-    def _chores_of(self, name: str) -> None:
+    def _run_chores(self, name: str) -> None:
         try:
             run_chores(self._get(name).chores)
         except JeolError as error:
@@ -120,7 +128,7 @@ class Tenants:
         tenant = self._directory.find(name)
         return tenant is not None and tenant.revoked_at is None
 
-    def _get(self, name: str) -> Opened:
+    def _get(self, name: str) -> Opened[App]:
         if opened := self._opened.get(name):
             return opened
         with self._opening.setdefault(name, threading.Lock()):

@@ -8,11 +8,13 @@ from jeolai_core.app.hosting.upkeep import Upkeep
 from jeolai_core.base.clock import Clock
 from jeolai_core.base.errors import SetupError
 from jeolai_core.base.settings import Settings, needs_extra
-from jeolai_core.services import Services
+from jeolai_core.store import Store
 from jeolai_core.store.database import Database
 from jeolai_core.store.followups import Followups
 from jeolai_core.store.heartbeats import Heartbeats
+from jeolai_core.store.sessions import Session
 
+CloseOutdated = Callable[[Session], object]
 SWEEP_EVERY_S = 1.0
 DELETE_EVERY_S = 60.0
 STOP_WAIT_S = 2.0
@@ -21,14 +23,14 @@ STOP_WAIT_S = 2.0
 
 def open_webhooks(
     settings: Settings, db: Database, clock: Clock, heartbeats: Heartbeats, resources: ExitStack
-) -> Callable[[Services], None]:
+) -> Callable[[Store, CloseOutdated], None]:
     """Returns the function to call for each tenant as it opens."""
     if not (url := settings.postgres_url):
         raise SetupError("JEOLAI_APPROVAL_WEBHOOK_URL needs PostgreSQL. Set JEOLAI_DATABASE_URL.")
     with needs_extra("postgres", "JEOLAI_APPROVAL_WEBHOOK_URL"):
         from jeolai_core.app.hosting.webhooks.endpoint import open_endpoint
         from jeolai_core.app.hosting.webhooks.runtime import Runtime
-        from jeolai_core.app.hosting.webhooks.steps import Steps
+        from jeolai_core.app.hosting.webhooks.steps import OpenTenant, Steps
         from jeolai_core.app.hosting.webhooks.sweep import delete_finished, sweep
 
     steps = Steps(settings, db, clock, open_endpoint(settings))
@@ -36,8 +38,8 @@ def open_webhooks(
     threads = resources.enter_context(ExitStack())
     resources.callback(runtime.closing.set)  # first, since a sweep may be waiting for the database
 
-    def attach(services: Services) -> None:
-        steps.tenants[services.store.tenant] = services
+    def attach(store: Store, close_outdated: CloseOutdated) -> None:
+        steps.tenants[store.tenant] = OpenTenant(store, close_outdated)
         if not runtime.launched:  # not before the home tenant, whose rules the steps need
             runtime.launch(steps)
             sweep_once = partial(sweep, Followups(db), heartbeats, steps.tenants)

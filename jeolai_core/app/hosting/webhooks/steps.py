@@ -6,7 +6,7 @@ import logging
 import random
 import sys
 from collections.abc import Callable, Coroutine
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 from dbos import DBOS, StepOptions
 
@@ -17,11 +17,10 @@ from jeolai_core.base.clock import Clock
 from jeolai_core.base.errors import StorageError
 from jeolai_core.base.records import Approval, ToolApproval
 from jeolai_core.base.settings import Settings
-from jeolai_core.services import Services
-from jeolai_core.shop import checkout
 from jeolai_core.store import Store
 from jeolai_core.store.database import Database
 from jeolai_core.store.followups import ApprovalKey
+from jeolai_core.store.sessions import Session
 from jeolai_core.tools.mcp import approvals as calls
 
 log = logging.getLogger(__name__)
@@ -50,9 +49,15 @@ def _log(error: BaseException) -> bool:
     return True
 
 
+class OpenTenant(NamedTuple):
+    store: Store
+    close_outdated: Callable[[Session], object]
+    """Closes the session's approvals that have expired or gone stale."""
+
+
 class Steps:
     def __init__(self, settings: Settings, db: Database, clock: Clock, endpoint: Endpoint) -> None:
-        self.tenants: dict[str, Services] = {}
+        self.tenants: dict[str, OpenTenant] = {}
         self._settings, self._db, self._clock, self._endpoint = settings, db, clock, endpoint
         self._sending = asyncio.Semaphore(CONCURRENT_SENDS)
 
@@ -108,8 +113,8 @@ class Steps:
     def _read(self, key: ApprovalKey) -> Approval | ToolApproval | None:
         """Close the approval first if it has expired or gone stale. That needs an open tenant."""
         store, is_call = self._store(key), key.id.startswith(calls.PREFIX)
-        if services := self.tenants.get(key.tenant):
-            (calls.review if is_call else checkout.review)(services, store.sessions[key.session_id])
+        if tenant := self.tenants.get(key.tenant):
+            tenant.close_outdated(store.sessions[key.session_id])
         rows = store.tool_approvals if is_call else store.approvals
         return rows.latest(key.session_id, key.id)
 
@@ -140,8 +145,8 @@ class Steps:
 
     def _store(self, key: ApprovalKey) -> Store:
         """A workflow can run on a replica that has not opened its tenant."""
-        if services := self.tenants.get(key.tenant):
-            return services.store
+        if tenant := self.tenants.get(key.tenant):
+            return tenant.store
         return Store(self._db.of_tenant(key.tenant), key.tenant, self._clock)
 
 
