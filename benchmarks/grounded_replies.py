@@ -18,9 +18,10 @@ from statistics import median
 
 from jeolai_core.base.money import price_text
 from jeolai_core.base.product import Product
-from jeolai_core.guard.grounding.check import Evidence, SentenceGate
+from jeolai_core.guard.grounding.evidence import Evidence
+from jeolai_core.guard.grounding.sentences import SentenceGate
 from jeolai_core.shop.importers.catalog_file import read_catalog
-from jeolai_core.tools.browse import brief
+from jeolai_core.tools.builtin.browse import brief
 
 # `{x}` is the figure under test, `{a}` a product's name and `{pa}` its price.
 TEMPLATES = {

@@ -20,12 +20,10 @@ from statistics import quantiles
 import yaml
 
 from jeolai_core import CLIENT, JeolAI, Settings, open_app
-from jeolai_core.memory import Notebook
 from jeolai_core.memory.ranking import index_of
 from jeolai_core.memory.supersede import superseded_by, twin_of
-from jeolai_core.policy.budget import Meter
-from jeolai_core.policy.charges import Purse
 from jeolai_core.store.memories import Entry
+from jeolai_core.store.requests import SessionRequest
 from jeolai_core.text.embeddings import LocalEmbedder
 from tests.support import inside
 
@@ -69,20 +67,21 @@ def report(label: str, run: Callable[[str], object], texts: list[str]) -> None:
 
 
 def time_recall(app: JeolAI, total: int, own: int) -> None:
-    services, chance = inside.services(app), random.Random(2)
-    if not services.embedder.wait(300):
-        raise SystemExit(services.embedder.status)
+    store, embedder, chance = inside.store(app), inside.embedder(app), random.Random(2)
+    if not embedder.wait(300):
+        raise SystemExit(embedder.status)
     fill(app, total, own)
-    session = services.store.sessions[app.new_session(CLIENT, "sam")]
-    purse = Purse(services, Meter(services, lambda: 0), session, print)
-    notebook = Notebook(services, session, "buyer", purse)
-    wordy = replace(notebook, services=replace(services, embedder=LocalEmbedder("off")))
+    session = store.sessions[app.new_session(CLIENT, "sam")]
+    memory = inside.gate(app, SessionRequest(store, session, "client", "buyer", "chat", "")).memory
+    wordy = replace(memory, local_embedder=LocalEmbedder("off"))
     messages = [f"Do you have any {sentence(chance, PARTS[1:])}?" for _ in range(300)]
-    print(f"{len(services.store.facts.of_actor('sam')):,} facts among {total:,}")
-    report("recall, vectors and full text", notebook.recall, messages)
+    print(f"{len(store.facts.of_actor('sam')):,} facts among {total:,}")
+    report("recall, vectors and full text", memory.recall, messages)
     report("recall, full text alone", wordy.recall, messages)
     told = [f"I finished trail number {number}" for number in range(50)]
-    report("remember", lambda fact: notebook.remember(fact, "profile", [fact], "client"), told)
+    report(
+        "remember", lambda fact: memory.remember(fact, "profile", [fact], app.policy.limits), told
+    )
 
 
 def score_pairs() -> None:

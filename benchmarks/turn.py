@@ -32,7 +32,7 @@ from jeolai_core import CLIENT, ChatContext, JeolAI, Settings, open_app
 from jeolai_core.base.messages import Json
 from jeolai_core.models.prompt import system_prompt
 from jeolai_core.text.embeddings import local_embedder
-from jeolai_core.tools import BUILT_IN
+from jeolai_core.tools.builtin import BUILT_IN
 from tests.support import inside
 from tests.support.gemini_server import GeminiServer
 from tests.support.script import call, say

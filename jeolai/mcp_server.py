@@ -20,7 +20,7 @@ from jeolai.api.requests import sign_in
 from jeolai_core import Caller, JeolAI, JeolError
 from jeolai_core.base.errors import BadRequest
 from jeolai_core.base.messages import Json, ToolSpec
-from jeolai_core.tools.registry import result_of
+from jeolai_core.tools.tool import Tool
 
 if TYPE_CHECKING:
     from mcp.server import Server
@@ -67,8 +67,8 @@ def _server(app: JeolAI, by: Caller, headers: Headers) -> "Server[Any]":
     from mcp.server import Server
     from mcp.shared.exceptions import MCPError
 
-    def described(spec: ToolSpec) -> types.Tool:
-        reads = app.served_tools.is_read_only(spec.name)
+    def described(tool: Tool) -> types.Tool:
+        spec, reads = tool.spec, tool.read_only
         hints = types.ToolAnnotations(
             title=spec.name.replace("_", " ").capitalize(),
             read_only_hint=reads,
@@ -84,8 +84,8 @@ def _server(app: JeolAI, by: Caller, headers: Headers) -> "Server[Any]":
         )
 
     async def list_tools(_: object, __: object) -> types.ListToolsResult:
-        specs = await run_in_threadpool(app.served_tools.tools)
-        return types.ListToolsResult(tools=[described(spec) for spec in specs])
+        tools = await run_in_threadpool(app.served_tools.tools)
+        return types.ListToolsResult(tools=[described(tool) for tool in tools])
 
     async def call_tool(_: object, call: types.CallToolRequestParams) -> types.CallToolResult:
         result = await run_in_threadpool(_call, app, by, headers, call.name, call.arguments or {})
@@ -122,7 +122,8 @@ def _call(app: JeolAI, by: Caller, headers: Headers, tool: str, arguments: Json)
         session_id, outcome = app.served_tools.call(by, tool, own, named, headers.get(ACTOR_HEADER))
     except JeolError as error:
         return error.as_json()
-    return result_of(outcome) | {"session_id": session_id}
+    result = outcome.as_json() if isinstance(outcome, JeolError) else outcome
+    return result | {"session_id": session_id}
 
 
 def _session_named(header: str | None, argument: object) -> str | None:

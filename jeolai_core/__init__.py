@@ -13,7 +13,7 @@ from jeolai_core.base.errors import JeolError
 from jeolai_core.base.records import Answer
 from jeolai_core.base.settings import Settings
 from jeolai_core.models.prompt import ChatContext
-from jeolai_core.tools.registry import Arguments, ToolContext, tool
+from jeolai_core.tools.tool import Arguments, ToolContext, tool
 
 __all__ = [
     "CLIENT",

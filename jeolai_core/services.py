@@ -1,15 +1,15 @@
 """What every part of the application works with."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import Any
 
-from jeolai_core.base.events import Draft
 from jeolai_core.base.settings import Settings
+from jeolai_core.policy.approvals import Approvals
+from jeolai_core.policy.standing import Budgets
 from jeolai_core.shop.configuration import Configuration
 from jeolai_core.shop.configuration.source import ConfigurationSource
 from jeolai_core.store import Store
 from jeolai_core.store.heartbeats import Heartbeats
-from jeolai_core.store.sessions import Session
 from jeolai_core.text.embeddings import LocalEmbedder
 
 
@@ -20,7 +20,10 @@ class Services:
     heartbeats: Heartbeats
     embedder: LocalEmbedder
     configuration: ConfigurationSource
-    observers: list[Callable[[Session, Draft], None]] = field(default_factory=list)
+    budgets: Budgets
+    approvals: Approvals
+    chat: Any
+    offline: bool
 
     @property
     def config(self) -> Configuration:

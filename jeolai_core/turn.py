@@ -1,26 +1,119 @@
 """One turn of the agent. The model proposes, and this code decides."""
 
-from jeolai_core.tools.stages import Turn
+from jeolai_core import guard
+from jeolai_core.base.messages import Message
+from jeolai_core.base.records import Control, Step
+from jeolai_core.guard.grounding.check import Grounding
+from jeolai_core.memory import UserMemory
+from jeolai_core.models.client import INTERRUPTED, ModelClient
+from jeolai_core.models.conversation import Conversation
+from jeolai_core.policy.budget import SessionBudget
+from jeolai_core.shop.configuration import Configuration
+from jeolai_core.store.requests import Turn
+from jeolai_core.tools.consent import CheckoutConsent
+from jeolai_core.tools.gate import Gate
+from jeolai_core.tools.progress import Progress
 
 
-def run_turn(turn: Turn) -> None:
-    turn.receive()
-    if not turn.passes_guard():  # no model call, so a rejection is free
-        return turn.reject()
+def run_turn(
+    turn: Turn,
+    config: Configuration,
+    memory: UserMemory,
+    budget: SessionBudget,
+    model: ModelClient,
+    tools: Gate,
+    consent: CheckoutConsent,
+    grounding: Grounding,
+) -> None:
+    turn.begin()
+    consent.read(turn.message)
+    if not guard.check(turn, config.guard):  # no model is called, so a rejection is free
+        return _reject(turn, consent, config.policy.guard.rejection)
 
-    while turn.has_steps_left():
-        with turn.reserve() as call:  # read the tier, then hold the worst-case cost
-            if call is None:
-                return turn.refuse()
-            reply = turn.ask_model(call)  # streams only what the grounding check lets through
-            turn.settle(call, reply)  # bill the real usage, usable or not
+    conversation = Conversation.load(turn, config.policy.limits)
+    tools.resume(conversation)
+    facts = memory.recall(turn.message)
+    grounding.add_sources(conversation.messages, facts)
+    prompt = model.prompt(facts, tools.offered(budget.tier()), consent.is_answer)
+
+    while model.replies < config.policy.limits.steps:
+        with model.place_in_queue(budget):
+            with turn.store.transaction():  # so that two calls cannot both take the last cent
+                tier = budget.tier()
+                call = model.plan(tier, prompt, conversation)
+                reservation = budget.reserve(call.quote)
+            if call.is_refused:
+                return _refuse(turn, consent, model.reason or call.quote.tier.reason)
+            reply = INTERRUPTED
+            try:
+                reply = model.generate(call, on_text=grounding.stream)
+            finally:  # a failed call is billed too
+                budget.settle(reservation, call.cost(reply), call.step(reply))
 
         if reply.fault:
-            turn.retry_or_fail(call, reply.fault)  # a spent quota hands over to the planner
-        elif reply.message.calls:  # allowlist, repeat check, consent and approval apply to each
-            results = [turn.run_tool(tool_call) for tool_call in reply.message.calls]
-            turn.record(reply.message, results)
-        else:
-            return turn.answer(reply)  # code adds its own question, if an order waits
+            grounding.withdraw()
+            model.retry_or_fail(call, reply.fault)
+            continue
 
-    return turn.stop_at_step_limit()
+        message = grounding.check(reply.message)
+        if not message.calls:
+            if reply.truncated:
+                _note_output_cap(turn)
+            return _answer(turn, consent, grounding, conversation, message)
+
+        progress = Progress(turn, conversation, message)
+        for tool_call in message.calls:
+            tools.run(tool_call, progress)  # allowlist, arguments, repeats, consent, approval
+        grounding.add_sources([progress.finish()])
+
+    message = _note_step_limit(turn, config.policy.limits.steps)
+    return _answer(turn, consent, grounding, conversation, message)
+
+
+def _answer(
+    turn: Turn,
+    consent: CheckoutConsent,
+    grounding: Grounding,
+    conversation: Conversation,
+    message: Message,
+) -> None:
+    """If the turn dealt with the cart, code has the last word: the lines and its own question."""
+    with turn.store.db.syncing(True), turn.store.transaction():
+        turn.log(grounding.step())
+        conversation.save(message)
+        closing = consent.closing_words() if turn.is_heard else ""
+        turn.add_paragraph(closing)
+        note = "Code ended the reply with the cart as it is now." if closing else None
+        turn.end("answered", "Reply sent", note, consent.actions(), last_reply=turn.draft.text)
+
+
+def _reject(turn: Turn, consent: CheckoutConsent, rejection: str) -> None:
+    turn.say(rejection)
+    note = "0 tokens, $0, 0 tool calls. The message stays out of the model's history."
+    count = turn.session.rejections + 1
+    turn.end("rejected", "Model not called", note, consent.actions(), rejections=count)
+
+
+def _refuse(turn: Turn, consent: CheckoutConsent, reason: str) -> None:
+    turn.say(f"I cannot answer now. {reason}")
+    note = "The policy says when_exhausted: refuse."
+    turn.end("refused", "Model not called", note, consent.actions())
+
+
+def _note_output_cap(turn: Turn) -> None:
+    label = "The answer reached the output cap before its end."
+    note = "Thinking and answer share the cap. No tool call of that reply ran."
+    turn.log(_limit_step("output cap", "output_cut", label, note))
+    turn.add_paragraph("(This answer was cut off at the output limit.)")
+
+
+def _note_step_limit(turn: Turn, limit: int) -> Message:
+    note = f"A turn may make {limit} model calls."
+    turn.log(_limit_step("step limit", "step_limit", "Step limit", note))
+    text = f"I stopped at the step limit of {limit} model calls. Please ask for less at once."
+    turn.add_paragraph(text)
+    return Message("assistant", text)
+
+
+def _limit_step(control: Control, name: str, label: str, note: str) -> Step:
+    return Step(type="policy", label=label, name=name, policy=note, control=control)

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from jeolai.api.requests import App, Body, By, Write, signed_router
 from jeolai_core.base.records import AuditEntry, BudgetStatus, SessionInfo, Step, Summary
-from jeolai_core.tools.registry import Numeric
+from jeolai_core.tools.tool import Numeric
 
 router = signed_router("sessions")
 

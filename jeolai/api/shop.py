@@ -7,9 +7,9 @@ from pydantic import BaseModel, ConfigDict, Field, StrictBool
 
 from jeolai.api.requests import FOR_REVIEWERS, App, Body, By, Write, signed_router
 from jeolai_core.base.records import Approval, Cart, Listing, Order, Outcome, ToolApproval
-from jeolai_core.tools.browse import Search
-from jeolai_core.tools.buy import CartChange
-from jeolai_core.tools.registry import Numeric
+from jeolai_core.tools.builtin.browse import Search
+from jeolai_core.tools.builtin.buy import CartChange
+from jeolai_core.tools.tool import Numeric
 
 router = signed_router("shop")
 

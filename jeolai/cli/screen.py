@@ -20,7 +20,6 @@ from jeolai_core.base.records import (
     Step,
     ToolApproval,
 )
-from jeolai_core.models.fallback import PROVIDER_OUT
 
 Request = Approval | ToolApproval | Install
 """Something that waits for a person's decision."""
@@ -112,7 +111,7 @@ class Screen:
             self._aside("result", _cut(step.result))
         elif step.type == "guard" and not step.result["allowed"]:
             self._aside("guard", f"{step.label}. {step.policy}", "yellow")
-        elif (step.type, step.name) == ("policy", PROVIDER_OUT):
+        elif step.control == "quota":
             self._aside("provider", f"{step.label} {step.policy}", "yellow")
         elif step.type == "memory":
             self._aside("memory", step.label)

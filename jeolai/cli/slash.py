@@ -10,7 +10,7 @@ from jeolai_core.base.errors import BadRequest, NotFound
 from jeolai_core.base.money import from_nanos
 from jeolai_core.base.records import Install, ToolApproval
 from jeolai_core.policy.sessions import share_of
-from jeolai_core.tools.mcp.approvals import result_text
+from jeolai_core.tools.held_calls import result_text
 
 SESSIONS_SHOWN = 20
 RESULT_CHARACTERS = 2_000

@@ -5,7 +5,6 @@ from dataclasses import replace
 from jeolai_core import CLIENT, JeolAI, JeolError, Settings
 from jeolai_core.base.messages import Request
 from jeolai_core.base.money import spend_text
-from jeolai_core.models.fallback import PROVIDER_OUT
 from jeolai_core.models.protocol import Listener, Model, Reply
 from jeolai_core.models.providers import open_model
 
@@ -51,7 +50,7 @@ class Trial:
         except JeolError as error:
             raise JeolError(f"{name}: {error.message}{self._cause(name)}") from None
         steps = app.trace(CLIENT, answer.session_id)
-        if out := next((step for step in steps if step.name == PROVIDER_OUT), None):
+        if out := next((step for step in steps if step.control == "quota"), None):
             raise JeolError(f"{name}: {out.label} {out.policy}{self._cause(name)}")
         if (answer.model_used or "").removeprefix("offline:") != name:
             why = (

@@ -15,7 +15,7 @@ from jeolai_core.app.outside import Overview, ServerStatus, ToolStatus
 from jeolai_core.base.errors import Conflict
 from jeolai_core.base.records import Install, ToolApproval
 from jeolai_core.base.terms import Role
-from jeolai_core.tools.mcp.approvals import NOT_READ_ONLY, result_text
+from jeolai_core.tools.held_calls import NOT_READ_ONLY, result_text
 
 T = TypeVar("T")
 MOST_UNKNOWN_SHOWN = 20

@@ -11,21 +11,20 @@ from functools import cache
 
 from jeolai_core.base.records import Control, Step, StepType
 from jeolai_core.guard.grounding.factcheck import FactCheck
-from jeolai_core.guard.secrets import masking as secrets
+from jeolai_core.guard.secrets.masking import find_secrets
 from jeolai_core.guard.topic import Guard
-from jeolai_core.memory import Notebook
-from jeolai_core.models.calls import Calls
+from jeolai_core.memory import UserMemory
+from jeolai_core.models.client import ModelClient
 from jeolai_core.models.fallback import Fallback
-from jeolai_core.policy import approvals as deciding
 from jeolai_core.policy import tiers
-from jeolai_core.policy.budget import Meter
-from jeolai_core.policy.charges import Purse
-from jeolai_core.policy.interventions import control_of
-from jeolai_core.shop import checkout
-from jeolai_core.tools import BUILT_IN, buy
-from jeolai_core.tools.mcp import approvals, installs
-from jeolai_core.tools.registry import Toolbox, validated
-from jeolai_core.tools.stages import Turn
+from jeolai_core.policy.approvals import Approvals
+from jeolai_core.policy.budget import SessionBudget
+from jeolai_core.policy.sliders import set_slider
+from jeolai_core.shop.checkout import place_order
+from jeolai_core.tools.builtin import BUILT_IN
+from jeolai_core.tools.consent import CheckoutConsent
+from jeolai_core.tools.gate import Gate
+from jeolai_core.tools.mcp import installs
 from jeolai_core.turn import run_turn
 
 Function = Callable[..., object]
@@ -35,51 +34,44 @@ _BY_TYPE: dict[StepType, Function] = {
     "guard": Guard.check,
     "policy": tiers.read_tier,
     "reserve": tiers.plan_call,
-    "model": Calls.settle,
-    "tool": Toolbox.run,
-    "charge": Purse.charge,
-    "memory": Notebook.recall,
+    "model": SessionBudget.settle,
+    "tool": Gate.decide,
+    "charge": SessionBudget.charge,
+    "memory": UserMemory.recall,
     "grounding": FactCheck.fault,
     "reply": run_turn,
-    "error": Turn.retry_or_fail,
-    "approval": deciding.close,
-    "order": checkout.check_out,
-    "slider": Meter.pretend,
+    "error": ModelClient.retry_or_fail,
+    "approval": Approvals.decide,
+    "order": place_order,
+    "slider": set_slider,
 }
 _BY_CONTROL: dict[Control | None, Function] = {
-    "secrets": secrets.find_secrets,
+    "secrets": find_secrets,
     "quota": Fallback.choose,
-    "output cap": Turn.answer,
+    "output cap": run_turn,
     "step limit": run_turn,
-    "allowlist": Toolbox.run,
-    "arguments": validated,
-    "repeat check": Toolbox.run,
-    "consent": buy.checkout.function,
+    "consent": CheckoutConsent.check,
 }
 _BY_NAME: dict[tuple[StepType, str | None], Function] = {
     ("policy", "no_room_to_think"): Fallback.takes_over,
-    ("approval", "pending"): checkout.check_out,
-    ("approval", "stale"): deciding.still_pending,
-    ("approval", "expired"): deciding.still_pending,
-    ("approval", "result"): approvals.decide,
+    ("approval", "pending"): Gate.decide,
+    ("approval", "stale"): Approvals.close_if_stale,
+    ("approval", "expired"): Approvals.close_if_stale,
     ("approval", "install_request"): installs.request,
-    ("approval", "install_approve"): installs.decide,
-    ("approval", "install_deny"): installs.decide,
+    ("approval", "install_pick_tools"): installs.pick,
     ("approval", "install_remove"): installs.remove,
     **{("tool", tool.spec.name): tool.function for tool in BUILT_IN},
 }
+_IN_THE_GATE = ("allowlist", "arguments", "repeat check", "tier", "approval")
 
 
 def decider(step: Step) -> Function:
-    match step.result:
-        case {"status": "pending_approval"} if step.type == "tool":
-            return checkout.check_out if step.name == "checkout" else approvals.hold
-        case {"error": {"code": "over_budget"}}:
-            return tiers.may_charge
-        case {"status": "pending", "tool": _} if step.type == "approval":
-            return approvals.hold
+    if step.type == "tool" and step.control in _IN_THE_GATE:
+        return Gate.decide
+    if step.type == "tool" and step.control == "budget":
+        return SessionBudget.charge
     by_name = _BY_NAME.get((step.type, step.name), _BY_TYPE[step.type])
-    return _BY_CONTROL.get(control_of(step), by_name)
+    return _BY_CONTROL.get(step.control, by_name)
 
 
 def name_of(function: Function) -> str:
@@ -87,7 +79,7 @@ def name_of(function: Function) -> str:
 
 
 _LISTED = (*_BY_TYPE.values(), *_BY_CONTROL.values(), *_BY_NAME.values())
-FUNCTIONS = {name_of(each): each for each in (*_LISTED, approvals.hold, tiers.may_charge)}
+FUNCTIONS = {name_of(each): each for each in _LISTED}
 
 
 @cache

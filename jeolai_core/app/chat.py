@@ -2,35 +2,39 @@
 
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 
 from jeolai_core.app.session_queue import SessionQueue
 from jeolai_core.base.access import Caller
 from jeolai_core.base.errors import BadRequest, JeolError, SlowDown, StorageError
 from jeolai_core.base.events import Draft, Event
-from jeolai_core.base.records import Answer, Step
+from jeolai_core.base.records import Answer, Approval, Install, Step, TurnUsage
 from jeolai_core.base.storable import storable_text
+from jeolai_core.guard.grounding.check import Grounding
 from jeolai_core.guard.secrets.masking import find_secrets, mask
-from jeolai_core.models.fallback import PROVIDER_OUT
+from jeolai_core.models.client import ModelClient, Providers
 from jeolai_core.models.prompt import ChatContext
 from jeolai_core.policy import sessions
 from jeolai_core.policy.quotas import count_message
+from jeolai_core.policy.standing import Budgets, status
 from jeolai_core.shop.carts import cart_of, has_cart
-from jeolai_core.shop.checkout import review
+from jeolai_core.shop.configuration import Configuration
 from jeolai_core.shop.shown import awaits_yes
-from jeolai_core.store.journal import Journal
+from jeolai_core.store import Store
+from jeolai_core.store.heartbeats import Heartbeats
 from jeolai_core.store.queueing import coming_up, turns_key
 from jeolai_core.store.replicas import Place
+from jeolai_core.store.requests import SessionRequest, Turn
 from jeolai_core.store.sessions import Session
-from jeolai_core.tools.agent import Agent
-from jeolai_core.tools.mcp import approvals
-from jeolai_core.tools.stages import OUTPUT_CUT, Turn
+from jeolai_core.tools.gate import Gate
 from jeolai_core.turn import run_turn
 
 log = logging.getLogger(__name__)
+Observer = Callable[[Session, Draft], None]
+"""Told of each turn that has ended, on its thread and in its caller's context."""
 
 
 @dataclass(frozen=True)
@@ -42,135 +46,160 @@ class Asked:
     keep: Callable[[Answer], None] | None = None
 
 
+@dataclass(frozen=True)
 class Chat:
-    def __init__(self, agent: Agent) -> None:
-        self._agent, self._services, self._store = agent, agent.services, agent.services.store
-        self._queues = SessionQueue()
-        self._admitting = threading.Lock()
+    store: Store
+    configuration: Callable[[], Configuration]
+    heartbeats: Heartbeats
+    budgets: Budgets
+    providers: Providers
+    open_gate: Callable[[SessionRequest], Gate]
+    observers: Sequence[Observer]
+    _queue: SessionQueue = field(default_factory=SessionQueue)
+    _admitting: threading.Lock = field(default_factory=threading.Lock)
 
     def start(
         self, by: Caller, asked: Asked, session_id: str | None, actor_id: str | None
     ) -> Future[Answer]:
-        services, text = self._services, self._checked(asked.message)
+        store, config = self.store, self.configuration()
+        text = _checked(asked.message, config.policy.limits.message_characters)
         masked = [secret.kind for secret in find_secrets(text)]
         draft = Draft(mask(text) if masked else text)
-        # Under one lock, so that a lane has its turns in the order of their stored places.
+        # Under one lock, so that a session's turns run in the order of their stored places.
         with ExitStack() as stack, self._admitting:
-            holder = stack.enter_context(services.heartbeats.holding())
-            with self._store.db.syncing(False), self._store.transaction():
-                session = self._admit(by, session_id, actor_id)
-                place = Place(turns_key(session.id), holder)
-                self._store.places.add(place)
-            journal = Journal(services, session, draft, asked.listen, masked)
-            services.store.feed.open_draft(session.id, draft)
-            stack.callback(services.store.feed.close_draft, session.id, draft)
+            lease = stack.enter_context(self.heartbeats.holding())
+            with store.db.syncing(False), store.transaction():
+                session = self._admit(config, by, session_id, actor_id)
+                place = Place(turns_key(session.id), lease)
+                store.places.add(place)
+            turn = Turn(
+                store,
+                session,
+                by.who,
+                asked.context.role,
+                "chat",
+                lease,
+                draft=draft,
+                options={"wants_escalation": asked.wants_escalation, **asked.context.as_json()},
+                masked=masked,
+                listen=asked.listen,
+            )
+            store.feed.open_draft(session.id, draft)
+            stack.callback(store.feed.close_draft, session.id, draft)
             accepted = stack.pop_all()
 
             def take_turn() -> Answer:
                 # The turn's last transaction syncs, and so puts all of it on disk at once.
-                with self._store.db.syncing(False), accepted, coming_up(services.store, place):
-                    return self._run(by, asked, journal)
+                with store.db.syncing(False), accepted, coming_up(store, place):
+                    return self._run(by, asked, turn)
 
-            return self._queues.submit(session.id, take_turn)
+            return self._queue.submit(session.id, take_turn)
 
     def close(self) -> None:
-        self._queues.close()
+        self._queue.close()
 
-    def _checked(self, message: str) -> str:
-        limit = self._services.config.policy.limits.message_characters
-        if len(message) > limit:
-            raise BadRequest(
-                f"A message can have up to {limit:,} characters. This one has {len(message):,}.",
-                code="message_too_long",
-            )
-        text = storable_text(message).strip()
-        if not text:
-            raise BadRequest("The message is empty.", code="empty_message")
-        return text
-
-    def _admit(self, by: Caller, session_id: str | None, actor_id: str | None) -> Session:
-        services = self._services
-        session = sessions.get_or_create(
-            services.store, services.config, self._agent.meter, by, actor_id, session_id
-        )
-        limit = services.config.policy.limits.messages_per_minute
-        if not self._store.attempts.allow(f"messages/{session.actor}", limit):
+    def _admit(
+        self, config: Configuration, by: Caller, session_id: str | None, actor_id: str | None
+    ) -> Session:
+        session = sessions.get_or_create(self.store, self.budgets, by, actor_id, session_id)
+        limit = config.policy.limits.messages_per_minute
+        if not self.store.attempts.allow(f"messages/{session.actor}", limit):
             raise SlowDown(f"More than {limit} messages in a minute. Wait a moment.")
-        count_message(services.store, services.config, session)
+        count_message(self.store, config, session)
         return session
 
-    def _run(self, by: Caller, asked: Asked, journal: Journal) -> Answer:
-        kept: list[Answer] = []
+    def _run(self, by: Caller, asked: Asked, turn: Turn) -> Answer:
+        gate, kept = self.open_gate(turn), list[Answer]()
 
-        def at_end() -> None:
+        def keep_answer() -> None:
             if asked.keep:
-                kept.append(self._answer(turn, journal))
+                kept.append(self._answer(turn, gate))
                 asked.keep(kept[0])
 
-        turn = Turn(self._agent, journal, by.who, asked.context, asked.wants_escalation, at_end)
+        turn.at_end = keep_answer
         try:
             # While the message waited, its sender may have been muted or the workshop ended.
-            sessions.writable(self._services.store, by, journal.session.id)
-            if borrowed := self._agent.toolbox.borrowed:
-                borrowed.get_ready()
-            run_turn(turn)
+            sessions.writable(self.store, by, turn.session.id)
+            config = self.configuration()
+            gate.registry.mcp.get_ready(config)
+            gate.memory.local_embedder.wait_if_new()  # so a first message is judged like any other
+            model = ModelClient(
+                turn, self.providers, config.policy, asked.context, asked.wants_escalation
+            )
+            grounding = Grounding(turn, config.policy.shop.currency)
+            run_turn(turn, config, gate.memory, gate.budget, model, gate, gate.consent, grounding)
         except JeolError as error:
-            self._fail(turn, journal, error)
+            self._fail(turn, gate, error)
             raise
         except Exception as cause:
             log.exception("A turn failed")
             failure = JeolError("Something went wrong in this turn. Try again.", code="internal")
-            self._fail(turn, journal, failure)
+            self._fail(turn, gate, failure)
             raise failure from cause
         finally:
-            self._tell_observers(journal)
-        return kept[0] if kept else self._answer(turn, journal)
+            self._tell_observers(turn)
+        return kept[0] if kept else self._answer(turn, gate)
 
-    def _answer(self, turn: Turn, journal: Journal) -> Answer:
-        session = self._store.sessions[journal.session.id]
-        held, cart = (
-            review(self._services, session),
-            cart_of(self._services.store, self._services.config, session),
-        )
-        waiting = [each for each in (*approvals.review(self._services, session), held) if each]
-        approval = max(reversed(waiting), key=lambda each: each.created_at, default=None)
-        applied = {step.name: step.label for step in journal.draft.steps if step.type == "policy"}
+    def _answer(self, turn: Turn, gate: Gate) -> Answer:
+        config, steps = self.configuration(), turn.draft.steps
+        session = self.store.sessions[turn.session.id]
+        waiting = [
+            each for each in gate.approvals.pending(session) if not isinstance(each, Install)
+        ]
+        is_held = any(isinstance(each, Approval) for each in waiting)
+        cart = cart_of(self.store, config, session)
+        last_by = {step.control: step for step in steps}
         return Answer(
             session_id=session.id,
-            reply=journal.draft.text,
-            domain_allowed=turn.allowed,
-            model_used=turn.model_used,
-            usage=journal.usage,
-            budget=self._agent.meter.status(session),
-            requires_approval=approval is not None,
-            approval=approval,
-            needs_confirmation=not held and awaits_yes(session, cart),
-            actions=turn.actions,
-            cart=cart if has_cart(self._services.config.policy, turn.role) else None,
-            truncated=OUTPUT_CUT in applied,
-            notice=applied.get(PROVIDER_OUT),
+            reply=turn.draft.text,
+            domain_allowed="guard" not in last_by,
+            model_used=next((step.name for step in reversed(steps) if step.type == "model"), None),
+            usage=TurnUsage(
+                input_tokens=sum(step.input_tokens for step in steps),
+                output_tokens=sum(step.output_tokens for step in steps),
+                cost=sum(step.cost for step in steps),
+            ),
+            budget=status(session, self.budgets.tier(session)),
+            requires_approval=bool(waiting),
+            approval=waiting[-1] if waiting else None,
+            needs_confirmation=not is_held and awaits_yes(session, cart),
+            actions=gate.consent.actions(),
+            cart=cart if has_cart(config.policy, turn.role) else None,
+            truncated="output cap" in last_by,
+            notice=last_by["quota"].label if "quota" in last_by else None,
         )
 
-    def _fail(self, turn: Turn, journal: Journal, error: JeolError) -> None:
+    def _fail(self, turn: Turn, gate: Gate, error: JeolError) -> None:
         """What the turn did before it failed still stands, so the error says what that was."""
-        session, number = journal.session, journal.draft.turn
-        result = {"actions": list(map(asdict, turn.actions))} if turn.actions else None
+        store, session, number = self.store, turn.session, turn.draft.turn
+        actions = gate.consent.actions()
+        result = {"actions": list(map(asdict, actions))} if actions else None
         error.details.update(result or {})
         step = Step(type="error", label=error.message, name=error.code, result=result)
         try:
-            with self._store.db.syncing(True), self._store.transaction():
-                turn.abandon()
-                journal.log(step)
+            with store.db.syncing(True), store.transaction():
+                was_running = store.sessions.change_in_turn(session.id, number, running=False)
+                if was_running and not turn.draft.text:
+                    gate.consent.reopen_question()
+                turn.log(step)
         except StorageError:  # the page still says why, and recovery stores it when it can
-            when = {
-                "turn": number or session.turns + 1,
-                "timestamp": self._services.store.clock.now(),
-            }
-            self._services.store.feed.unstored[session.id] = step.model_copy(update=when)
+            when = {"turn": number or session.turns + 1, "timestamp": store.clock.now()}
+            store.feed.unstored[session.id] = step.model_copy(update=when)
 
-    def _tell_observers(self, journal: Journal) -> None:
-        for observer in self._services.observers:
+    def _tell_observers(self, turn: Turn) -> None:
+        for observer in self.observers:
             try:
-                observer(journal.session, journal.draft)
+                observer(turn.session, turn.draft)
             except Exception:
                 log.exception("An observer of a turn failed")
+
+
+def _checked(message: str, limit: int) -> str:
+    if len(message) > limit:
+        raise BadRequest(
+            f"A message can have up to {limit:,} characters. This one has {len(message):,}.",
+            code="message_too_long",
+        )
+    if not (text := storable_text(message).strip()):
+        raise BadRequest("The message is empty.", code="empty_message")
+    return text

@@ -13,7 +13,7 @@ from jeolai_core.base.errors import SetupError
 from jeolai_core.base.money import Nanos, to_nanos
 from jeolai_core.base.periods import Period, period_keys
 from jeolai_core.base.settings import Settings, needs_extra
-from jeolai_core.policy.budget import room_key
+from jeolai_core.policy.standing import room_key
 from jeolai_core.policy.tiers import adjusted_cap
 from jeolai_core.shop.configuration.files import parse
 from jeolai_core.shop.configuration.home import Home, stored_notice

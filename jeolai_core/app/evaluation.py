@@ -10,7 +10,6 @@ from jeolai_core.base.access import CLIENT, INSTRUCTOR
 from jeolai_core.base.errors import JeolError, SetupError
 from jeolai_core.base.settings import Settings
 from jeolai_core.models.protocol import Model
-from jeolai_core.shop.checkout import review
 from jeolai_core.workshop.evaluation.conversations import Conversation, Turn
 from jeolai_core.workshop.evaluation.scoring import (
     Ending,
@@ -38,7 +37,7 @@ def evaluate(
     ):
         _check_products(app, conversations)
         # Or else the first conversations would search by words alone, and later ones not.
-        app.services.config.snapshot.finder.wait_for_vectors(VECTORS_WAIT_S)
+        app.status().config.snapshot.finder.wait_for_vectors(VECTORS_WAIT_S)
         scores = []
         for number, conversation in enumerate(conversations, start=1):
             scores.append(_run(app, conversation, f"eval-{number}"))
@@ -48,14 +47,14 @@ def evaluate(
 
 def _check_products(app: JeolAI, conversations: Sequence[Conversation]) -> None:
     """Before any money is spent on a file that was written for another shop."""
-    shelves = app.services.config.snapshot
-    known = {label.casefold() for each in shelves.catalog for label in (each.sku, each.name)}
+    snapshot = app.status().config.snapshot
+    known = {label.casefold() for each in snapshot.catalog for label in (each.sku, each.name)}
     for conversation in conversations:
         for line in (*conversation.expect.cart, *conversation.expect.ordered):
             if line.product.casefold() not in known:
                 raise SetupError(
                     f"The conversation {conversation.name!r} expects {line.product!r}, which is"
-                    f" not in {shelves.source}. Give a file of conversations for that catalog."
+                    f" not in {snapshot.source}. Give a file of conversations for that catalog."
                 )
 
 
@@ -72,7 +71,7 @@ def _run(app: JeolAI, conversation: Conversation, actor: str) -> Score:
     ending = Ending(
         cart=app.cart(CLIENT, session).items,
         ordered=[item for order in app.orders(CLIENT, session) for item in order.items],
-        pending=review(app.services, app.services.store.sessions[session]) is not None,
+        pending=app.view(CLIENT, session).approval is not None,
         rejected=totals.rejections,
         tier=budget.tier,
         last_reply=transcript[-1].reply if transcript else "",

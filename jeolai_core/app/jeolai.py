@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack
+from dataclasses import dataclass
 from typing import Self
 
 from jeolai_core.app.chat import Asked, Chat
@@ -17,6 +18,7 @@ from jeolai_core.app.status import Diagnostics, Status, read_status
 from jeolai_core.app.updates import Updates
 from jeolai_core.app.usage import UsageReports
 from jeolai_core.base.access import Caller
+from jeolai_core.base.clock import Clock
 from jeolai_core.base.errors import BadRequest, Forbidden, JeolError
 from jeolai_core.base.events import Event
 from jeolai_core.base.messages import Json
@@ -34,62 +36,56 @@ from jeolai_core.base.records import (
     Summary,
     Totals,
 )
+from jeolai_core.base.settings import Settings
 from jeolai_core.base.terms import Role
 from jeolai_core.models.prompt import ChatContext
 from jeolai_core.policy import sessions
-from jeolai_core.policy.approvals import self_service
+from jeolai_core.policy.approvals import Approvals, self_service
 from jeolai_core.policy.schema import MAX_DOLLARS, Policy
+from jeolai_core.policy.sliders import set_slider
+from jeolai_core.policy.standing import Budgets, status
 from jeolai_core.shop import browsing, reports
 from jeolai_core.shop.carts import cart_of, has_cart
-from jeolai_core.store.keys import Keys
+from jeolai_core.shop.configuration import Configuration
+from jeolai_core.store import Store
 from jeolai_core.store.sessions import Session
-from jeolai_core.tools.agent import Agent
-from jeolai_core.tools.browse import Search
-from jeolai_core.tools.direct import call_directly
-from jeolai_core.tools.mcp.tools import McpTools
-from jeolai_core.tools.registry import validated
+from jeolai_core.tools.builtin.browse import Search
+from jeolai_core.tools.direct import DirectCalls
+from jeolai_core.tools.tool import validated
 from jeolai_core.workshop.exercises import Exercises
 from jeolai_core.workshop.lab import Lab
 from jeolai_core.workshop.room import Room
 from jeolai_core.workshop.sign_in import SignIn
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class JeolAI:
     """One tenant's shop. Every method takes its caller first, and checks what they may do."""
 
-    def __init__(
-        self,
-        agent: Agent,
-        outside: McpTools,
-        keys: Keys,
-        tenants: "Tenants[JeolAI]",
-        resources: ExitStack,
-    ) -> None:
-        self._agent, self._meter = agent, agent.meter
-        self._store = agent.services.store
-        self._chat = Chat(agent)
-        self.services = agent.services
-        self.provider = agent.model.provider
-        self.tenants = tenants
-        self.sign_in = SignIn(self.services, keys)
-        self.room = Room(agent)
-        self.lab = Lab(agent, self.room)
-        self.exercises = Exercises(self.services)
-        self.memories = Memories(self.services)
-        self.outside = Outside(self.services, outside)
-        self.reviews = Reviews(self.services, outside)
-        self.served_tools = ServedTools(agent)
-        self.usage = UsageReports(self._store)
-        self.idempotency = Idempotency(self._store, self.services.heartbeats)
-        self.settings, self.clock = self.services.settings, self._store.clock
-        self.updates = Updates(self._store)
-        self.diagnostics = Diagnostics(
-            self.settings, self._store, self.services.configuration.current, self.services.embedder
-        )
-        resources.callback(tenants.forget, self._store.tenant)
-        resources.callback(self._chat.close)
-        resources.callback(self.room.close)
-        self._resources = resources.pop_all()  # last, so that a failed start releases everything
+    settings: Settings
+    clock: Clock
+    provider: str
+    tenants: "Tenants[JeolAI]"
+    sign_in: SignIn
+    room: Room
+    lab: Lab
+    exercises: Exercises
+    memories: Memories
+    outside: Outside
+    reviews: Reviews
+    served_tools: ServedTools
+    usage: UsageReports
+    idempotency: Idempotency
+    updates: Updates
+    diagnostics: Diagnostics
+
+    _store: Store
+    _configuration: Callable[[], Configuration]
+    _budgets: Budgets
+    _approvals: Approvals
+    _chat: Chat
+    _direct: DirectCalls
+    _resources: ExitStack
 
     def __enter__(self) -> Self:
         return self
@@ -103,19 +99,17 @@ class JeolAI:
 
     @property
     def policy(self) -> Policy:
-        return self.services.config.policy
+        return self._configuration().policy
 
     def status(self) -> Status:
-        return read_status(self._store, self.services.config)
+        return read_status(self._store, self._configuration())
 
     def ping(self) -> None:
         """Raise `StorageError` if the database does not answer promptly."""
         self._store.db.ping()
 
     def new_session(self, by: Caller, actor_id: str | None = None) -> str:
-        return sessions.create(
-            self.services.store, self.services.config, self._meter, by, actor_id, None
-        ).id
+        return sessions.create(self._store, self._budgets, by, actor_id, None).id
 
     def resume(self, by: Caller, session_id: str | None = None) -> str:
         """The caller's own session to carry on with: this one, their latest, or a new one."""
@@ -123,7 +117,7 @@ class JeolAI:
             own = [session.session_id for session in self.sessions(by)]
             if session_id not in own:
                 return own[0] if own else self.new_session(by)
-            self._store.sessions.change(session_id, active_at=self.services.store.clock.now())
+            self._store.sessions.change(session_id, active_at=self._store.clock.now())
             return session_id
 
     def sessions(self, by: Caller, actor_id: str | None = None) -> list[SessionInfo]:
@@ -139,7 +133,7 @@ class JeolAI:
                 self._store.sessions.change(session.id, role=role, confirming=False)
                 before, after = {"role": session.role}, {"role": role}
                 self._store.audit.record(by.who, "session.role", before, after, session)
-                self.services.store.announce(session.id)
+                self._store.announce(session.id)
 
     def chat(
         self,
@@ -184,8 +178,8 @@ class JeolAI:
         """Ranked as `search_products` ranks them, and with the same filters."""
         wanted = validated(Search, {"query": query, **filters})
         found = browsing.listed(
-            self.services.store,
-            self.services.config,
+            self._store,
+            self._configuration(),
             wanted.query,
             wanted.filters,
             max(0, limit),
@@ -194,13 +188,13 @@ class JeolAI:
         return [browsing.listing(product) for product in found]
 
     def cart(self, by: Caller, session_id: str) -> Cart:
-        return cart_of(self.services.store, self.services.config, self._visible(by, session_id))
+        return cart_of(self._store, self._configuration(), self._visible(by, session_id))
 
     def update_cart(self, by: Caller, session_id: str, /, **arguments: object) -> Cart:
         """The add and remove buttons: the `update_cart` tool, with no model call."""
-        session = sessions.writable(self.services.store, by, session_id)
+        session = sessions.writable(self._store, by, session_id)
         self._press(by, session, "update_cart", arguments)
-        return cart_of(self.services.store, self.services.config, session)
+        return cart_of(self._store, self._configuration(), session)
 
     def checkout(self, by: Caller, session_id: str, expected_total: float | None = None) -> Outcome:
         """The checkout button: the `checkout` tool and its gate, with no model call.
@@ -208,15 +202,15 @@ class JeolAI:
         It raises `cart_changed` if the cart is not the one last shown, and so shows it. It also
         does if `expected_total`, in whole currency units, is not the total.
         """
-        session = sessions.writable(self.services.store, by, session_id)
+        session = sessions.writable(self._store, by, session_id)
         if expected_total is not None and not 0 <= expected_total < math.inf:
             raise BadRequest("expected_total: give a number of 0 or more.")
         result = self._press(by, session, "checkout", {}, expected_total)
         if result["order"]:
             orders = {order.id: order for order in self._store.orders.of_session(session)}
             return Outcome(status="placed", order=orders[result["order"]["id"]])
-        approval = self._store.approvals.latest(session.id, result["approval"]["id"])
-        return Outcome(status="pending_approval", approval=approval)
+        held = self._store.approvals.find(result["approval"]["id"])
+        return Outcome.model_validate({"status": "pending_approval", "approval": held})
 
     def approve(
         self,
@@ -233,19 +227,22 @@ class JeolAI:
     def set_spend(self, by: Caller, session_id: str, dollars: float) -> BudgetStatus:
         """The slider. What the instructor sets is a floor that the attendee cannot go under."""
         if by.role != "instructor" and not (
-            by.role == "attendee" and self_service(self.services.store, self.services.config.policy)
+            by.role == "attendee" and self_service(self._store, self.policy)
         ):
             raise Forbidden("Only the instructor can set the spend.")
         if not 0 <= dollars <= MAX_DOLLARS:
             raise BadRequest(f"dollars: give a number from 0 to {MAX_DOLLARS:,}.")
         spend = to_nanos(dollars)
         with self._store.transaction():
-            session = sessions.writable(self.services.store, by, session_id)
+            session = sessions.writable(self._store, by, session_id)
             floor = spend if by.role == "instructor" else session.floor
-            return self._meter.pretend(session, by.who, spend, floor, session.supervised)
+            return set_slider(
+                self._store, self._budgets, session, by.who, spend, floor, session.supervised
+            )
 
     def budget(self, by: Caller, session_id: str) -> BudgetStatus:
-        return self._meter.status(self._visible(by, session_id))
+        session = self._visible(by, session_id)
+        return status(session, self._budgets.tier(session))
 
     def trace(self, by: Caller, session_id: str) -> list[Step]:
         return self._store.trace.latest(self._visible(by, session_id).id)
@@ -258,7 +255,7 @@ class JeolAI:
 
     def gauges(self, by: Caller, session_id: str) -> tuple[BudgetStatus, Totals]:
         session = self._visible(by, session_id)
-        budget = self._meter.status(session)
+        budget = status(session, self._budgets.tier(session))
         return budget, reports.totals(session, budget)
 
     def summary(self, by: Caller, session_id: str) -> Summary:
@@ -272,24 +269,29 @@ class JeolAI:
     def view(
         self, by: Caller, session_id: str, lines: int = reports.LATEST_LINES
     ) -> reports.SessionView:
-        return reports.view(self.services, by, self._visible(by, session_id), lines)
+        return reports.view(
+            self._store,
+            self._configuration(),
+            self._approvals,
+            by,
+            self._visible(by, session_id),
+            lines,
+        )
 
     def deliveries(
         self, by: Caller, session_id: str, messages: Sequence[str], since_turn: int
     ) -> list[reports.Delivery]:
         """What became of messages that were sent in this order, from that turn on."""
         session = self._visible(by, session_id)
-        return reports.deliveries(self.services, session.id, messages, since_turn)
+        return reports.deliveries(self._store, session.id, messages, since_turn)
 
     def _visible(self, by: Caller, session_id: str) -> Session:
-        return sessions.visible(self.services.store, by, session_id)
+        return sessions.visible(self._store, by, session_id)
 
     def _press(
         self, by: Caller, session: Session, tool: str, arguments: Json, total: float | None = None
     ) -> Json:
-        outcome = call_directly(
-            self._agent, session, by.who, "button", tool, arguments, expected_total=total
-        )
+        outcome = self._direct.run(session, by.who, "button", tool, arguments, total)
         if isinstance(outcome, JeolError):
             raise outcome
         return outcome

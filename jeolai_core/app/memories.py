@@ -5,15 +5,15 @@ from jeolai_core.base.errors import NotFound
 from jeolai_core.base.records import Memory
 from jeolai_core.base.terms import Role
 from jeolai_core.policy.sessions import checked_actor
-from jeolai_core.services import Services
+from jeolai_core.store import Store
 
 
 class Memories:
     """Every method takes its caller first. An attendee reaches only their own facts."""
 
-    def __init__(self, services: Services) -> None:
-        self._services = services
-        self._facts = services.store.facts
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._facts = store.facts
 
     def list(
         self, by: Caller, actor_id: str | None = None, role: Role | None = None
@@ -24,7 +24,7 @@ class Memories:
     def forget(self, by: Caller, memory_id: str) -> None:
         """The audit says that a fact was erased, and never what it was."""
         by.must_not_be_reviewer()
-        store = self._services.store
+        store = self._store
         with store.transaction():
             memory = self._facts.find(memory_id) if memory_id.isprintable() else None
             if not memory or not by.sees(memory.actor_id):
@@ -32,4 +32,4 @@ class Memories:
             self._facts.erase(memory.id)
             before = {"id": memory.id, "category": memory.category, "role": memory.role}
             store.audit.record(by.who, "memory.forget", before, None, actor=memory.actor_id)
-            self._services.store.announce_to(memory.actor_id)
+            self._store.announce_to(memory.actor_id)

@@ -1,15 +1,16 @@
 """What callers can see and decide about outside tools. It is `app.outside`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from jeolai_core.base.access import Caller
 from jeolai_core.base.errors import BadRequest
 from jeolai_core.base.records import Install, Record, ToolApproval
 from jeolai_core.base.terms import Role
 from jeolai_core.policy import sessions
-from jeolai_core.policy.approvals import may_decide
-from jeolai_core.services import Services
-from jeolai_core.tools.mcp import approvals, installs
+from jeolai_core.policy.approvals import Approvals
+from jeolai_core.policy.rules import Rules
+from jeolai_core.store import Store
+from jeolai_core.tools.mcp import installs
 from jeolai_core.tools.mcp.address import Server, installed
 from jeolai_core.tools.mcp.discovery import ListedTool
 from jeolai_core.tools.mcp.tools import McpTools
@@ -48,40 +49,47 @@ class Overview(Record):
 
 
 class Outside:
-    def __init__(self, services: Services, tools: McpTools) -> None:
-        self._services, self._tools = services, tools
+    def __init__(
+        self, store: Store, rules: Callable[[], Rules], approvals: Approvals, tools: McpTools
+    ) -> None:
+        self._store, self._rules, self._approvals, self._tools = store, rules, approvals, tools
 
     def pending(self, by: Caller, session_id: str) -> list[ToolApproval]:
         """The session's calls that await a decision, oldest first. `app.approve` decides one."""
         find = sessions.under_review if by.reviews else sessions.visible
-        return approvals.review(self._services, find(self._services.store, by, session_id))
+        waiting = self._approvals.pending(find(self._store, by, session_id))
+        return [each for each in waiting if isinstance(each, ToolApproval)]
 
     def may_decide(self, by: Caller, approval: ToolApproval) -> bool:
-        return may_decide(self._services, by, approval)
+        return self._approvals.may_decide(by, approval)
 
     def overview(self, by: Caller) -> Overview:
         by.must_be_instructor()
-        since = self._services.store.clock.now() - UNKNOWN_SHOWN_S
+        waiting, since = self._approvals.queue(), self._store.clock.now() - UNKNOWN_SHOWN_S
         return Overview(
-            approvals=approvals.review_all(self._services),
-            may_have_run=self._services.store.tool_approvals.unknown(since),
-            requests=self._services.store.installs.pending(),
-            servers=[self._status(server) for server in self._tools.refresh()],
+            approvals=[each for each in waiting if isinstance(each, ToolApproval)],
+            may_have_run=self._store.approvals.unknown(since),
+            requests=[each for each in waiting if isinstance(each, Install)],
+            servers=[self._status(server) for server in self._tools.refresh(self._rules())],
         )
 
     def check(self, by: Caller) -> Overview:
         """Ask every server for its tools now, and wait for their answers."""
         by.must_be_instructor()
-        self._tools.discovery.ask_now(server.address for server in self._tools.refresh())
+        servers = self._tools.refresh(self._rules())
+        self._tools.discovery.ask_now(server.address for server in servers)
         return self.overview(by)
 
     def decide_install(self, by: Caller, install_id: str, approved: bool) -> Install:
         """Approving makes the first connection, and waits for the list of tools to pick from."""
         by.must_be_instructor()
-        install = installs.decide(self._services, by.who, install_id, approved)
+        install = installs.find(self._store, install_id, "pending")
+        session = self._store.sessions[install.session_id]
+        self._approvals.decide(by, session, install.id, approved, None)
+        install = installs.find(self._store, install.id, "installed" if approved else "denied")
         if approved:
-            self._tools.refresh()
-            self._tools.discovery.ask_now([installed(self._services.config, install).address])
+            self._tools.refresh(rules := self._rules())
+            self._tools.discovery.ask_now([installed(rules, install).address])
         return install
 
     def pick_tools(
@@ -89,8 +97,8 @@ class Outside:
     ) -> Install:
         """Replace the allowlist. The roles start as that of whoever asked for the server."""
         by.must_be_instructor()
-        install = installs.find(self._services, install_id, "installed")
-        listing = self._tools.discovery.listing(installed(self._services.config, install).address)
+        install = installs.find(self._store, install_id, "installed")
+        listing = self._tools.discovery.listing(installed(self._rules(), install).address)
         usable = {name for name, found in listing.tools.items() if found.schema}
         picked = list(dict.fromkeys(tools))
         if len(picked) > MOST_PICKED:
@@ -98,14 +106,14 @@ class Outside:
         if unknown := [name for name in picked if name not in {*usable, *install.tools}]:
             raise BadRequest(f"The server offers no tool {unknown[0]!r:.80}.", code="unknown_tool")
         chosen = list(dict.fromkeys(install.roles if roles is None else roles))
-        install = installs.pick(self._services, by.who, install_id, picked, chosen)
-        self._services.store.db.after_commit(self._tools.note_change)
+        install = installs.pick(self._store, by.who, install_id, picked, chosen)
+        self._store.db.after_commit(self._tools.note_change)
         return install
 
     def remove(self, by: Caller, install_id: str) -> Install:
         by.must_be_instructor()
-        install = installs.remove(self._services, by.who, install_id)
-        self._services.store.db.after_commit(self._tools.note_change)
+        install = installs.remove(self._store, by.who, install_id)
+        self._store.db.after_commit(self._tools.note_change)
         return install
 
     def _status(self, server: Server) -> ServerStatus:

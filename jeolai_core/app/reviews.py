@@ -1,42 +1,36 @@
-"""All that awaits a decision, of either kind, and the deciding. It is `app.reviews`."""
+"""`app.reviews`: held checkouts and tool calls as a reviewer or a shopper sees and decides them."""
+
+from collections.abc import Iterable
 
 from jeolai_core.base.access import Caller
 from jeolai_core.base.errors import Conflict, Forbidden, LookAgain, NotFound
-from jeolai_core.base.records import Approval, Outcome, ToolApproval
+from jeolai_core.base.records import Approval, Held, Install, Outcome, ToolApproval
 from jeolai_core.base.storable import storable_text
 from jeolai_core.policy import sessions
-from jeolai_core.policy.approvals import checked_note, nothing_to_decide
-from jeolai_core.services import Services
-from jeolai_core.shop import checkout
+from jeolai_core.policy.approval_log import checked_note
+from jeolai_core.policy.approvals import Approvals, nothing_to_decide
+from jeolai_core.store import Store
 from jeolai_core.store.sessions import Session
-from jeolai_core.tools.mcp import approvals as calls
-from jeolai_core.tools.mcp.tools import McpTools
 
 TOLD = "approval.told"
 """The audit action by which a caller learns that an approval has ended."""
 
 
 class Reviews:
-    def __init__(self, services: Services, outside: McpTools) -> None:
-        self._services, self._store, self._send = services, services.store, outside.call
+    def __init__(self, store: Store, approvals: Approvals) -> None:
+        self._store, self._approvals = store, approvals
 
     def waiting(self, by: Caller) -> list[Approval | ToolApproval]:
-        """Held checkouts and outside calls, oldest first."""
+        """Oldest first."""
         by.must_review()
-        found: list[Approval | ToolApproval] = [*checkout.review_all(self._services)]
-        found += calls.review_all(self._services)
-        return sorted(found, key=lambda approval: approval.created_at)
+        return _reviewable(self._approvals.queue())
 
     def one(self, by: Caller, approval_id: str) -> Approval | ToolApproval:
         by.must_review()
-        found: list[Approval | ToolApproval | None] = []
-        if approval_id.startswith(calls.PREFIX):
-            found += calls.review_all(self._services)
-        elif approval_id.isprintable() and (held := self._store.approvals.find(approval_id)):
-            found.append(checkout.review(self._services, self._store.sessions[held.session_id]))
-        for approval in found:
-            if approval and approval.id == approval_id:
-                return approval
+        if held := self._find(approval_id):
+            for each in _reviewable(self._approvals.pending(self._store.sessions[held.session_id])):
+                if each.id == approval_id:
+                    return each
         raise NotFound("No such approval is waiting for a decision.", code="unknown_approval")
 
     def decide(
@@ -44,12 +38,11 @@ class Reviews:
     ) -> Outcome:
         if by.role == "client":
             raise Forbidden("A client cannot decide a checkout or an outside call.")
-        services, note = self._services, checked_note(note)
-        session = sessions.decidable(services.store, by, session_id)
+        note, session = checked_note(note), sessions.decidable(self._store, by, session_id)
         meant = storable_text(approval_id) if approval_id else self._only_waiting(by, session)
-        if meant.startswith(calls.PREFIX):
-            return calls.decide(services, session, by, approved, meant, note, self._send)
-        return checkout.decide(services, session, by, approved, meant, note)
+        if isinstance(self._find(meant), Install):  # `app.outside` decides those
+            raise nothing_to_decide(None)
+        return self._approvals.decide(by, session, meant, approved, note)
 
     def may_call_out(self, session_id: str, approval_id: str | None) -> bool:
         """Whether a decision may wait for an outside server, and so must hold no transaction.
@@ -57,15 +50,18 @@ class Reviews:
         It stays true once the call is sent, so that a retry takes the same way and waits for it.
         """
         if approval_id:
-            return approval_id.startswith(calls.PREFIX)
-        session = sessions.find(self._services.store, session_id)
-        return bool(session and self._services.store.tool_approvals.latest(session.id))
+            return isinstance(self._find(approval_id), ToolApproval)
+        session = sessions.find(self._store, session_id)
+        of_session = self._store.approvals.of_session(session.id) if session else []
+        return any(isinstance(each, ToolApproval) for each in of_session)
+
+    def _find(self, approval_id: str) -> Held | None:
+        return self._store.approvals.find(storable_text(approval_id))
 
     def _only_waiting(self, by: Caller, session: Session) -> str:
         """What a decision with no id is about. It is never one that took another's place unseen."""
         with self._store.transaction():
-            held = checkout.review(self._services, session)
-            waiting = [each for each in (*calls.review(self._services, session), held) if each]
+            waiting = _reviewable(self._approvals.pending(session))
             if len(waiting) > 1:
                 message = "Several approvals are waiting. Say which with approval_id."
                 ids = [each.id for each in waiting]
@@ -74,7 +70,10 @@ class Reviews:
                 told = {"ids": [each.id for each in ended]}
                 self._store.audit.record(by.who, TOLD, None, told, session)
         if not waiting:
-            raise nothing_to_decide("checkout", self._store.approvals.latest(session.id))
+            latest_first = reversed(self._store.approvals.of_session(session.id))
+            raise nothing_to_decide(
+                next((a for a in latest_first if isinstance(a, Approval)), None)
+            )
         if any(each.fingerprint != waiting[0].fingerprint for each in ended):
             message = "The earlier request has ended. Read this new one, and decide again."
             raise LookAgain(message, code="stale", approval=waiting[0].as_json())
@@ -90,6 +89,9 @@ class Reviews:
                     ids = []
                 elif is_ending:
                     ids.append(entry.before["id"])
-        checkouts, outside = self._store.approvals, self._services.store.tool_approvals
-        found = (checkouts.find(each) or outside.latest(session.id, each) for each in ids)
-        return [approval for approval in found if approval]
+        return _reviewable(filter(None, map(self._find, ids)))
+
+
+def _reviewable(found: Iterable[Held]) -> list[Approval | ToolApproval]:
+    """Only the instructor sees install requests."""
+    return [held for held in found if not isinstance(held, Install)]

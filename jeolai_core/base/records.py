@@ -171,6 +171,10 @@ class Install(Record):
     created_at: Moment
 
 
+Held = Approval | ToolApproval | Install
+"""All that can wait for a person's decision."""
+
+
 class Outcome(Record):
     """What came of a checkout, or of a decision on a checkout or an outside call."""
 

@@ -1,6 +1,7 @@
 """JSON can carry what a database cannot hold. Such values stop here, before they are used."""
 
 import math
+import unicodedata
 from dataclasses import replace
 
 from jeolai_core.base.messages import Message, ToolCall
@@ -20,8 +21,10 @@ def storable_call(call: ToolCall) -> ToolCall:
     return ToolCall(storable_text(call.id), storable_text(call.name), arguments)
 
 
-def storable_message(message: Message, text: str) -> Message:
-    return replace(message, text=text, calls=tuple(map(storable_call, message.calls)))
+def storable_message(message: Message) -> Message:
+    return replace(
+        message, text=storable_text(message.text), calls=tuple(map(storable_call, message.calls))
+    )
 
 
 def _fits(value: object, depth: int) -> bool:
@@ -37,3 +40,9 @@ def _fits(value: object, depth: int) -> bool:
         case list() | tuple():
             return depth > 0 and all(_fits(each, depth - 1) for each in value)
     return value is None
+
+
+def one_line(text: str) -> str:
+    """NFC, with single spaces and no character that a reader of the list could not see."""
+    visible = filter(str.isprintable, " ".join(text.split()))
+    return unicodedata.normalize("NFC", "".join(visible)).strip()

@@ -4,21 +4,25 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from jeolai_core.base.clock import stopwatch
 from jeolai_core.base.errors import BadRequest, Conflict
-from jeolai_core.base.terms import Category, Role
+from jeolai_core.base.records import Step
+from jeolai_core.base.settings import Settings
+from jeolai_core.base.storable import one_line
+from jeolai_core.base.terms import Category
 from jeolai_core.guard.secrets.masking import LABELS, find_secrets
+from jeolai_core.guard.secrets.tool_calls import MEMORY_TOOLS
 from jeolai_core.memory import ranking
-from jeolai_core.memory.block import BLOCK_ENTRIES, one_line
 from jeolai_core.memory.lookup import Lookup, open_lookup
-from jeolai_core.memory.masking import MEMORY_TOOLS
 from jeolai_core.memory.provenance import unsaid
 from jeolai_core.memory.remote import RemoteEmbedder
 from jeolai_core.memory.supersede import Superseded, superseded_by, twin_of
+from jeolai_core.models.memory_block import BLOCK_ENTRIES
 from jeolai_core.models.wire import compact_json
-from jeolai_core.policy.charges import Purse
-from jeolai_core.services import Services
+from jeolai_core.policy.budget import SessionBudget
+from jeolai_core.policy.schema import Limits
 from jeolai_core.store.memories import Entry, Facts
-from jeolai_core.store.sessions import Session
+from jeolai_core.store.requests import SessionRequest
 from jeolai_core.text.embeddings import LocalEmbedder
 
 MOST_FACTS = 2_000
@@ -36,19 +40,19 @@ class Recall(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Notebook:
-    services: Services
-    session: Session
-    role: Role
-    purse: Purse
+class UserMemory:
+    request: SessionRequest
+    budget: SessionBudget
+    settings: Settings
+    local_embedder: LocalEmbedder
 
     def remember(
-        self, fact: str, category: Category, said: Sequence[str], who: str
+        self, fact: str, category: Category, said: Sequence[str], limits: Limits
     ) -> tuple[Entry, list[Entry]]:
         """Store a fact. Returns it, and the facts that it replaced."""
         fact = one_line(fact)
-        self._check(fact, said)
-        store = self.services.store
+        self._check(fact, said, limits)
+        store = self.request.store
         with store.transaction():
             known = self._entries()
             if twin := twin_of(fact, category, known):
@@ -60,18 +64,38 @@ class Notebook:
             for old in replaced:
                 self._retire(old)
             terms = ranking.index_of(fact, category)
-            entry = self._facts.add(self.session.actor, self.role, fact, category, terms)
+            entry = self._facts.add(
+                self.request.session.actor, self.request.role, fact, category, terms
+            )
             before = {"superseded": [old.entry.id for old in replaced]} if replaced else None
-            after = {"id": entry.id, "category": category, "role": self.role}
-            store.audit.record(who, "memory.remember", before, after, self.session)
-            self.services.store.announce_to(self.session.actor)
+            after = {"id": entry.id, "category": category, "role": self.request.role}
+            store.audit.record(
+                self.request.who, "memory.remember", before, after, self.request.session
+            )
+            self.request.store.announce_to(self.request.session.actor)
         # A paid vector waits until a recall needs it, which for most people is never.
         if isinstance(embedder := self._embedder(), LocalEmbedder):
             self._facts.set_vectors(embedder.name, {entry: embedder.embed([fact])[0].tobytes()})
         return entry, [old.entry for old in replaced]
 
-    def recall(self, message: str) -> Recall:
-        """The facts for this turn's prompt: the closest, then sizes and profile, then the rest."""
+    def recall(self, message: str) -> list[Entry]:
+        """The facts for this turn's prompt."""
+        elapsed_ms = stopwatch()
+        entries, method = self._most_useful(message)
+        if entries:
+            step = Step(
+                type="memory",
+                label=f"Recalled {len(entries)} {'fact' if len(entries) == 1 else 'facts'}",
+                name="recall",
+                result={"memories": [entry.as_json() for entry in entries]},
+                latency_ms=elapsed_ms(),
+                policy=method,
+            )
+            self.request.log(step)
+        return entries
+
+    def _most_useful(self, message: str) -> Recall:
+        """The closest, then sizes and profile, then the rest."""
         embedder = self._embedder()
         lookup = self._lookup(embedder)
         entries = lookup.entries
@@ -93,10 +117,10 @@ class Notebook:
 
     def policies(self) -> list[str]:
         """A seller's own shop policies, the newest first."""
-        entries = self._entries() if self.role == "seller" else []
+        entries = self._entries() if self.request.role == "seller" else []
         return [entry.fact for entry in entries if entry.category == "shop_policy"][:MOST_POLICIES]
 
-    def _check(self, fact: str, said: Sequence[str]) -> None:
+    def _check(self, fact: str, said: Sequence[str], limits: Limits) -> None:
         is_masked = any(label.casefold() in fact.casefold() for label in LABELS.values())
         if is_masked or find_secrets(fact):
             message = "Card numbers, codes, passwords and ids are never remembered."
@@ -104,14 +128,13 @@ class Notebook:
         if not 0 < len(fact) <= FACT_CHARACTERS:
             message = f"A fact has 1 to {FACT_CHARACTERS:,} characters."
             raise BadRequest(message, code="invalid_arguments")
-        if words := unsaid(fact, said, [*self._tool_results()]):
+        if words := unsaid(fact, said, [*self._tool_results(limits)]):
             message = f"The user did not say: {', '.join(words[:5])}. Keep to their own words."
             raise BadRequest(message, code="not_said")
 
-    def _tool_results(self) -> Iterator[str]:
-        limits = self.services.config.policy.limits
+    def _tool_results(self, limits: Limits) -> Iterator[str]:
         count = limits.history_messages + 2 * limits.steps
-        for message in self.services.store.history.latest(self.session.id, count):
+        for message in self.request.store.history.latest(self.request.session.id, count):
             yield from (
                 compact_json(r.content) for r in message.results if r.name not in MEMORY_TOOLS
             )
@@ -139,19 +162,21 @@ class Notebook:
         return Recall([entries[at] for at in ranking.fused(orders)[:BLOCK_ENTRIES]], method)
 
     def _embedder(self) -> LocalEmbedder | RemoteEmbedder | None:
-        settings, local = self.services.settings, self.services.embedder
+        settings, local = self.settings, self.local_embedder
         if not (model := settings.memory_embedding_model):
             return local if local.ready else None
         # A rehearsal spends no real money.
-        return None if self.session.simulated else RemoteEmbedder(model, settings, self.purse)
+        return (
+            None if self.request.session.simulated else RemoteEmbedder(model, settings, self.budget)
+        )
 
     def _lookup(self, embedder: LocalEmbedder | RemoteEmbedder | None) -> Lookup:
         model = embedder.name if embedder else None
-        return open_lookup(self._facts, self.session.actor, self.role, model)
+        return open_lookup(self._facts, self.request.session.actor, self.request.role, model)
 
     def _entries(self) -> list[Entry]:
-        return self._facts.entries(self.session.actor, self.role)
+        return self._facts.entries(self.request.session.actor, self.request.role)
 
     @property
     def _facts(self) -> Facts:
-        return self.services.store.facts
+        return self.request.store.facts

@@ -13,7 +13,7 @@ from jeolai_core.base.errors import Conflict, SetupError
 from jeolai_core.base.messages import Usage
 from jeolai_core.base.settings import Settings
 from jeolai_core.models.providers import open_model
-from jeolai_core.policy.charges import Purse
+from jeolai_core.policy.budget import SessionBudget
 from jeolai_core.text.embeddings import MAX_CHARACTERS
 
 if TYPE_CHECKING:
@@ -39,15 +39,15 @@ def check_memory_model(settings: Settings) -> None:
 class RemoteEmbedder:
     name: str
     settings: Settings
-    purse: Purse
+    budget: SessionBudget
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32] | None:
         """One row of length 1 for each text. None if the budget or the endpoint says no."""
         texts = [text[:MAX_CHARACTERS] for text in texts]
-        price = self.purse.meter.price(self.name)
+        price = self.budget.price(self.name)
         most_tokens = sum(len(text.encode()) + MARKER_TOKENS for text in texts)
         try:
-            with self.purse.charge(self.name, price.cost(Usage(most_tokens))) as charge:
+            with self.budget.charge(self.name, price.cost(Usage(most_tokens))) as charge:
                 try:
                     reply = self._post(texts)
                     tokens = (reply.get("usage") or {}).get("prompt_tokens")

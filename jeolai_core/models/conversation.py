@@ -1,29 +1,41 @@
 """The history that a turn sends. It is only ever cut before a user's message."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import accumulate
+from typing import Self
 
 from jeolai_core.base.messages import Message, ToolCall, ToolResult, exchanges
 from jeolai_core.models.size import message_bytes
+from jeolai_core.policy.schema import Limits
+from jeolai_core.store.requests import Turn
 
 CUT_SHORT = Message("assistant", "I was interrupted before I could answer.")
 
 
 class Conversation:
-    def __init__(
-        self, stored: Sequence[Message], text: str, may_resume: Callable[[], bool]
-    ) -> None:
-        """Continue `stored` with the user's `text`.
-
-        A turn that failed after its tools ran is stored up to their results. The same text again
-        resumes it if it `may_resume`, so a retry repeats no tool. Otherwise it is closed first.
-        """
-        asked = [message.text for message in stored if message.role == "user"]
-        unfinished = bool(stored) and stored[-1].role == "tool"
-        self.resumed = unfinished and asked[-1:] == [text] and may_resume()
-        self._unsaved = [] if self.resumed else [*[CUT_SHORT] * unfinished, Message("user", text)]
-        self.messages = [*stored, *self._unsaved]
+    def __init__(self, turn: Turn, stored: Sequence[Message], unsaved: Sequence[Message]) -> None:
+        self._turn = turn
+        self.messages = [*stored, *unsaved]
+        self.unsaved = unsaved
+        """The last of `messages`, which the store does not have yet."""
         self._sizes = [message_bytes(message) for message in self.messages]
+
+    @classmethod
+    def load(cls, turn: Turn, limits: Limits) -> Self:
+        """The stored history, continued with the turn's message.
+
+        A turn that failed after its tools ran is stored up to their results. The same message
+        again resumes it, so that a retry repeats no tool. Any other message closes it first.
+        """
+        # Enough to reach the start of the last turn.
+        count = max(limits.history_messages, 2 * limits.steps + 1)
+        stored = turn.store.history.latest(turn.session.id, count)
+        message = Message("user", turn.message)
+        if not stored or stored[-1].role != "tool":
+            return cls(turn, stored, [message])
+        asked = [each.text for each in stored if each.role == "user"]
+        resumes = asked[-1:] == [turn.message] and not _has_acted_since(turn)
+        return cls(turn, stored, [] if resumes else [CUT_SHORT, message])
 
     @property
     def exchanges(self) -> list[tuple[ToolCall, ToolResult]]:
@@ -31,17 +43,12 @@ class Conversation:
         start = max(index for index, each in enumerate(self.messages) if each.role == "user")
         return exchanges(self.messages[start:])
 
-    @property
-    def unsaved(self) -> Sequence[Message]:
-        """The last of `messages`, which the store does not have yet."""
-        return self._unsaved
-
-    def add(self, *messages: Message) -> list[Message]:
-        """Returns what must now be stored. The user's message waits for its first answer."""
+    def save(self, *messages: Message) -> None:
+        """The user's message is stored with its first answer."""
+        self._turn.store.history.append(self._turn.session, [*self.unsaved, *messages])
         self.messages += messages
         self._sizes += [message_bytes(message) for message in messages]
-        to_store, self._unsaved = [*self._unsaved, *messages], []
-        return to_store
+        self.unsaved = []
 
     def windows(self, limit: int) -> list[tuple[int, int]]:
         """Each place where the history may start, with its bytes from there on, longest first.
@@ -52,3 +59,9 @@ class Conversation:
         starts = [index for index, message in enumerate(self.messages) if message.role == "user"]
         recent = [start for start in starts if len(self.messages) - start <= limit] or starts[-1:]
         return [(start, from_here[start]) for start in recent]
+
+
+def _has_acted_since(turn: Turn) -> bool:
+    """Whether a button or a decision has acted since the last turn's tools did."""
+    last = turn.store.trace.latest(turn.session.id, 1, ("tool", "approval", "order"))
+    return any(not step.turn for step in last)

@@ -7,15 +7,14 @@ from jeolai_core.base.messages import Request
 from jeolai_core.base.records import Step
 from jeolai_core.models import faults, outages
 from jeolai_core.models.protocol import Fault
-from jeolai_core.store.journal import Journal
+from jeolai_core.policy.rules import Rules
 from jeolai_core.store.outages import Outage
-
-PROVIDER_OUT = "provider_out"
+from jeolai_core.store.requests import Turn
 
 
 @dataclass
 class Fallback:
-    journal: Journal
+    turn: Turn
     reason: str | None = None
     """What the shopper was last told of a model that was passed over."""
     _out: dict[str, Outage] = field(default_factory=dict)
@@ -26,50 +25,61 @@ class Fallback:
 
     def passed_over(self) -> tuple[str, ...]:
         """Call this and `choose` in one transaction, so that only one turn tries a model again."""
-        services = self.journal.services
-        now, current = services.store.clock.now(), services.store.outages.current()
+        store = self.turn.store
+        now, current = store.clock.now(), store.outages.current()
         self._due = {name: outage for name, outage in current.items() if outage.retry_at <= now}
         self._out |= {name: outage for name, outage in current.items() if name not in self._due}
         return tuple(sorted({*self._out, *self._short_of_room}))
 
-    def choose(self, model: str | None, wanted: Sequence[str]) -> None:
+    def choose(self, rules: Rules, model: str | None, wanted: Sequence[str]) -> None:
         """`model` is about to be called. If an outage is why, say so in the trace."""
-        services = self.journal.services
+        store = self.turn.store
         if model in self._due:
-            outages.postpone(services.store, self._due[model])
+            outages.postpone(store, self._due[model])
         better = wanted[: wanted.index(model)] if model else wanted
         if not (out := [self._out[name] for name in better if name in self._out]):
             return
-        label = outages.explain(out[-1], services.config.policy, economy_answers=bool(model))
+        label = outages.explain(out[-1], rules.policy, economy_answers=bool(model))
         if label != self.reason:
             self.reason = label
             arguments = {"model": out[-1].model, "cause": out[-1].cause}
             note = outages.REMEDIES[out[-1].cause]
-            self.journal.log(
+            self.turn.log(
                 Step(
-                    type="policy", label=label, name=PROVIDER_OUT, arguments=arguments, policy=note
+                    type="policy",
+                    label=label,
+                    name="provider_out",
+                    control="quota",
+                    arguments=arguments,
+                    policy=note,
                 )
             )
 
     def answered(self, model: str) -> None:
         if model in self._due:
-            outages.end(self.journal.services.store)
+            outages.end(self.turn.store)
 
-    def takes_over(self, request: Request, fault: Fault) -> bool:
+    def takes_over(self, rules: Rules, request: Request, fault: Fault) -> bool:
         """Whether the turn goes on without the model that failed."""
-        services, cap = self.journal.services, request.max_output_tokens
+        store, cap = self.turn.store, request.max_output_tokens
         if fault.spent:
-            with services.store.transaction():
-                begun = outages.begin(services.store, services.config, request.model, fault.spent)
+            with store.transaction():
+                begun = outages.begin(store, rules, request.model, fault.spent)
             self._out |= {outage.model: outage for outage in begun}
-        elif fault == faults.OUTPUT_CAP and cap < services.config.policy.models.max_output_tokens:
+        elif fault == faults.OUTPUT_CAP and cap < rules.policy.models.max_output_tokens:
             self._short_of_room.add(request.model)
             self.reason = "The budget leaves the model too little room to think."
             note = (
                 f"{request.model} used all {cap:,} output tokens, so the turn goes on without it."
             )
-            step = Step(type="policy", label=self.reason, name="no_room_to_think", policy=note)
-            self.journal.log(step)
+            step = Step(
+                type="policy",
+                label=self.reason,
+                name="no_room_to_think",
+                control="budget",
+                policy=note,
+            )
+            self.turn.log(step)
         else:
             return False
         return True

@@ -1,14 +1,18 @@
 """The system prompt. What never changes comes first, so that a provider can cache it."""
 
+from collections.abc import Sequence
 from datetime import datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import Field
 
+from jeolai_core.base.messages import ToolSpec
 from jeolai_core.base.records import Record
 from jeolai_core.base.terms import Role
+from jeolai_core.models.memory_block import memory_block
 from jeolai_core.models.mischief import Mischief
 from jeolai_core.policy.schema import Policy
+from jeolai_core.store.memories import Entry
 
 
 class ChatContext(Record):
@@ -19,6 +23,13 @@ class ChatContext(Record):
     page: Literal["home", "product", "cart", "order"] = "home"
     mischief: Mischief | None = None
     """For teaching: the offline planner answers this message, and misbehaves in this way."""
+
+
+class Prompt(NamedTuple):
+    """What every model call of a turn starts with."""
+
+    system: str
+    tools: Sequence[ToolSpec]
 
 
 _RULES = """\
@@ -48,9 +59,19 @@ CONFIRMING = "The shop has just shown the cart and asked whether to order it. A 
 
 
 def system_prompt(
-    policy: Policy, context: ChatContext, now: datetime, memory: str = "", confirming: bool = False
+    policy: Policy,
+    context: ChatContext,
+    now: datetime,
+    facts: Sequence[Entry] = (),
+    confirming: bool = False,
 ) -> str:
     rules = _RULES.format(name=policy.shop.name, currency=policy.shop.currency)
     setting = f"Locale: {context.locale}. Page: {context.page}. Now: {now:%A %Y-%m-%d %H:%M %z}."
-    parts = [rules, _GUIDANCE[context.role], memory, setting, CONFIRMING if confirming else ""]
+    parts = [
+        rules,
+        _GUIDANCE[context.role],
+        memory_block(facts),
+        setting,
+        CONFIRMING if confirming else "",
+    ]
     return "\n".join(filter(None, parts))

@@ -1,4 +1,4 @@
-"""Two kinds of waiting: a session's turns for each other, and everyone for the provider."""
+"""Limits the provider calls that are under way."""
 
 import threading
 from collections import deque
@@ -7,18 +7,19 @@ from contextlib import contextmanager
 
 
 class FairQueue:
-    """Limits the provider calls under way. Actors take turns, however many calls each has."""
+    """Those who wait take turns, however many calls each of them has."""
 
-    def __init__(self, limit: Callable[[], int]) -> None:
-        self._limit = limit
+    def __init__(self) -> None:
+        self._limit = 1
         self._lock = threading.Lock()
         self._running = 0
         self._waiting: dict[str, deque[threading.Event]] = {}
 
     @contextmanager
-    def place(self, actor: str, on_wait: Callable[[], None]) -> Iterator[None]:
+    def place(self, actor: str, limit: int, on_wait: Callable[[], None]) -> Iterator[None]:
         admitted = threading.Event()
         with self._lock:
+            self._limit = limit
             self._waiting.setdefault(actor, deque()).append(admitted)
             self._admit()
         try:
@@ -33,7 +34,7 @@ class FairQueue:
                 self._admit()
 
     def _admit(self) -> None:
-        while self._waiting and self._running < self._limit():
+        while self._waiting and self._running < self._limit:
             actor = next(iter(self._waiting))
             calls = self._waiting.pop(actor)
             calls.popleft().set()

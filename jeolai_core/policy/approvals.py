@@ -1,129 +1,190 @@
-"""What a held checkout and a held outside call share: who decides one, and how it ends."""
+"""The one lifecycle of an approval, whether it holds a checkout, a tool call or an install.
 
-from typing import Literal, TypeVar
+An approval is a stored row, not a paused loop. It is bound to exactly what it holds, is decided
+once, and needs no model call. It is pending until someone approves or denies it, its time runs
+out, or what it holds has changed.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeVar
 
 from jeolai_core.base.access import SYSTEM, Caller
-from jeolai_core.base.errors import BadRequest, Conflict
-from jeolai_core.base.money import to_nanos
-from jeolai_core.base.records import Approval, ApprovalStatus, Step, ToolApproval
-from jeolai_core.base.storable import storable_text
-from jeolai_core.guard.secrets.masking import mask
+from jeolai_core.base.errors import Conflict, Forbidden
+from jeolai_core.base.records import Approval, ApprovalStatus, Held, Install, Outcome, ToolApproval
+from jeolai_core.policy.approval_log import ChangedBy, closing_words, log_end, log_request, noun
+from jeolai_core.policy.rules import Rules
 from jeolai_core.policy.schema import Policy
-from jeolai_core.policy.tiers import adjusted_cap, tier_at
-from jeolai_core.services import Services
+from jeolai_core.policy.standing import budget_of
+from jeolai_core.policy.tiers import tier_at
 from jeolai_core.store import Store
+from jeolai_core.store.heartbeats import Heartbeats
 from jeolai_core.store.ledger import session_key
+from jeolai_core.store.requests import SessionRequest
 from jeolai_core.store.sessions import Session
 
-A = TypeVar("A", Approval, ToolApproval)
-ChangedBy = Literal["shopper", "shop"]
-"""Who made an approval stale: its shopper changed the cart, or the shop its prices or rules."""
-
-NOTE_CHARACTERS = 500
-_CHECKOUT_CLOSED: dict[ApprovalStatus, str] = {
-    "approved": "Checkout approved.",
-    "denied": "Checkout denied. The cart is kept.",
-    "expired": "The checkout request expired. Check out again to ask anew.",
-    "stale": "The checkout request no longer matches the cart. Check out again to ask anew.",
-    "withdrawn": "The checkout no longer needs approval.",
-}
-_CALL_CLOSED: dict[ApprovalStatus, str] = {
-    "approved": "The call to {} was approved.",
-    "denied": "The call to {} was denied, and did not run.",
-    "expired": "The request to call {} expired. Ask for it anew.",
-    "stale": "The call to {} did not run: its server or allowlist has changed.",
-}
+H = TypeVar("H", bound=Held, contravariant=True)
 
 
-def may_decide(services: Services, by: Caller, approval: Approval | ToolApproval) -> bool:
-    own = (
-        by.role == "attendee"
-        and self_service(services.store, services.config.policy)
-        and not approval.for_instructor
-    )
-    return own or by.reviews
+class Kind(Protocol[H]):
+    """All that differs between a held checkout, a held tool call and an install request."""
+
+    @property
+    def transactional(self) -> bool:
+        """Whether `carry_out` commits with the decision. If not, the decision commits first."""
+
+    def is_current(self, session: Session, held: H) -> bool:
+        """Whether approving would still do exactly what was asked for."""
+
+    def carry_out(self, session: Session, held: H, who: str, lease: str) -> Outcome: ...
 
 
-def is_supervised(services: Services, session: Session) -> bool:
-    """Whether the room's slider sends this session's approvals to the instructor."""
-    now, policy = services.store.sessions[session.id], services.config.policy
-    key = session_key(session.id)
-    raised = services.store.ledger.balances([key])[key].raised
-    tier = tier_at(now.floor, adjusted_cap(to_nanos(policy.budgets.session), raised), policy)
-    return bool(now.supervised) and policy.tiers[tier].needs_approval
+@dataclass(frozen=True)
+class Approvals:
+    store: Store
+    rules: Callable[[], Rules]
+    heartbeats: Heartbeats
+    kinds: Mapping[type[Held], Kind[Any]]
 
+    def hold(self, request: SessionRequest, held: Held) -> None:
+        """Call this in a transaction."""
+        self.store.approvals.add(held)
+        log_request(self.store, request.session, request.who, held)
 
-def checked_note(note: str | None) -> str | None:
-    if note and len(note) > NOTE_CHARACTERS:
-        raise BadRequest(f"A reason has at most {NOTE_CHARACTERS} characters.")
-    return mask(storable_text(note or "")) or None
+    def terms(self, session: Session) -> dict[str, Any]:
+        """The fields with which a checkout or a call starts to wait."""
+        now = self.store.clock.now()
+        return {
+            "session_id": session.id,
+            "actor_id": session.actor,
+            "status": "pending",
+            "for_instructor": self._is_supervised(session),
+            "created_at": now,
+            "expires_at": now + self.rules().policy.limits.approval_minutes * 60,
+        }
 
+    def queue(self) -> list[Held]:
+        """All that waits, of every session, oldest first."""
+        ids = dict.fromkeys(each.session_id for each in self.store.approvals.pending())
+        waiting = [held for each in ids for held in self.pending(self.store.sessions[each])]
+        return sorted(waiting, key=lambda held: held.created_at)
 
-def still_pending(
-    services: Services, session: Session, approval: A, matches: bool, changed_by: ChangedBy = "shop"
-) -> A | None:
-    """The approval as it stands now. One that has expired or gone stale is closed for good."""
-    archived = session.workshop != services.store.workshops.current().number
-    if archived or services.store.clock.now() >= approval.expires_at:
-        close(services, session, approval, "expired", SYSTEM)
-    elif not matches:
-        close(services, session, approval, "stale", SYSTEM, changed_by=changed_by)
-    else:
-        supervised = approval.for_instructor or is_supervised(services, session)
-        return approval.model_copy(update={"for_instructor": supervised})
-    return None
+    def pending(self, session: Session) -> list[Held]:
+        """All that waits in this session, once what has expired or gone stale is closed."""
+        waiting = self.store.approvals.pending(session.id)
+        if any(self._ending(session, held) for held in waiting):
+            waiting = self.close_if_stale(session)
+        if not waiting or not self._is_supervised(session):
+            return waiting
+        return [
+            held if isinstance(held, Install) else held.model_copy(update={"for_instructor": True})
+            for held in waiting
+        ]
 
+    def held_checkout(self, session: Session) -> Approval | None:
+        return next((each for each in self.pending(session) if isinstance(each, Approval)), None)
 
-def close(
-    services: Services,
-    session: Session,
-    approval: A,
-    status: ApprovalStatus,
-    who: str,
-    note: str | None = None,
-    changed_by: ChangedBy | None = None,
-) -> A:
-    """Store the end, audit it and tell the session, all in the caller's transaction."""
-    closed = approval.model_copy(update={"status": status, "decided_by": who, "note": note})
-    label = _closing_words(closed) + (f" Note: {note}" if note else "")
-    before = {"id": closed.id, "status": "pending"}
-    if isinstance(closed, Approval):
-        kind = "approval"
-        services.store.approvals.close(closed)
-    else:
-        kind, before["tool"] = "tool_approval", closed.tool
-        services.store.tool_approvals.save(closed)
-        if status != "approved":  # the model reads this in place of a result
-            services.store.outputs.add(session, closed.id, label)
+    def close_if_stale(self, session: Session, changed_by: ChangedBy = "shop") -> list[Held]:
+        """Close for good what has expired or gone stale. Returns what still waits."""
+        waiting = []
+        with self.store.transaction():
+            for held in self.store.approvals.pending(session.id):
+                if status := self._ending(session, held):
+                    is_cart = isinstance(held, Approval)
+                    self.close(
+                        session, held, status, SYSTEM, changed_by=changed_by if is_cart else "shop"
+                    )
+                else:
+                    waiting.append(held)
+        return waiting
 
-    role = who.partition(":")[0]
-    decided = status in ("approved", "denied")
-    own = decided and role == "attendee"
-    action = f"self-{status}" if own else status
-    after = before | {"status": status, "note": note}
-    if changed_by:
-        after["changed_by"] = changed_by
-    services.store.audit.record(who, f"{kind}.{action}", before, after, session)
-    policy = f"Self-{status}." if own else f"{'Decided' if decided else 'Closed'} by the {role}."
-    services.store.log(
-        session, Step(type="approval", label=label, name=status, result=after, policy=policy)
-    )
-    return closed
+    def may_decide(self, by: Caller, held: Held) -> bool:
+        if isinstance(held, Install):
+            return by.role == "instructor"
+        if by.role == "attendee" and not held.for_instructor:
+            return self_service(self.store, self.rules().policy)
+        return by.reviews
 
+    def decide(
+        self, by: Caller, session: Session, approval_id: str, approved: bool, note: str | None
+    ) -> Outcome:
+        self.pending(session)  # first, so that what it closes stays closed if this is refused
+        with self.heartbeats.holding() as lease:
+            with self.store.transaction():
+                held = next(
+                    (each for each in self.pending(session) if each.id == approval_id), None
+                )
+                if not held:
+                    meant = self.store.approvals.find(approval_id)
+                    raise nothing_to_decide(
+                        meant if meant and meant.session_id == session.id else None
+                    )
+                if not self.may_decide(by, held):
+                    raise Forbidden(f"The instructor decides this {noun(held)}.")
+                held = self.close(session, held, "approved" if approved else "denied", by.who, note)
+                if not approved:
+                    return Outcome(
+                        status="denied", approval=None if isinstance(held, Install) else held
+                    )
+                kind = self.kinds[type(held)]
+                if kind.transactional:
+                    return kind.carry_out(session, held, by.who, lease)
+                self.store.approvals.mark_running(held.id, lease)
+            # The decision has committed, so no race or crash can make the call go out twice.
+            return kind.carry_out(session, held, by.who, lease)
 
-def nothing_to_decide(what: str, meant: Approval | ToolApproval | None) -> Conflict:
-    if meant and meant.status in ("stale", "expired"):
-        return Conflict(_closing_words(meant), code=meant.status)
-    return Conflict(f"No such {what} is waiting for a decision.", code="nothing_pending")
+    def deny_all(self, by: Caller, sessions: Iterable[Session], note: str) -> None:
+        """So that nothing is left waiting for those who leave. Call this in a transaction."""
+        for session in sessions:
+            for held in self.pending(session):
+                self.close(session, held, "denied", by.who, note)
 
+    def close(
+        self,
+        session: Session,
+        held: Held,
+        status: ApprovalStatus,
+        who: str,
+        note: str | None = None,
+        changed_by: ChangedBy | None = None,
+    ) -> Held:
+        """Store the end, audit it and tell the session. Call this in a transaction."""
+        closed: Held
+        if isinstance(held, Install):
+            closed = held.model_copy(
+                update={"status": "installed" if status == "approved" else "denied"}
+            )
+        else:
+            closed = held.model_copy(update={"status": status, "decided_by": who, "note": note})
+        self.store.approvals.save(closed)
+        log_end(self.store, session, who, held, closed, changed_by if status == "stale" else None)
+        return closed
 
-def _closing_words(closed: Approval | ToolApproval) -> str:
-    if isinstance(closed, Approval):
-        return _CHECKOUT_CLOSED[closed.status]
-    return _CALL_CLOSED[closed.status].format(closed.tool)
+    def _ending(self, session: Session, held: Held) -> ApprovalStatus | None:
+        """An install request has no time limit, but ends with its workshop like the others."""
+        is_late = not isinstance(held, Install) and self.store.clock.now() >= held.expires_at
+        if is_late or session.workshop != self.store.workshops.current().number:
+            return "expired"
+        return None if self.kinds[type(held)].is_current(session, held) else "stale"
+
+    def _is_supervised(self, session: Session) -> bool:
+        """Whether the room's slider sends this session's approvals to the instructor."""
+        now = self.store.sessions[session.id]
+        if not now.supervised:
+            return False
+        rules, key = self.rules(), session_key(session.id)
+        cap = budget_of(rules, "session", self.store.ledger.balances([key])[key]).cap
+        return rules.policy.tiers[tier_at(now.floor, cap, rules.policy)].needs_approval
 
 
 def self_service(store: Store, policy: Policy) -> bool:
     """Whether attendees move their own slider and decide their own approvals."""
     switched = store.workshops.current().self_service
     return policy.self_service if switched is None else bool(switched)
+
+
+def nothing_to_decide(meant: Held | None) -> Conflict:
+    if isinstance(meant, Approval | ToolApproval) and meant.status in ("stale", "expired"):
+        return Conflict(closing_words(meant), code=meant.status)
+    what = noun(meant) if meant else "checkout"
+    return Conflict(f"No such {what} is waiting for a decision.", code="nothing_pending")

@@ -1,165 +1,158 @@
-"""Reads and moves the budgets: a session's tier, reserve and settle, and the slider."""
+"""No budget is ever exceeded: a paid call's worst case is reserved, and its real cost settles it.
 
-from collections.abc import Callable, Mapping, Sequence
-from datetime import date
+Model calls and paid tools both go through `reserve` and `settle`. The arithmetic is in `tiers.py`.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 
 from jeolai_core.base.access import SYSTEM
 from jeolai_core.base.clock import utc_day
+from jeolai_core.base.errors import Conflict
 from jeolai_core.base.money import Nanos, from_nanos, spend_text
-from jeolai_core.base.periods import period_keys
-from jeolai_core.base.records import BudgetStatus, Step
-from jeolai_core.base.spend import Budget, Scope, Standing
+from jeolai_core.base.records import Step
 from jeolai_core.policy.pricing import Price
-from jeolai_core.policy.recorder import Recorder
-from jeolai_core.policy.tiers import TierDecision, adjusted_cap, caps_of, pretended_for, read_tier
-from jeolai_core.services import Services
-from jeolai_core.store.ledger import Balance, Reservation, session_key
+from jeolai_core.policy.standing import Budgets, budget_keys
+from jeolai_core.policy.tiers import TierDecision, fits
+from jeolai_core.store import Store
+from jeolai_core.store.ledger import Reservation
 from jeolai_core.store.recordings import CallAsked, ChargeAsked, Reading, Sent
+from jeolai_core.store.requests import SessionRequest
 from jeolai_core.store.sessions import Session
 
-
-def room_key(workshop: int) -> str:
-    return f"room/{workshop}"
+UNKNOWN_COST = "The real cost cannot be known, so the whole reservation is billed."
 
 
-def budget_keys(session: Session, day: date) -> dict[Scope, str]:
-    """Simulated attendees have a room budget of their own, so a rehearsal spends no real one."""
-    keys: dict[Scope, str] = {
-        "session": session_key(session.id),
-        "attendee": f"attendee/{session.workshop}/{session.actor}",
-        "room": room_key(session.workshop) + "/rehearsal" * bool(session.simulated),
-    }
-    if not session.simulated:
-        keys.update(period_keys(session.actor, day).items())
-    return keys
+@dataclass(frozen=True)
+class Quote:
+    """What a call would cost at worst, and the reading of the budgets that it was planned on."""
+
+    tier: TierDecision
+    name: str
+    worst_case: Nanos | None
+    """None for a call that is not paid for."""
+    step: Step | None = None
+    """For the trace, once the amount is reserved."""
+    call: CallAsked | None = None
+    sent: Sent | None = None
+    """These two record a model call for the lab."""
 
 
-class Meter:
-    def __init__(self, services: Services, smallest_input: Callable[[], int]) -> None:
-        self._services = services
-        self._store = services.store
-        self._smallest_input = smallest_input
-        self._caps = services.config.policy, caps_of(services.config.policy)
-        self.recorder = Recorder(services)
+@dataclass
+class Charge:
+    cost: Nanos
+    """Starts at the reservation. Lower it once the real cost is known."""
 
-    def today(self) -> date:
-        return utc_day(self._services.store.clock.now())
 
-    def price(self, model: str, day: date | None = None) -> Price:
-        return self._services.config.pricing.price(model, day or self.today())
+class SessionBudget:
+    """The budgets as one request uses them."""
 
-    def budget(self, scope: Scope, balance: Balance) -> Budget:
-        policy, known = self._services.config.policy, self._caps
-        if known[0] is not policy:
-            known = self._caps = policy, caps_of(policy)
-        cap = adjusted_cap(known[1][scope], balance.raised)
-        return Budget(scope, cap, balance.real, balance.pretended, balance.held)
+    def __init__(self, budgets: Budgets, request: SessionRequest) -> None:
+        self._budgets, self._request, self._store = budgets, request, request.store
+        self._last_call: TierDecision | None = None
+        self._may_pay = False
 
-    def standings(self, sessions: Sequence[Session]) -> list[Standing]:
-        day = self.today()
-        keys = [budget_keys(session, day) for session in sessions]
-        balances = self._store.ledger.balances(list({k for own in keys for k in own.values()}))
-        paused = bool(self._store.workshops.current().paused)
-        return [self._standing(own, balances, paused, day) for own in keys]
+    def tier(self) -> TierDecision:
+        """Read every budget that the session falls under."""
+        decision = self._budgets.tier(self._request.session)
+        self._request.own_tier, self._may_pay = decision.own_tier, decision.tier != "exhausted"
+        return decision
 
-    def standing(self, session: Session) -> Standing:
-        return self.standings([session])[0]
+    def is_exhausted(self) -> bool:
+        """After a reading that allowed paid calls, the answer is no without another."""
+        return not self._may_pay and self.tier().tier == "exhausted"
 
-    def rule_for_tool(self, session: Session) -> TierDecision:
-        """The tier that a tool is about to act on. It is recorded, so that replay can vary it."""
+    def tier_for_tool(self) -> TierDecision:
+        """Once a turn's model call has not fitted, its tools stay at `exhausted` too."""
+        if self._last_call and self._last_call.tier == "exhausted":
+            return self._last_call
         with self._store.transaction():
-            standing = self.standing(session)
-            ruling = self.ruling(standing)
-            self.record(session, standing, ruling)
-            return ruling
+            decision = self.tier()
+            record(self._store, self._request.session, decision)
+            return decision
 
-    def record(
-        self,
-        session: Session,
-        standing: Standing,
-        ruling: TierDecision,
-        *,
-        call: CallAsked | None = None,
-        charge: ChargeAsked | None = None,
-        slider: Nanos | None = None,
-        sent: Sent | None = None,
-    ) -> None:
-        """Keep what a decision rests on. Call this in the transaction that read the standing."""
-        rules, smallest = self.recorder.rules(), self._smallest_input()
-        reading = Reading(
-            standing, ruling.tier, rules, standing.day, smallest, call, charge, slider
-        )
-        self.recorder.recordings.add(session, reading, sent)
+    def price(self, model: str) -> Price:
+        return self._budgets.rules().price(model, utc_day(self._store.clock.now()))
 
-    def smallest_call(self, day: date | None = None) -> Nanos:
-        models = self._services.config.policy.models
-        price = self.price(models.economy, day)
-        return price.worst_case(self._smallest_input(), models.min_output_tokens)
+    def reserve(self, quote: Quote) -> Reservation | None:
+        """Hold the worst case against every budget. An unpaid call needs no reservation.
 
-    def ruling(self, standing: Standing) -> TierDecision:
-        return read_tier(standing, self._services.config.policy, self.smallest_call(standing.day))
+        Call this in the transaction that read the tier, or two calls could both fit.
+        """
+        store, request, amount = self._store, self._request, quote.worst_case
+        if quote.call:
+            self._last_call = quote.tier
+            record(store, request.session, quote.tier, call=quote.call, sent=quote.sent)
+        if amount is None:
+            return None
+        if not fits(quote.tier, amount):
+            raise _over_budget(quote.name)
+        if quote.step:
+            request.log(quote.step)
+        day = quote.tier.standing.day
+        keys = list(budget_keys(request.session, day).values())
+        return store.ledger.reserve(request.session, day, quote.name, keys, amount, request.lease)
 
-    def status(self, session: Session, standing: Standing | None = None) -> BudgetStatus:
-        standing = standing or self.standing(session)
-        budget, ruling = standing.session, self.ruling(standing)
-        return BudgetStatus(
-            session_id=session.id,
-            spent=budget.spent,
-            real_spent=budget.real,
-            budget_cap=budget.cap,
-            remaining=budget.remaining,
-            percent_used=budget.percent,
-            tier=ruling.tier,
-            reason=ruling.reason,
-            floor=session.floor,
-            attendee_spent=standing.attendee.real,
-            attendee_cap=standing.attendee.cap if standing.attendee.capped else 0,
-        )
-
-    def reserve(
-        self, session: Session, day: date, model: str, amount: Nanos, holder: str
-    ) -> Reservation:
-        """Call this in the transaction that read the standing, or two calls could both fit."""
-        keys = list(budget_keys(session, day).values())
-        return self._store.ledger.reserve(session, day, model, keys, amount, holder)
-
-    def settle(self, session: Session, reservation: Reservation, cost: Nanos) -> bool:
-        """Call this in the transaction that logs its step. False when it was settled already."""
-        if not self._store.ledger.settle(reservation, cost):
-            return False
-        before = {"reserved_usd": from_nanos(reservation.amount)}
-        after = {"cost_usd": from_nanos(cost), "model": reservation.model}
-        self._store.audit.record(SYSTEM, "ledger.settle", before, after, session)
-        return True
-
-    def pretend(
-        self, session: Session, who: str, spend: Nanos, floor: Nanos, supervised: bool
-    ) -> BudgetStatus:
-        """Make the session look as if it had spent this much. Real spend is never forgiven."""
+    def settle(self, reservation: Reservation | None, cost: Nanos | None, step: Step) -> None:
+        """Bill the real cost, or the whole reservation if that is unknown, and log the call."""
         with self._store.transaction():
-            standing, slider = self.standing(session), max(spend, floor)
-            before, budget = self.status(session, standing), standing.session
-            self.record(session, standing, self.ruling(standing), slider=slider)
-            pretended = pretended_for(slider, budget)
-            key = budget_keys(session, standing.day)["session"]
-            self._store.ledger.add("pretended", pretended - budget.pretended, [key])
-            self._store.sessions.change(session.id, floor=floor, supervised=supervised)
-            after = self.status(self._store.sessions[session.id])
-            self._store.audit.record(who, "spend.set", before.as_json(), after.as_json(), session)
-            step = Step(
-                type="slider",
-                label=f"Spend set to {int(after.percent_used)}%: {after.tier}",
-                name=after.tier,
-                result={"dollars_spent": from_nanos(after.spent), "tier": after.tier},
-                policy=f"{spend_text(pretended)} is pretended; {spend_text(budget.real)} spent.",
-            )
-            self._services.store.log(session, step, "spend")
-            return after
+            if reservation:
+                held = reservation.amount
+                if cost is None:
+                    cost, note = held, UNKNOWN_COST
+                else:
+                    note = f"Settled at {spend_text(cost)} of the {spend_text(held)} reserved."
+                if not bill(self._store, self._request.session, reservation, cost):
+                    cost, note = 0, "Another process took this call for lost, and has billed it."
+                note = f"{step.policy} {note}" if step.policy else note
+                step = step.model_copy(update={"cost": cost, "policy": note})
+            self._request.log(step)
 
-    def _standing(
-        self, keys: Mapping[Scope, str], balances: Mapping[str, Balance], paused: bool, day: date
-    ) -> Standing:
-        own, attendee, room, *periods = (
-            self.budget(scope, balances[key]) for scope, key in keys.items()
-        )
-        return Standing(own, attendee, room, paused, tuple(periods), day)
+    @contextmanager
+    def charge(self, name: str, worst_case: Nanos) -> Iterator[Charge]:
+        """Reserve, let a paid tool make its call, and settle. Not for use inside a transaction."""
+        with self._store.transaction():
+            tier = self.tier()
+            asked = ChargeAsked(name, worst_case, allowed=fits(tier, worst_case))
+            record(self._store, self._request.session, tier, charge=asked)
+            reservation = self.reserve(Quote(tier, name, worst_case)) if asked.allowed else None
+        if not reservation:  # raised after the commit, so that the refusal stays on record
+            raise _over_budget(name)
+        charge = Charge(worst_case)
+        try:
+            yield charge
+        finally:
+            self.settle(reservation, charge.cost, Step(type="charge", label=name, name=name))
+
+
+def _over_budget(name: str) -> Conflict:
+    return Conflict(f"The budget does not allow {name} now.", code="over_budget")
+
+
+def bill(store: Store, session: Session, reservation: Reservation, cost: Nanos) -> bool:
+    """False if the reservation was settled already. Call this in a transaction."""
+    if not store.ledger.settle(reservation, cost):
+        return False
+    before = {"reserved_usd": from_nanos(reservation.amount)}
+    after = {"cost_usd": from_nanos(cost), "model": reservation.model}
+    store.audit.record(SYSTEM, "ledger.settle", before, after, session)
+    return True
+
+
+def record(
+    store: Store,
+    session: Session,
+    decision: TierDecision,
+    *,
+    call: CallAsked | None = None,
+    sent: Sent | None = None,
+    charge: ChargeAsked | None = None,
+    slider: Nanos | None = None,
+) -> None:
+    """Keep what a decision rested on, so that the lab can make it again under other rules."""
+    standing, rules = decision.standing, store.recordings.keep(decision.rules.json)
+    reading = Reading(
+        standing, decision.tier, rules, standing.day, decision.smallest_input, call, charge, slider
+    )
+    store.recordings.add(session, reading, sent)

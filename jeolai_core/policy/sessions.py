@@ -7,8 +7,8 @@ from jeolai_core.base.access import Caller
 from jeolai_core.base.errors import BadRequest, Conflict, Forbidden, NotFound, SlowDown
 from jeolai_core.base.money import Nanos
 from jeolai_core.guard.secrets.masking import mask
-from jeolai_core.policy.budget import Meter
-from jeolai_core.policy.rules import Rules
+from jeolai_core.policy.sliders import set_slider
+from jeolai_core.policy.standing import Budgets
 from jeolai_core.store import Store
 from jeolai_core.store.sessions import Session
 
@@ -82,8 +82,7 @@ def checked_actor(actor_id: str) -> str:
 
 def create(
     store: Store,
-    rules: Rules,
-    meter: Meter,
+    budgets: Budgets,
     by: Caller,
     actor_id: str | None,
     session_id: str | None,
@@ -98,7 +97,7 @@ def create(
             raise removed()
         if person.muted and by.role != "instructor":
             raise _muted()
-        limit = rules.policy.limits.messages_per_minute
+        limit = budgets.rules().policy.limits.messages_per_minute
         if by.role == "attendee" and not store.attempts.allow(f"sessions/{actor}", limit):
             raise SlowDown(f"More than {limit} new sessions in a minute. Wait a moment.")
         workshop = store.workshops.current()
@@ -106,23 +105,22 @@ def create(
         store.audit.record(by.who, "session.start", None, {"workshop": workshop.number}, session)
         percent = workshop.floor_percent if person.floor_percent is None else person.floor_percent
         if percent:
-            floor = share_of(meter.standing(session).session.cap, percent)
-            meter.pretend(session, "instructor", floor, floor, supervised=True)
+            floor = share_of(budgets.tier(session).standing.session.cap, percent)
+            set_slider(store, budgets, session, "instructor", floor, floor, supervised=True)
         store.announce(session.id)
         return store.sessions[session.id]
 
 
 def get_or_create(
     store: Store,
-    rules: Rules,
-    meter: Meter,
+    budgets: Budgets,
     by: Caller,
     actor_id: str | None,
     session_id: str | None,
 ) -> Session:
     """The session to write to, created if it is absent or unknown. Call this in a transaction."""
     if not session_id or not find(store, session_id):
-        session_id = create(store, rules, meter, by, actor_id, session_id).id
+        session_id = create(store, budgets, by, actor_id, session_id).id
     session = writable(store, by, session_id)
     if actor_id and actor_id != session.actor:
         raise Forbidden("That session belongs to another actor.", code="wrong_actor")

@@ -1,24 +1,57 @@
-"""A slider stands at a share of the session cap, and is stored as an amount under the stored cap.
-
-So the transaction that stores another cap also rescales every slider, whoever stores it: a start,
-a reload, the lab or the tenant commands. No replica has anything left to do.
-"""
+"""The spend slider, which makes a session look as if it had spent more than it has."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from jeolai_core.base.errors import SetupError
-from jeolai_core.base.money import Nanos, from_nanos, to_nanos
+from jeolai_core.base.money import Nanos, from_nanos, spend_text, to_nanos
+from jeolai_core.base.records import BudgetStatus, Step
 from jeolai_core.base.spend import Budget
+from jeolai_core.policy.budget import record
 from jeolai_core.policy.schema import read_policy
+from jeolai_core.policy.standing import Budgets, status
 from jeolai_core.policy.tiers import adjusted_cap, pretended_for, rescaled
 from jeolai_core.store import Store
 from jeolai_core.store.ledger import session_key
 from jeolai_core.store.rule_files import RuleFile
+from jeolai_core.store.sessions import Session
+
+
+def set_slider(
+    store: Store,
+    budgets: Budgets,
+    session: Session,
+    who: str,
+    spend: Nanos,
+    floor: Nanos,
+    supervised: bool,
+) -> BudgetStatus:
+    """Pretend that the session has spent this much. Real spend is never forgiven."""
+    with store.transaction():
+        decision, slider = budgets.tier(session), max(spend, floor)
+        before, budget = status(session, decision), decision.standing.session
+        record(store, session, decision, slider=slider)
+        pretended = pretended_for(slider, budget)
+        store.ledger.add("pretended", pretended - budget.pretended, [session_key(session.id)])
+        store.sessions.change(session.id, floor=floor, supervised=supervised)
+        after = status(store.sessions[session.id], budgets.tier(session))
+        store.audit.record(who, "spend.set", before.as_json(), after.as_json(), session)
+        step = Step(
+            type="slider",
+            label=f"Spend set to {int(after.percent_used)}%: {after.tier}",
+            name=after.tier,
+            result={"dollars_spent": from_nanos(after.spent), "tier": after.tier},
+            policy=f"{spend_text(pretended)} is pretended; {spend_text(budget.real)} spent.",
+        )
+        store.log(session, step, "spend")
+        return after
 
 
 def rescale_sliders(store: Store, who: str, old_policy: RuleFile, new_policy: RuleFile) -> None:
-    """Real spend is not rescaled."""
+    """A slider stands at a share of the session cap. Call this in the transaction that changes it.
+
+    Real spend is not rescaled.
+    """
     try:
         old_cap, new_cap = _session_cap(old_policy), _session_cap(new_policy)
     except SetupError:

@@ -1,36 +1,38 @@
 """From spend to tier, and from tier to the call that may be made."""
 
-from collections.abc import Callable, Container, Sequence
-from dataclasses import dataclass
-from datetime import date
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, replace
 
-from jeolai_core.base.money import Nanos, to_nanos
+from jeolai_core.base.money import Nanos
 from jeolai_core.base.periods import PERIODS, reset_text, spoken
 from jeolai_core.base.spend import (
     NO_CAP,
     OWN_SCOPES,
-    SCOPES,
     Budget,
     Plan,
-    Scope,
     Standing,
 )
 from jeolai_core.base.terms import TIERS, Tier
-from jeolai_core.policy.pricing import Price
-from jeolai_core.policy.schema import Policy
+from jeolai_core.policy.rules import Rules
+from jeolai_core.policy.schema import Policy, TierRules
 
 
 @dataclass(frozen=True, slots=True)
 class TierDecision:
+    """A session's tier, with all that it was read from."""
+
     tier: Tier
     reason: str
     own_tier: Tier
     """By the person's own budgets alone. A pause or a shared budget does not move it."""
+    standing: Standing
+    rules: Rules
+    smallest_input: int
+    """The bytes of a request with only the prompt, the tools and a short message."""
 
-
-def caps_of(policy: Policy) -> dict[Scope, Nanos]:
-    dollars = {scope: getattr(policy.budgets, scope) for scope in SCOPES}
-    return {scope: NO_CAP if cap is None else to_nanos(cap) for scope, cap in dollars.items()}
+    @property
+    def allows(self) -> TierRules:
+        return self.rules.policy.tiers[self.tier]
 
 
 def adjusted_cap(cap: Nanos, raised: Nanos) -> Nanos:
@@ -47,25 +49,27 @@ def tier_at(spent: Nanos, cap: Nanos, policy: Policy) -> Tier:
     return [tier for tier in TIERS if spent * 100 >= policy.tiers[tier].from_percent * cap][-1]
 
 
-def read_tier(standing: Standing, policy: Policy, smallest_call: Nanos) -> TierDecision:
-    session = standing.session
-    tier = tier_at(session.spent, session.cap, policy)
+def read_tier(standing: Standing, rules: Rules, smallest_input: int) -> TierDecision:
+    """The session's spend sets the tier, unless a budget cannot cover even the smallest call."""
+    session, models = standing.session, rules.policy.models
+    tier = tier_at(session.spent, session.cap, rules.policy)
+    price = rules.price(models.economy, standing.day)
+    smallest_call = price.worst_case(smallest_input, models.min_output_tokens)
     short = [budget for budget in standing.budgets if budget.remaining < smallest_call]
     own_tier = "exhausted" if any(budget.scope in OWN_SCOPES for budget in short) else tier
+    reason = f"{int(session.percent)}% of the session budget is spent."
+    decision = TierDecision(tier, reason, own_tier, standing, rules, smallest_input)
     if standing.paused:
-        return TierDecision("exhausted", "The instructor has paused paid calls.", own_tier)
-    if short and tier != "exhausted":
-        return too_little(short[0], standing.day, own_tier)
-    return TierDecision(tier, f"{int(session.percent)}% of the session budget is spent.", own_tier)
+        return replace(decision, tier="exhausted", reason="The instructor has paused paid calls.")
+    return _exhausted_by(short[0], decision) if short and tier != "exhausted" else decision
 
 
-def too_little(budget: Budget, day: date, own_tier: Tier) -> TierDecision:
+def _exhausted_by(budget: Budget, decision: TierDecision) -> TierDecision:
     reason = f"The {spoken(budget.scope)} budget cannot cover even the smallest call."
     if budget.scope in PERIODS:
-        reason += f" {reset_text(budget.scope, day)}"
-    return TierDecision(
-        "exhausted", reason, "exhausted" if budget.scope in OWN_SCOPES else own_tier
-    )
+        reason += f" {reset_text(budget.scope, decision.standing.day)}"
+    own_tier = "exhausted" if budget.scope in OWN_SCOPES else decision.own_tier
+    return replace(decision, tier="exhausted", reason=reason, own_tier=own_tier)
 
 
 def pretended_for(slider: Nanos, budget: Budget) -> Nanos:
@@ -73,25 +77,23 @@ def pretended_for(slider: Nanos, budget: Budget) -> Nanos:
     return max(0, slider - budget.real)
 
 
-def may_charge(standing: Standing, ruling: TierDecision, worst_case: Nanos) -> bool:
-    """Whether a paid call that is not a model call, and so cannot shrink, may be made."""
-    fits = all(budget.free >= worst_case for budget in standing.budgets)
-    return fits and ruling.tier != "exhausted"
+def fits(decision: TierDecision, worst_case: Nanos) -> bool:
+    """Whether this much may be reserved."""
+    budgets = decision.standing.budgets
+    return decision.tier != "exhausted" and all(each.free >= worst_case for each in budgets)
 
 
 def wanted_models(policy: Policy, tier: Tier, wants_escalation: bool) -> list[str]:
     """Those that a call may use, the best first."""
     if tier == "exhausted":
         return []
-    capable = wants_escalation and policy.tiers[tier].capable_model
-    return [policy.models.capable] * capable + [policy.models.economy]
+    if wants_escalation and policy.tiers[tier].capable_model:
+        return [policy.models.capable, policy.models.economy]
+    return [policy.models.economy]
 
 
 def plan_call(
-    standing: Standing,
-    ruling: TierDecision,
-    policy: Policy,
-    price_of: Callable[[str], Price],
+    decision: TierDecision,
     input_bounds: Sequence[int],
     wants_escalation: bool,
     planner: bool,
@@ -103,13 +105,14 @@ def plan_call(
     stronger model, and last the room for thinking. The `planner` needs no such room.
     `input_bounds` has the most input tokens that each history on offer can take, longest first.
     """
+    standing, policy = decision.standing, decision.rules.policy
     models, windows = policy.models, list(enumerate(input_bounds))
-    wanted = wanted_models(policy, ruling.tier, wants_escalation)
+    wanted = wanted_models(policy, decision.tier, wants_escalation)
     usable = [model for model in wanted if model not in passed_over]
     tightest = min(standing.budgets, key=lambda budget: budget.free)
 
     def fitting(model: str, windows: Sequence[tuple[int, int]], least_cap: int) -> Plan | None:
-        price = price_of(model)
+        price = decision.rules.price(model, standing.day)
         for window, bound in windows:
             cap = price.output_cap(bound, models.max_output_tokens, tightest.free)
             if cap >= least_cap:
@@ -119,9 +122,9 @@ def plan_call(
     for model in usable:
         needed = models.min_output_tokens if planner else models.output_needed(model)
         if plan := fitting(model, windows, needed):
-            return ruling, plan
+            return decision, plan
     if models.economy not in usable:
-        return ruling, None
+        return decision, None
     if plan := fitting(models.economy, windows[-1:], models.min_output_tokens):
-        return ruling, plan
-    return too_little(tightest, standing.day, ruling.own_tier), None
+        return decision, plan
+    return _exhausted_by(tightest, decision), None

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 from jeolai_core.base.errors import BadRequest, Conflict
 from jeolai_core.base.money import decimals_of
-from jeolai_core.base.product import Catalog, Line, Product, Variant
+from jeolai_core.base.product import Line, Product, Variant
 from jeolai_core.base.records import Approval, Cart, CartItem
 from jeolai_core.base.terms import Role
 from jeolai_core.policy.schema import Policy
+from jeolai_core.shop.cart_rows import put_row
 from jeolai_core.shop.configuration import Configuration
 from jeolai_core.shop.promotions import PricedLine, price_lines, total_of
 from jeolai_core.store import Store
@@ -103,26 +104,8 @@ def set_quantity(
             return False
         if line.quantity > before:
             _check_room_for(config, line, lines)
-        _put(store, session, who, CartRow(product.sku, variant.key, line.quantity), before)
+        put_row(store, session, who, CartRow(product.sku, variant.key, line.quantity), before)
         return True
-
-
-def drop_unsold(store: Store, who: str, catalog: Catalog) -> None:
-    """Take what a new catalog lacks out of the open carts. `shown.changes` tells their shoppers."""
-    workshop = store.workshops.current().number
-    for sku, variant in store.carts.variants():
-        product = catalog.get(sku)
-        if product and any(each.key == variant for each in product.variants):
-            continue
-        for session_id, quantity in store.carts.holding(sku, variant).items():
-            if (session := store.sessions[session_id]).workshop == workshop:
-                _put(store, session, who, CartRow(sku, variant, 0), quantity)
-
-
-def _put(store: Store, session: Session, who: str, row: CartRow, before: int) -> None:
-    store.carts.put(session, row)
-    now = row._asdict()
-    store.audit.record(who, "cart.change", now | {"quantity": before}, now, session)
 
 
 def _check_room_for(config: Configuration, line: Line, cart: Sequence[Line]) -> None:

@@ -17,12 +17,12 @@ from jeolai_core.base.records import (
 )
 from jeolai_core.base.storable import storable_text
 from jeolai_core.guard.secrets.masking import mask
-from jeolai_core.policy.approvals import may_decide
-from jeolai_core.services import Services
+from jeolai_core.policy.approvals import Approvals
 from jeolai_core.shop.cards import Card, cards_by_turn
 from jeolai_core.shop.carts import cart_of, has_cart
-from jeolai_core.shop.checkout import review
+from jeolai_core.shop.configuration import Configuration
 from jeolai_core.shop.shown import awaits_yes, changes, last_shown
+from jeolai_core.store import Store
 from jeolai_core.store.sessions import Session
 
 Delivery = Literal["stored", "waiting", "missing"]
@@ -59,11 +59,18 @@ class SessionView:
         return utterances(self.steps)
 
 
-def view(services: Services, by: Caller, session: Session, lines: int) -> SessionView:
-    trace, cart = services.store.trace, cart_of(services.store, services.config, session)
-    approval, shown = review(services, session), last_shown(session)
+def view(
+    store: Store,
+    config: Configuration,
+    approvals: Approvals,
+    by: Caller,
+    session: Session,
+    lines: int,
+) -> SessionView:
+    trace, cart = store.trace, cart_of(store, config, session)
+    approval, shown = approvals.held_checkout(session), last_shown(session)
     next_turn = session.turns + (not session.running)
-    unstored = [step] if (step := services.store.feed.failure(session.id, next_turn)) else []
+    unstored = [step] if (step := store.feed.failure(session.id, next_turn)) else []
     next_turn += bool(unstored and session.running)
     most = lines * STEPS_PER_LINE
     stored = trace.latest(session.id, most + 1)
@@ -74,24 +81,24 @@ def view(services: Services, by: Caller, session: Session, lines: int) -> Sessio
         next_turn=next_turn,
         steps=steps + unstored,
         has_earlier=len(stored) > most or len(steps) < len(ended),
-        cards=cards_by_turn(services.store, services.config, steps),
+        cards=cards_by_turn(store, config, steps),
         cart=cart,
-        has_cart=has_cart(services.config.policy, session.role),
-        cart_changes=changes(services.config, shown, cart),
+        has_cart=has_cart(config.policy, session.role),
+        cart_changes=changes(config, shown, cart),
         shown_total=shown.total,
         needs_confirmation=not approval and awaits_yes(session, cart),
         approval=approval,
-        may_decide=approval is not None and may_decide(services, by, approval),
+        may_decide=approval is not None and approvals.may_decide(by, approval),
     )
 
 
 def deliveries(
-    services: Services, session_id: str, messages: Sequence[str], since_turn: int
+    store: Store, session_id: str, messages: Sequence[str], since_turn: int
 ) -> list[Delivery]:
     # The drafts first: a turn that starts between the two reads is then found in the second.
-    drafts = [(draft.turn, draft.message) for draft in services.store.feed.drafts(session_id)]
-    count = max(0, services.store.sessions[session_id].turns - since_turn + 1) + len(drafts)
-    requests = services.store.trace.latest(session_id, count, ("request",))
+    drafts = [(draft.turn, draft.message) for draft in store.feed.drafts(session_id)]
+    count = max(0, store.sessions[session_id].turns - since_turn + 1) + len(drafts)
+    requests = store.trace.latest(session_id, count, ("request",))
     stored = {step.turn: step.arguments["message"] for step in requests if step.turn >= since_turn}
     known: list[tuple[Delivery, str]] = [("stored", text) for text in stored.values()]
     known += [("waiting", text) for turn, text in drafts if turn not in stored]

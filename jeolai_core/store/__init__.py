@@ -3,6 +3,7 @@
 from jeolai_core.base.clock import Clock
 from jeolai_core.base.events import Topic
 from jeolai_core.base.records import Step
+from jeolai_core.store.approvals import ApprovalRows
 from jeolai_core.store.archives import Archives
 from jeolai_core.store.database import Database
 from jeolai_core.store.expiring import Attempts, Links, Receipts
@@ -12,12 +13,12 @@ from jeolai_core.store.ledger import Ledger
 from jeolai_core.store.logs import Audit, Trace
 from jeolai_core.store.memories import Facts
 from jeolai_core.store.outages import Outages
-from jeolai_core.store.outside import Installs, Outputs, ToolApprovals
+from jeolai_core.store.outputs import Outputs
 from jeolai_core.store.people import People, Workshops
 from jeolai_core.store.recordings import Recordings
 from jeolai_core.store.replicas import Places
 from jeolai_core.store.rule_files import RuleFiles
-from jeolai_core.store.sales import Approvals, Carts, Orders
+from jeolai_core.store.sales import Carts, Orders
 from jeolai_core.store.sessions import History, Session, Sessions
 
 
@@ -40,7 +41,7 @@ class Store:
         self.goods = Goods(db, tenant, clock)
         self.rule_files = RuleFiles(db, tenant, clock)
         self.carts = Carts(db, tenant, clock)
-        self.approvals = Approvals(db, tenant, clock)
+        self.approvals = ApprovalRows(db, tenant, clock)
         self.orders = Orders(db, tenant, clock)
         self.facts = Facts(db, tenant, clock)
         self.attempts = Attempts(db, tenant, clock)
@@ -48,8 +49,6 @@ class Store:
         self.places = Places(db, tenant, clock)
         self.receipts = Receipts(db, tenant, clock)
         self.recordings = Recordings(db, tenant, clock)
-        self.tool_approvals = ToolApprovals(db, tenant, clock)
-        self.installs = Installs(db, tenant, clock)
         self.outputs = Outputs(db, tenant, clock)
 
     def log(self, session: Session, step: Step, topic: Topic = "session") -> Step:

@@ -9,8 +9,7 @@ from typing import NamedTuple
 from jeolai_core.store.database import Database
 
 _PENDING = (
-    "SELECT tenant, session_id, id FROM approvals WHERE status = 'pending' UNION ALL"
-    " SELECT tenant, session_id, id FROM tool_approvals WHERE status = 'pending'"
+    "SELECT tenant, session_id, id FROM approvals WHERE status = 'pending' AND kind != 'install'"
 )
 
 

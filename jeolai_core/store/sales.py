@@ -1,8 +1,8 @@
-"""Carts, approvals and orders."""
+"""Carts and orders."""
 
 from typing import NamedTuple
 
-from jeolai_core.base.records import Approval, Order
+from jeolai_core.base.records import Order
 from jeolai_core.store.repository import Repository, body_of
 from jeolai_core.store.sessions import Session
 
@@ -48,42 +48,6 @@ class Carts(Repository):
     def empty(self, session_id: str) -> None:
         sql = "DELETE FROM cart_lines WHERE tenant = ? AND session_id = ?"
         self.db.write(sql, self.tenant, session_id)
-
-
-class Approvals(Repository):
-    def add(self, approval: Approval) -> None:
-        self.insert(
-            "approvals",
-            id=approval.id,
-            actor=approval.actor_id,
-            session_id=approval.session_id,
-            status=approval.status,
-            at=approval.created_at,
-            body=body_of(approval),
-        )
-
-    def close(self, approval: Approval) -> None:
-        self.update(
-            "approvals", {"id": approval.id}, status=approval.status, body=body_of(approval)
-        )
-
-    def latest(self, session_id: str, approval_id: str | None = None) -> Approval | None:
-        """The session's approval with this id, or without one its most recent."""
-        condition = "session_id = ? AND id = COALESCE(?, id) ORDER BY at DESC LIMIT 1"
-        return next(iter(self._where(condition, session_id, approval_id)), None)
-
-    def find(self, approval_id: str) -> Approval | None:
-        return next(iter(self._where("id = ?", approval_id)), None)
-
-    def pending(self, session_id: str) -> Approval | None:
-        return next(iter(self._where("status = 'pending' AND session_id = ?", session_id)), None)
-
-    def all_pending(self) -> list[Approval]:
-        return sorted(self._where("status = 'pending'"), key=lambda each: each.created_at)
-
-    def _where(self, condition: str, *values: object) -> list[Approval]:
-        rows = self.select(f"SELECT body FROM approvals WHERE tenant = ? AND {condition}", *values)
-        return [Approval.model_validate_json(row["body"]) for row in rows]
 
 
 class Orders(Repository):

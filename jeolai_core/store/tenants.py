@@ -14,8 +14,8 @@ _BUSY = """
     SELECT tenant FROM ledger WHERE cost IS NULL
     UNION SELECT tenant FROM sessions WHERE running = 1
     UNION SELECT tenant FROM places
-    UNION SELECT tenant FROM approvals WHERE status = 'pending'
-    UNION SELECT tenant FROM tool_approvals WHERE status = 'pending' OR running = 1
+    UNION SELECT tenant FROM approvals WHERE status = 'pending' AND kind != 'install'
+    UNION SELECT tenant FROM approvals WHERE running = 1
 """
 
 

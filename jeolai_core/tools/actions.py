@@ -2,11 +2,12 @@
 
 import re
 
-from jeolai_core.base.errors import JeolError, OutcomeUnknown
+from jeolai_core.base.errors import JeolError
 from jeolai_core.base.messages import Action, Json
 from jeolai_core.base.money import price_text
 from jeolai_core.base.records import line_name
 from jeolai_core.shop.checkout import placed_text
+from jeolai_core.tools.decision import Decision
 
 NOT_ORDERED = Action("checkout", "refused", "Nothing was ordered in this turn.")
 AWAITS_CONFIRMATION = Action("checkout", "held", "Nothing is ordered until you confirm.")
@@ -18,28 +19,29 @@ _NOT_DONE = {
 }
 
 
-def action_of(name: str, outcome: Json | JeolError) -> Action:
+def action_of(name: str, decision: Decision) -> Action:
     tool = name if re.fullmatch(r"[\w.-]{1,128}", name) else "unknown"  # a model can say anything
-    if isinstance(outcome, OutcomeUnknown):
-        return Action(tool, "unknown", f"{tool}: {outcome.message}")
-    if isinstance(outcome, JeolError):
+    result = decision.result
+    if isinstance(result, JeolError):
+        if decision.outcome == "unknown":
+            return Action(tool, "unknown", f"{tool}: {result.message}")
         not_done = _NOT_DONE.get(tool, f"The tool {tool} did not run.")
-        return Action(tool, "refused", f"{not_done} {outcome.message}")
-    match tool, outcome.get("status"):
-        case "checkout", "needs_confirmation":
+        return Action(tool, "refused", f"{not_done} {result.message}")
+    match tool, decision.outcome:
+        case _, "asked":
             return AWAITS_CONFIRMATION
-        case "checkout", "pending_approval":
-            total = _total(outcome["approval"]["cart"])
+        case "checkout", "held":
+            total = _total(result["approval"]["cart"])
             return Action(tool, "held", f"Nothing is ordered until {total} is approved.")
-        case "checkout", _:
-            order = outcome["order"]
-            return Action(tool, "done", placed_text(order["id"], _total(order)))
-        case _, "pending_approval":
+        case _, "held":
             return Action(tool, "held", f"The call to {tool} is held for approval.")
+        case "checkout", _:
+            order = result["order"]
+            return Action(tool, "done", placed_text(order["id"], _total(order)))
         case "update_cart", _:
-            return Action(tool, "done", _cart_change(outcome))
+            return Action(tool, "done", _cart_change(result))
         case "remember_fact", _:
-            return Action(tool, "done", f"Remembered: {outcome['remembered']['fact']}")
+            return Action(tool, "done", f"Remembered: {result['remembered']['fact']}")
         case _:
             return Action(tool, "done", f"The tool {tool} ran.")
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from jeolai_core.base.errors import SetupError
 from jeolai_core.base.settings import Settings
-from jeolai_core.tools import BUILT_IN
-from jeolai_core.tools.registry import Tool
+from jeolai_core.tools.builtin import BUILT_IN
+from jeolai_core.tools.tool import Tool
 
 
 def all_tools(settings: Settings, more: Iterable[Tool] = ()) -> dict[str, Tool]:

@@ -11,7 +11,8 @@ from jeolai.ui.markup import receipt_html
 from jeolai_core import CLIENT, INSTRUCTOR, JeolError
 from jeolai_core.base.currencies import CODES
 from jeolai_core.base.money import decimals_of, from_minor, price_text
-from jeolai_core.guard.grounding.check import Evidence, SentenceGate
+from jeolai_core.guard.grounding.evidence import Evidence
+from jeolai_core.guard.grounding.sentences import SentenceGate
 from jeolai_core.shop.cards import Card
 from jeolai_core.shop.importers import read_catalog
 from jeolai_core.shop.starters import starter_prompts

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from jeolai_core import CLIENT
 from jeolai_core.guard.consent import read_consent
-from jeolai_core.guard.grounding.check import SentenceGate
+from jeolai_core.guard.grounding.sentences import SentenceGate
 from jeolai_core.guard.secrets.masking import find_secrets, mask
 from jeolai_core.guard.topic import GuardRules
 from tests.fuzz import subjects

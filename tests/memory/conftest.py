@@ -1,8 +1,8 @@
 import pytest
 
 from jeolai_core import CLIENT, ChatContext
-from jeolai_core.tools import BUILT_IN
-from jeolai_core.tools.memory import remember_fact, search_memory
+from jeolai_core.tools.builtin import BUILT_IN
+from jeolai_core.tools.builtin.memory import remember_fact, search_memory
 from tests.support.scripted import ScriptedModel, calls
 
 TOOLS = ["remember_fact", "search_memory", "store_policies", "search_products"]

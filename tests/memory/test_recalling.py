@@ -3,8 +3,8 @@ import unicodedata
 import pytest
 
 from jeolai_core.memory import facts as notebook
-from jeolai_core.memory import memory_block
 from jeolai_core.memory.ranking import fused
+from jeolai_core.models.memory_block import memory_block
 from jeolai_core.store.memories import Entry
 from tests.support import inside, loaded_embedder
 

@@ -6,11 +6,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from jeolai_core import CLIENT, INSTRUCTOR, Settings
-from jeolai_core.base.clock import Clock
+from jeolai_core import CLIENT, INSTRUCTOR
 from jeolai_core.base.errors import SetupError
-from jeolai_core.memory import check_memory_model
-from tests.support import ROOT, inside
+from tests.support import ROOT
 from tests.support.scripted import calls
 
 pytestmark = pytest.mark.engine("sqlite", "postgres")
@@ -134,9 +132,9 @@ def test_no_budget_means_full_text_and_no_request(remote_shop, server):
     assert server.requests == []
 
 
-def test_a_model_with_no_price_or_no_address_stops_the_start(remote_shop):
-    pricing = inside.config(remote_shop().app).pricing
+def test_a_model_with_no_price_or_no_address_stops_the_start(remote_shop, make_app):
+    remote_shop().app.close()
     with pytest.raises(SetupError, match="unlisted has no price"):
-        check_memory_model(Settings(memory_embedding_model="unlisted"), pricing, Clock())
+        make_app(memory_embedding_model="unlisted")
     with pytest.raises(SetupError, match="OPENAI_BASE_URL"):
-        check_memory_model(Settings(memory_embedding_model="small"), pricing, Clock())
+        make_app(memory_embedding_model="small")

@@ -230,7 +230,7 @@ def test_pretended_spend_counts_against_no_other_budget(shop):
 def test_a_paid_tool_falls_under_the_same_budgets(make_app):
     @tool(read_only=True)
     def lookup(context: ToolContext, _: Arguments) -> dict:
-        with context.purse.charge("lookup", to_nanos(0.2)):
+        with context.budget.charge("lookup", to_nanos(0.2)):
             return {"found": True}
 
     shop = Shop(make_app, {"tools": {"buyer": ["lookup"]}}, tools=[lookup])

@@ -114,7 +114,7 @@ def test_a_paid_tool_falls_under_the_period_budgets(make_app):
     @tool(read_only=True)
     def look_up(context: ToolContext, _: Arguments) -> dict:
         """A tool that costs money."""
-        with context.purse.charge("look_up", 12_000_000):
+        with context.budget.charge("look_up", 12_000_000):
             return {}
 
     policy = {"budgets": {"tenant_daily": CAP}, "tools": {"buyer": ["look_up"]}}

@@ -3,29 +3,37 @@
 Prefer a public method, a route or a command wherever one shows the same.
 """
 
+from jeolai_core.base.clock import utc_day
+
 
 def store(app):
-    return app.services.store
+    return app._store
 
 
 def config(app):
     """The configuration in force: policy, prices, guard and catalog."""
-    return app.services.config
+    return app._configuration()
 
 
 def settings(app):
-    return app.services.settings
+    return app.settings
 
 
 def embedder(app):
-    return app.services.embedder
+    return app.diagnostics._embedder
 
 
 def smallest_call(app):
     """The nano-dollars that a budget must have left for any model call to be made."""
-    return app._agent.meter.smallest_call()
+    rules = config(app)
+    models, day = rules.policy.models, utc_day(app.clock.now())
+    size = app._budgets.smallest_input(rules)
+    return rules.price(models.economy, day).worst_case(size, models.min_output_tokens)
 
 
-def services(app):
-    """For calling a function of the core that takes all of them."""
-    return app.services
+def approvals(app):
+    return app._approvals
+
+
+def gate(app, request):
+    return app._chat.open_gate(request)

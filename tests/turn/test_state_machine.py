@@ -23,7 +23,7 @@ from jeolai_core.base.money import to_nanos
 from jeolai_core.base.records import Cart
 from jeolai_core.models.protocol import Fault, Reply
 from jeolai_core.models.size import request_bytes
-from jeolai_core.tools.confirmation import QUESTION
+from jeolai_core.tools.consent import QUESTION
 from tests.support.postgres import new_database
 from tests.support.scripted import calls, says
 from tests.support.shop import (
@@ -330,7 +330,7 @@ class Workshop(RuleBasedStateMachine):
             approved = [order for order in shop.orders if order.approval_id]
             assert len({order.approval_id for order in approved}) == len(approved)
             for order in approved:
-                approval = shop.store.approvals.latest(shop.session, order.approval_id)
+                approval = shop.store.approvals.find(order.approval_id)
                 assert (approval.status, approval.cart.items) == ("approved", order.items)
                 assert order.created_at < approval.expires_at
 

@@ -10,7 +10,7 @@ from jeolai.ui.cart import approval_html
 from jeolai.ui.room.board import age_html, show_board
 from jeolai.ui.room.page import RoomPage, control
 from jeolai_core.base.errors import Conflict
-from jeolai_core.policy.approvals import NOTE_CHARACTERS
+from jeolai_core.policy.approval_log import NOTE_CHARACTERS
 from jeolai_core.workshop.room.approvals import Waiting
 
 MOST_SHOWN = 100

@@ -5,32 +5,18 @@ import threading
 from collections.abc import Callable, Sequence
 
 from jeolai_core.base.errors import StorageError
-from jeolai_core.services import Services
-from jeolai_core.shop.checkout import review
-from jeolai_core.store.sessions import Session
-from jeolai_core.tools.mcp import approvals
+from jeolai_core.store import Store
 
 log = logging.getLogger(__name__)
 ROUND_S = 5.0
 Chore = Callable[[], object]
 
 
-def expire(services: Services) -> None:
-    """Expiry is also checked at every read. This only makes open pages hear of it."""
-    store = services.store
-    for approval in store.approvals.all_pending():
-        if approval.expires_at <= services.store.clock.now():
-            review(services, store.sessions[approval.session_id])
-    approvals.review_all(services)
+def delete_expired(store: Store) -> None:
     with store.transaction():
-        services.store.outputs.sweep()
+        store.outputs.sweep()
         store.attempts.sweep()
         store.receipts.sweep()
-
-
-def close_outdated(services: Services, session: Session) -> None:
-    review(services, session)
-    approvals.review(services, session)
 
 
 def run_chores(chores: Sequence[Chore]) -> None:

@@ -1,99 +1,83 @@
-"""Facts come from records: hold each sentence of a reply until its figures are checked.
+"""The reply check: a price, stock count or order number reaches the shopper only with a source.
 
-`claims` and `stock_claims` read the figures in a sentence, `evidence` those in the results, and
-`factcheck` compares them, with `mentions` for whose price it is and `arithmetic` for totals.
+`SentenceGate` holds each sentence until `FactCheck.fault` has compared its figures with the
+`Evidence`: what tools gave, and what the shopper said.
 
 The check is on figures alone: it cannot tell that a product, a feature or a plain "in stock" was
-made up. Any figure that the shopper typed may be repeated, and so may one from an
-earlier result that has since changed. The cue words are English, with a few from other languages.
+made up. Any figure that the shopper typed may be repeated, and so may one from an earlier result
+that has since changed. The cue words are English, with a few from other languages.
 """
 
-import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import replace
 
+from jeolai_core.base.messages import Message
+from jeolai_core.base.records import Step
+from jeolai_core.base.storable import storable_text
 from jeolai_core.guard.grounding.evidence import Evidence
-from jeolai_core.guard.grounding.factcheck import FactCheck
-
-__all__ = ["NOTE", "Evidence", "SentenceGate", "Withheld"]
-
-NOTE = "(I left out a detail that the shop's records do not confirm.)"
-
-# An end is known from what came before it, never from what follows, so chunking cannot move it.
-_END = re.compile(r"[\n。！？]|[.!?][\"'”’)*_]{0,3} ")
-_NO_END = re.compile(
-    r"(?:\b(?:rs|no|approx|vs|e\.g|i\.e|incl|excl|est|ca|oz|lbs?|ft|st|mr|mrs|dr|u\.s)|^\W{0,6}\d\d?)\.$",
-    re.IGNORECASE,
-)
-_LOOK_BACK = 16
-_BULLET = re.compile(r"\s*(?:(?:[-*+•]|\d\d?[.)]) )?")
+from jeolai_core.guard.grounding.sentences import SentenceGate, Withheld
+from jeolai_core.store.memories import Entry
+from jeolai_core.store.requests import Turn
 
 
-@dataclass(frozen=True, slots=True)
-class Withheld:
-    sentence: str
-    reason: str
+class Grounding:
+    """Stands between the model's text and the shopper, for one turn."""
 
+    def __init__(self, turn: Turn, currency: str) -> None:
+        self._turn, self._currency = turn, currency
+        self._evidence = Evidence()
+        self._withheld: list[Withheld] = []
+        self._gate: SentenceGate | None = None
+        """For the reply that is streaming in."""
+        self._earlier_text = ""
+        """What the turn had said before that reply."""
 
-class SentenceGate:
-    """Takes a reply in pieces of any size and releases whole sentences or lines, once checked."""
+    def add_sources(self, messages: Sequence[Message], facts: Sequence[Entry] = ()) -> None:
+        """The shopper once said the remembered `facts`, so they count like their messages."""
+        for entry in reversed(facts):
+            self._evidence.add_message(entry.fact)
+        for message in messages:
+            if message.role == "user":
+                self._evidence.add_message(message.text)
+            for result in message.results:
+                self._evidence.add_result(result.content)
 
-    def __init__(self, evidence: Evidence, currency: str) -> None:
-        self.withheld: list[Withheld] = []
-        self._check = FactCheck(evidence, currency)
-        self._released: list[str] = []
-        self._held: list[str] = []
-        self._in_row = False
-        self._just_noted = False
+    def stream(self, piece: str) -> SentenceGate:
+        """Each sentence is shown as soon as it has passed."""
+        self._gate = self._gate or SentenceGate(self._evidence, self._currency)
+        self._show(self._gate.feed(storable_text(piece)))
+        return self._gate
 
-    @property
-    def text(self) -> str:
-        """All that was released."""
-        return "".join(self._released)
+    def check(self, message: Message) -> Message:
+        """Check the rest of a finished reply. Returns it with only the text that passed."""
+        gate = self._gate or self.stream(message.text)
+        self._show(gate.finish())
+        self._withheld += gate.withheld
+        self._gate, self._earlier_text = None, self._turn.draft.text
+        return replace(message, text=gate.text)
 
-    def feed(self, piece: str) -> str:
-        """The text that this piece releases, often none."""
-        released = []
-        for letter in piece:
-            self._held.append(letter)
-            self._in_row = self._in_row or (letter == "|" and len(self._held) <= 4)
-            if letter in " \n。！？" and self._at_end():
-                released.append(self.finish())
-        return "".join(released)
+    def withdraw(self) -> None:
+        """Take back what was shown of a reply that then failed."""
+        self._gate = None
+        self._turn.withdraw(self._earlier_text)
 
-    def finish(self) -> str:
-        """Check and release what is still held. The gate can be fed again afterwards."""
-        sentence = "".join(self._held)
-        self._held, self._in_row = [], False
-        if not sentence.strip():
-            shown = sentence
-        elif reason := self._check.fault(sentence):
-            self.withheld.append(Withheld(sentence.strip(), reason))
-            shown = self._note_for(sentence)
+    def step(self) -> Step:
+        if not (count := len(self._withheld)):
+            note = "Every price, stock count and order number has a source."
+            return Step(
+                type="grounding", label="Grounding check passed", name="passed", policy=note
+            )
+        return Step(
+            type="grounding",
+            label=f"Grounding check withheld {count} {'sentence' if count == 1 else 'sentences'}",
+            name="withheld",
+            result={"withheld": [each.sentence for each in self._withheld]},
+            policy=" ".join(dict.fromkeys(each.reason for each in self._withheld)),
+            control="reply check",
+        )
+
+    def _show(self, text: str) -> None:
+        if self._turn.draft.text == self._earlier_text:
+            self._turn.add_paragraph(text)
         else:
-            shown, self._just_noted = sentence, False
-        self._released.append(shown)
-        return shown
-
-    def _at_end(self) -> bool:
-        if self._held[-1] != " ":
-            return self._held[-1] == "\n" or not self._in_row
-        if len(self._held) < 2 or self._held[-2].isalnum():
-            return False
-        tail = "".join(self._held[-_LOOK_BACK:])
-        if self._in_row or not any(end.end() == len(tail) for end in _END.finditer(tail)):
-            return False
-        return not _NO_END.search(tail[:-1])
-
-    def _note_for(self, sentence: str) -> str:
-        """One note for a run of withheld sentences, keeping a list or a table in shape."""
-        ending = sentence[len(sentence.rstrip()) :]
-        if self._just_noted:
-            return "" if self._ends_line() else ending.strip(" ")
-        self._just_noted = True
-        if sentence.lstrip().startswith("|"):
-            return f"| {NOTE} |{ending}"
-        bullet = _BULLET.match(sentence)
-        return f"{bullet[0] if bullet else ''}{NOTE}{ending}"
-
-    def _ends_line(self) -> bool:
-        return next((part for part in reversed(self._released) if part), "").endswith("\n")
+            self._turn.say(text)

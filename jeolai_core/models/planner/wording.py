@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from jeolai_core.base.messages import Json
-from jeolai_core.guard.grounding.check import Evidence, SentenceGate
+from jeolai_core.guard.grounding.evidence import Evidence
+from jeolai_core.guard.grounding.sentences import SentenceGate
 from jeolai_core.models.planner.desk import Desk
 from jeolai_core.models.planner.notes import Seen
 

@@ -14,7 +14,7 @@ from jeolai_core.policy.pricing import Pricing
 from jeolai_core.policy.schema import Policy, read_policy
 from jeolai_core.policy.sliders import rescale_sliders
 from jeolai_core.policy.thinking import DEFAULT, KNOWN_MODELS, refusal
-from jeolai_core.shop.carts import drop_unsold
+from jeolai_core.shop.cart_rows import drop_unsold
 from jeolai_core.shop.importers import CatalogReading
 from jeolai_core.shop.snapshot import CatalogSnapshot
 from jeolai_core.store import Store

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from jeolai_core.base.errors import JeolError
 from jeolai_core.base.records import Install
 from jeolai_core.base.terms import Role
+from jeolai_core.policy.rules import Rules
 from jeolai_core.policy.schema import Transport
-from jeolai_core.shop.configuration import Configuration
 from jeolai_core.store import Store
 
 NAME_CHARACTERS = 64
@@ -51,31 +51,31 @@ class Server:
         return f"{plain[: NAME_CHARACTERS - 9]}_{hashlib.sha256(tool.encode()).hexdigest()[:8]}"
 
 
-def servers_of(store: Store, config: Configuration) -> list[Server]:
+def servers_of(store: Store, rules: Rules) -> list[Server]:
     """Read afresh each time, so that a new policy or a removal holds from the next call."""
-    policy = config.policy
-    listed = [
+    policy = rules.policy
+    of_policy = [
         Server(
             name,
             Address(
-                rules.url,
-                rules.transport,
-                rules.timeout_seconds or policy.limits.outside_seconds,
-                rules.token_env,
-                wanted=rules.tools,
+                listed.url,
+                listed.transport,
+                listed.timeout_seconds or policy.limits.outside_seconds,
+                listed.token_env,
+                wanted=listed.tools,
             ),
-            rules.tools,
-            rules.read_only,
-            rules.roles,
+            listed.tools,
+            listed.read_only,
+            listed.roles,
         )
-        for name, rules in policy.mcp.servers.items()
+        for name, listed in policy.mcp.servers.items()
     ]
-    return listed + [installed(config, each) for each in store.installs.installed()]
+    return of_policy + [installed(rules, each) for each in store.approvals.installs("installed")]
 
 
-def installed(config: Configuration, install: Install) -> Server:
+def installed(rules: Rules, install: Install) -> Server:
     """Only the policy can call a tool read-only, so every call to this server needs approval."""
-    policy = config.policy
+    policy = rules.policy
     address = Address(
         install.url,
         "sse" if install.url.partition("?")[0].rstrip("/").endswith("/sse") else "http",
@@ -85,10 +85,10 @@ def installed(config: Configuration, install: Install) -> Server:
     return Server(install.name, address, tuple(install.tools), (), tuple(install.roles), install.id)
 
 
-def allowlisted(store: Store, config: Configuration, role: Role) -> dict[str, tuple[Server, str]]:
+def allowlisted(store: Store, rules: Rules, role: Role) -> dict[str, tuple[Server, str]]:
     """Each tool that the role may call, by its name here. The policy's servers come first."""
     found: dict[str, tuple[Server, str]] = {}
-    for server in servers_of(store, config):
+    for server in servers_of(store, rules):
         for tool in server.tools if role in server.roles else ():
             found.setdefault(server.name_of(tool), (server, tool))
     return found

@@ -67,11 +67,7 @@ class Books:
     def read(self, keys: Keys) -> tuple[Standing, TierDecision]:
         own, attendee, room, *periods = (self.budget(scope, keys) for scope in keys)
         standing = Standing(own, attendee, room, self.world.paused, tuple(periods), self.world.day)
-        policy = self.rules.policy
-        smallest = self.price(policy.models.economy).worst_case(
-            self.world.smallest_input, policy.models.min_output_tokens
-        )
-        return standing, read_tier(standing, policy, smallest)
+        return standing, read_tier(standing, self.rules, self.world.smallest_input)
 
     def hold(self, keys: Keys, amount: Nanos) -> None:
         for key in keys.values():

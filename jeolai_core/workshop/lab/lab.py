@@ -9,12 +9,12 @@ from jeolai_core.base.clock import utc_day
 from jeolai_core.base.errors import NotFound
 from jeolai_core.base.records import SessionInfo
 from jeolai_core.policy import sessions
+from jeolai_core.services import Services
 from jeolai_core.shop import reports
 from jeolai_core.shop.configuration.files import on_disk
 from jeolai_core.shop.configuration.home import Home
 from jeolai_core.store.rule_files import RuleFile
 from jeolai_core.store.sessions import Session
-from jeolai_core.tools.agent import Agent
 from jeolai_core.workshop.lab import files
 from jeolai_core.workshop.lab.findings import Replay
 from jeolai_core.workshop.lab.inside import Inside, look_inside
@@ -37,9 +37,9 @@ class Lab:
     Where a session id may be None, that means the whole room, and is for the instructor.
     """
 
-    def __init__(self, agent: Agent, room: Room) -> None:
-        self._agent, self._room = agent, room
-        self._services, self._store = agent.services, agent.services.store
+    def __init__(self, services: Services, room: Room) -> None:
+        self._room = room
+        self._services, self._store = services, services.store
         self._applying = threading.Lock()
 
     def sessions(self, by: Caller) -> list[Choice]:
@@ -57,14 +57,14 @@ class Lab:
 
     def replay(self, by: Caller, session_id: str | None, changes: Changes | None = None) -> Replay:
         chosen, overrides = self._chosen(by, session_id), self._overrides(changes or {})
-        return Tape(self._agent, chosen).replay(overrides)
+        return Tape(self._services, chosen).replay(overrides)
 
     def projection(
         self, by: Caller, session_id: str | None, changes: Changes | None = None
     ) -> list[Projection]:
         """The cost of 1,000 such sessions under today's rules, and without each control."""
         chosen = self._chosen(by, session_id)
-        return project(Tape(self._agent, chosen), self._overrides(self.in_full(changes or {})))
+        return project(Tape(self._services, chosen), self._overrides(self.in_full(changes or {})))
 
     def in_full(self, changes: Changes) -> Changes:
         """Today's rules and prices with the changes in them, so that no recorded rule is left."""

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
 from typing import Any, Literal, Self
 
 from pydantic import ValidationError
@@ -12,13 +11,11 @@ from pydantic_core import from_json
 
 from jeolai_core.base.errors import BadRequest
 from jeolai_core.base.messages import Json
-from jeolai_core.base.money import Nanos
-from jeolai_core.base.spend import Scope
 from jeolai_core.base.terms import TIERS, Tier
 from jeolai_core.base.yaml_file import Model, explain, merged
 from jeolai_core.policy.pricing import Price, Pricing
+from jeolai_core.policy.rules import Rules as LiveRules
 from jeolai_core.policy.schema import Policy
-from jeolai_core.policy.tiers import caps_of
 
 Key = tuple[str, ...]
 REPLAYED = (
@@ -36,14 +33,7 @@ FAULTS_SHOWN = 5
 
 
 @dataclass(frozen=True)
-class Rules:
-    policy: Policy
-    pricing: Pricing
-
-    @cached_property
-    def caps(self) -> dict[Scope, Nanos]:
-        return caps_of(self.policy)
-
+class Rules(LiveRules):
     @property
     def tier_starts(self) -> dict[Tier, float]:
         return {tier: float(self.policy.tiers[tier].from_percent) for tier in TIERS}

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from jeolai_core.base.clock import utc_day
 from jeolai_core.base.records import StepType
+from jeolai_core.services import Services
 from jeolai_core.store.recordings import Reading
 from jeolai_core.store.sessions import Session
-from jeolai_core.tools.agent import Agent
 from jeolai_core.workshop.lab.books import Books, World
 from jeolai_core.workshop.lab.findings import Replay
 from jeolai_core.workshop.lab.overrides import Overrides, Rules, recorded_rules
@@ -20,9 +20,9 @@ FOLLOWED: tuple[StepType, ...] = ("request", "guard", "model", "tool", "charge",
 class Tape:
     """Some sessions' log, read once and replayed as often as wanted."""
 
-    def __init__(self, agent: Agent, sessions: Sequence[Session]) -> None:
-        services, recordings = agent.services, agent.services.store.recordings
-        self._agent, self._sessions = agent, sessions
+    def __init__(self, services: Services, sessions: Sequence[Session]) -> None:
+        recordings = services.store.recordings
+        self._services, self._sessions = services, sessions
         self.today = Rules(services.config.policy, services.config.pricing)
         self._log = recordings.log([session.id for session in sessions], FOLLOWED)
         readings = [entry for _, entry in self._log if isinstance(entry, Reading)]
@@ -34,10 +34,10 @@ class Tape:
 
     def replay(self, overrides: Overrides) -> Replay:
         """The overrides lie over whichever rules were in force at each moment."""
-        agent, sheet, today = self._agent, Sheet(), overrides.over(self.today)
+        services, sheet, today = self._services, Sheet(), overrides.over(self.today)
         changed = {digest: overrides.over(rules) for digest, rules in self._rules.items()}
         judge = Judge(
-            agent.services.config.guard,
+            services.config.guard,
             today.policy.guard,
             overrides.policy.get("guard", {}),
             recorded=[rules.policy.guard for rules in self._rules.values()],
@@ -47,9 +47,12 @@ class Tape:
             recorded = Books(world, self._rules[first.rules])
             what_if = Books(world, changed[first.rules])
         else:
-            world = World(utc_day(agent.services.store.clock.now()), agent.smallest_input())
+            world = World(
+                utc_day(services.store.clock.now()),
+                services.budgets.smallest_input(services.config),
+            )
             recorded, what_if = Books(world, self.today), Books(world, today)
-        planner = agent.model is agent.planner
+        planner = services.offline
         retraces = {
             session.id: Retrace(session, recorded, what_if, sheet, planner or session.simulated)
             for session in self._sessions

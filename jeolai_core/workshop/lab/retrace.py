@@ -9,11 +9,11 @@ from jeolai_core.base.money import Nanos, to_nanos
 from jeolai_core.base.records import Step
 from jeolai_core.base.spend import Plan
 from jeolai_core.base.terms import WEB_SEARCH, Tier
-from jeolai_core.models.calls import call_name
-from jeolai_core.policy.budget import budget_keys
+from jeolai_core.models.call import call_name
 from jeolai_core.policy.pricing import Price
 from jeolai_core.policy.schema import TierRules
-from jeolai_core.policy.tiers import may_charge, plan_call, pretended_for
+from jeolai_core.policy.standing import budget_keys
+from jeolai_core.policy.tiers import fits, plan_call, pretended_for
 from jeolai_core.store.recordings import CallAsked, ChargeAsked, Reading
 from jeolai_core.store.sessions import Session
 from jeolai_core.workshop.lab import estimates
@@ -157,9 +157,7 @@ class Retrace:
         books, side = self._what_if, self._line.what_if
         policy = books.rules.policy
         ruling, plan = plan_call(
-            *books.read(self._keys),
-            policy,
-            books.price,
+            books.read(self._keys)[1],
             bounds,
             wants_escalation,
             self._planner,
@@ -186,10 +184,10 @@ class Retrace:
 
     def _charge(self, asked: ChargeAsked) -> None:
         stopped = self._in_turn and self._line.stopped
-        standing, ruling = self._what_if.read(self._keys)
+        _, ruling = self._what_if.read(self._keys)
         rules = self._what_if.rules.policy.tiers[ruling.tier]
         barred = stopped or (asked.name == WEB_SEARCH and not rules.web_search)
-        allowed = not barred and may_charge(standing, ruling, asked.worst_case)
+        allowed = not barred and fits(ruling, asked.worst_case)
         words = {True: f"{asked.name}: paid", False: f"{asked.name}: refused"}
         if not stopped:
             self._compare("call", words[asked.allowed], words[allowed])

@@ -8,11 +8,7 @@ from jeolai_core.base.errors import JeolError, NotFound
 from jeolai_core.base.records import Approval, Order, Record
 from jeolai_core.base.storable import storable_text
 from jeolai_core.policy import sessions
-from jeolai_core.policy.approvals import checked_note, close
-from jeolai_core.services import Services
-from jeolai_core.shop import checkout
-from jeolai_core.store.sessions import Session
-from jeolai_core.tools.mcp import approvals as calls
+from jeolai_core.policy.approval_log import checked_note
 from jeolai_core.workshop.room.desk import Desk
 
 
@@ -32,7 +28,10 @@ class ApprovalQueue(Desk):
     def approvals(self, by: Caller) -> list[Waiting]:
         """Oldest first."""
         by.must_review()
-        pending, now = self._store.approvals.all_pending(), self._services.store.clock.now()
+        pending, now = (
+            [each for each in self._services.approvals.queue() if isinstance(each, Approval)],
+            self._services.store.clock.now(),
+        )
         names = {session.id: session.nickname for session in self._sessions()} if pending else {}
         return [
             Waiting(**dict(approval), nickname=names[approval.session_id])
@@ -51,10 +50,10 @@ class ApprovalQueue(Desk):
     def _decide(self, by: Caller, approval_id: str, approved: bool, note: str | None) -> Decided:
         try:
             approval = self._store.approvals.find(storable_text(approval_id))
-            if not approval:
+            if not isinstance(approval, Approval):
                 raise NotFound("There is no such approval.")
             session = sessions.decidable(self._services.store, by, approval.session_id)
-            outcome = checkout.decide(self._services, session, by, approved, approval_id, note)
+            outcome = self._services.approvals.decide(by, session, approval_id, approved, note)
         except JeolError as error:
             cause = {"code": error.code, "message": error.message}
             return Decided(approval_id=approval_id, status="failed", error=cause)
@@ -63,12 +62,3 @@ class ApprovalQueue(Desk):
             status="approved" if approved else "denied",
             order=outcome.order,
         )
-
-
-def deny_pending(services: Services, by: Caller, leaving: Iterable[Session], note: str) -> None:
-    """So that nothing is left waiting for those who leave. Call this in a transaction."""
-    for session in leaving:
-        if approval := checkout.review(services, session):
-            close(services, session, approval, "denied", by.who, note)
-        for call in calls.review(services, session):
-            close(services, session, call, "denied", by.who, note)

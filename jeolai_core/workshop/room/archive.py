@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from jeolai_core.policy.budget import Meter
+from jeolai_core.policy.standing import Budgets as Meter
+from jeolai_core.policy.tiers import read_tier
 from jeolai_core.shop import reports
 from jeolai_core.store import Store
 from jeolai_core.store.archives import SessionSnapshot
@@ -15,8 +16,15 @@ def snapshots(store: Store, meter: Meter, workshop: Workshop) -> list[SessionSna
     sessions = store.sessions.of_workshop(workshop.number)
     last_steps = store.archives.last_steps(workshop.number)  # second, so that it has them all
     found = []
-    for session, standing in zip(sessions, meter.standings(sessions), strict=True):
-        shown = room_session(meter, session, replace(standing, paused=bool(workshop.paused)))
+    for session, standing in zip(sessions, meter.tiers(sessions), strict=True):
+        shown = room_session(
+            session,
+            read_tier(
+                replace(standing.standing, paused=bool(workshop.paused)),
+                standing.rules,
+                standing.smallest_input,
+            ),
+        )
         row = shown.as_json() | reports.totals(session, shown).as_json()
         order_ids = [order.id for order in store.orders.of_session(session)]
         found.append(SessionSnapshot(row, last_steps[session.id], order_ids))

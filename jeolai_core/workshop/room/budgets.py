@@ -3,15 +3,18 @@
 from collections.abc import Collection
 
 from jeolai_core.base.access import Caller
+from jeolai_core.base.clock import utc_day
 from jeolai_core.base.errors import BadRequest, Conflict
 from jeolai_core.base.events import CONTROLS, ROOM
 from jeolai_core.base.money import Nanos, from_nanos, spend_text, to_nanos
 from jeolai_core.base.records import BudgetStatus
 from jeolai_core.base.spend import Budget, WorkshopScope
 from jeolai_core.policy import sessions
-from jeolai_core.policy.budget import budget_keys, room_key
+from jeolai_core.policy.rules import caps_of
 from jeolai_core.policy.schema import MAX_DOLLARS
-from jeolai_core.policy.tiers import caps_of, rescaled
+from jeolai_core.policy.sliders import set_slider
+from jeolai_core.policy.standing import budget_keys, budget_of, room_key
+from jeolai_core.policy.tiers import rescaled
 from jeolai_core.store.sessions import Session
 from jeolai_core.workshop.room.desk import Desk
 from jeolai_core.workshop.sign_in import known_person
@@ -44,9 +47,13 @@ class Budgets(Desk):
             store.audit.record(by.who, "room.set_spend", before, after)
             self._services.store.announce(CONTROLS)
             statuses = []
-            for session, standing in zip(moved, self._meter.standings(moved), strict=True):
+            for session, standing in zip(
+                moved, [each.standing for each in self._meter.tiers(moved)], strict=True
+            ):
                 floor = sessions.share_of(standing.session.cap, percent)
-                statuses.append(self._meter.pretend(session, by.who, floor, floor, True))
+                statuses.append(
+                    set_slider(self._store, self._meter, session, by.who, floor, floor, True)
+                )
             return statuses
 
     def slider_percent(self, by: Caller, actor_id: str | None = None) -> float:
@@ -86,9 +93,9 @@ class Budgets(Desk):
             session, key = None, room_key(store.workshops.current().number)
             if scope != "room":
                 session = sessions.writable(self._services.store, by, session_id or "")
-                key = budget_keys(session, self._meter.today())[scope]
+                key = budget_keys(session, utc_day(self._store.clock.now()))[scope]
             balance = store.ledger.balances([key])[key]
-            budget = self._meter.budget(scope, balance)
+            budget = budget_of(self._services.config, scope, balance)
             if not budget.capped:
                 raise Conflict(f"The {scope} budget is off, so there is no cap to change.")
             cap, used = budget.cap + amount, budget.real + budget.held
@@ -114,7 +121,15 @@ class Budgets(Desk):
         """The floor keeps its percentage. Above it, a raise makes room, as it is meant to."""
         floor = rescaled(session.floor, was.cap, cap)
         pretended = min(was.pretended, rescaled(was.pretended, was.cap, cap))
-        self._meter.pretend(session, by.who, was.real + pretended, floor, session.supervised)
+        set_slider(
+            self._store,
+            self._meter,
+            session,
+            by.who,
+            was.real + pretended,
+            floor,
+            session.supervised,
+        )
 
 
 def _amount(dollars: float) -> Nanos:

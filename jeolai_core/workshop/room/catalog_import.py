@@ -9,7 +9,6 @@ from jeolai_core.base.access import Caller
 from jeolai_core.base.errors import BadRequest, Conflict
 from jeolai_core.base.events import ROOM
 from jeolai_core.base.product import Catalog
-from jeolai_core.shop import checkout
 from jeolai_core.shop.configuration.files import CATALOG
 from jeolai_core.shop.configuration.home import Home
 from jeolai_core.shop.configuration.loading import (
@@ -82,5 +81,5 @@ class CatalogImport(Desk):
                 home = Home(services.settings, store)
                 home.mark_applied(CATALOG, digest)
                 home.note_as_read()
-            checkout.review_all(services)
+            services.approvals.queue()
             store.announce(ROOM)

@@ -6,22 +6,20 @@ from jeolai_core.base.access import Caller
 from jeolai_core.base.errors import BadRequest, Conflict
 from jeolai_core.base.events import CONTROLS, ROOM
 from jeolai_core.policy.approvals import self_service
-from jeolai_core.shop import checkout
+from jeolai_core.services import Services
 from jeolai_core.shop.configuration.files import Files, parse
 from jeolai_core.shop.configuration.home import Home
 from jeolai_core.shop.configuration.loading import save_rules
-from jeolai_core.tools.agent import Agent
 from jeolai_core.workshop import sign_in
-from jeolai_core.workshop.room.approvals import deny_pending
 from jeolai_core.workshop.room.archive import archive
 from jeolai_core.workshop.room.desk import Desk
 from jeolai_core.workshop.room.rehearsal import Rehearsal
 
 
 class Controls(Desk):
-    def __init__(self, agent: Agent) -> None:
-        super().__init__(agent)
-        self.rehearsal = Rehearsal(agent)
+    def __init__(self, services: Services) -> None:
+        super().__init__(services)
+        self.rehearsal = Rehearsal(services)
 
     def set_self_service(self, by: Caller, on: bool) -> None:
         by.must_be_instructor()
@@ -47,7 +45,7 @@ class Controls(Desk):
             self._mark(by, actor_id, "removed", removed)
             if removed:
                 own = self._store.sessions.of_actor(actor_id)
-                deny_pending(self._services, by, own, "Removed from the room.")
+                self._services.approvals.deny_all(by, own, "Removed from the room.")
                 self.rehearsal.return_goods(by.who, actor_id)
 
     def restock(self, by: Caller) -> int:
@@ -70,7 +68,7 @@ class Controls(Desk):
         self.rehearsal.clear(by)
         with store.transaction():
             number = self._number_if(ending)
-            deny_pending(self._services, by, self._sessions(), "The workshop has ended.")
+            self._services.approvals.deny_all(by, self._sessions(), "The workshop has ended.")
             before, after = {"workshop": number}, {"workshop": number + 1}
             store.audit.record(by.who, "workshop.archive", before, after)
             archive(store, self._meter, store.workshops.current())
@@ -108,7 +106,7 @@ class Controls(Desk):
             changed = [name for name in new if new[name] != old[name]]
             before, after = ({name: rules[name] for name in changed} for rules in (old, new))
             store.audit.record(by.who, "room.reload", before, after)
-            checkout.review_all(services)
+            services.approvals.queue()
             services.store.announce(ROOM)
 
     def _number_if(self, expected: int | None) -> int:

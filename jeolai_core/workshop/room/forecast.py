@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from jeolai_core.base.access import Caller
+from jeolai_core.base.clock import utc_day
 from jeolai_core.base.errors import BadRequest
 from jeolai_core.base.messages import Usage
 from jeolai_core.base.money import Nanos, to_nanos
@@ -67,12 +68,12 @@ class Forecasts(Desk):
         if not 1 <= attendees <= MOST_ATTENDEES:
             raise BadRequest(f"attendees: give a number from 1 to {MOST_ATTENDEES:,}.")
         habits, policy = habits or Habits(), self._services.config.policy
-        day, pricing = day or self._meter.today(), self._services.config.pricing
+        day, pricing = day or utc_day(self._store.clock.now()), self._services.config.pricing
         models = policy.models.economy, policy.models.capable
         if unpriced := [model for model in models if not pricing.has(model, day)]:
             raise BadRequest(f"day: {unpriced[0]} has no price on {day}.")
         starts = [price.starts for model in models for price in pricing.models[model]]
-        prompt = self._agent.smallest_input() // BYTES_PER_TOKEN
+        prompt = self._meter.smallest_input(self._services.config) // BYTES_PER_TOKEN
         # Each call adds two messages to the history, and only the latest of them are sent.
         kept = policy.limits.history_messages // (2 * habits.calls_per_message)
         inputs = [
@@ -112,7 +113,7 @@ class Forecasts(Desk):
     def _message_cost(self, input_tokens: int, habits: Habits, day: date) -> Nanos:
         def call_cost(model: str) -> Nanos:
             output = habits.output_tokens_per_call + self._thinking_tokens(model, habits)
-            return self._meter.price(model, day).cost(Usage(input_tokens, 0, output))
+            return self._services.config.price(model, day).cost(Usage(input_tokens, 0, output))
 
         models = self._services.config.policy.models
         economy, capable = call_cost(models.economy), call_cost(models.capable)

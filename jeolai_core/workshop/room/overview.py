@@ -7,8 +7,9 @@ from itertools import accumulate
 from jeolai_core.base.access import Caller
 from jeolai_core.base.money import Nanos
 from jeolai_core.base.records import BudgetStatus, Moment
-from jeolai_core.base.spend import Budget, Standing
-from jeolai_core.policy.budget import Meter, room_key
+from jeolai_core.base.spend import Budget
+from jeolai_core.policy.standing import budget_of, room_key, status
+from jeolai_core.policy.tiers import TierDecision
 from jeolai_core.store.people import Person, Workshop
 from jeolai_core.store.sessions import Session
 from jeolai_core.workshop.room.desk import Desk
@@ -75,9 +76,9 @@ class Costs:
     """By model. It is notional, and counts against no real budget."""
 
 
-def room_session(meter: Meter, session: Session, standing: Standing) -> RoomSession:
+def room_session(session: Session, standing: TierDecision) -> RoomSession:
     return RoomSession(
-        **dict(meter.status(session, standing)),
+        **dict(status(session, standing)),
         actor_id=session.actor,
         nickname=session.nickname,
         message_count=session.turns,
@@ -93,8 +94,8 @@ class Overview(Desk):
     def sessions(self, by: Caller) -> list[RoomSession]:
         by.must_be_instructor()
         meter, sessions = self._meter, self._sessions()
-        pairs = zip(sessions, meter.standings(sessions), strict=True)
-        return [room_session(meter, session, standing) for session, standing in pairs]
+        pairs = zip(sessions, meter.tiers(sessions), strict=True)
+        return [room_session(session, standing) for session, standing in pairs]
 
     def glance(self, by: Caller) -> Glance:
         by_actor = defaultdict(list)
@@ -106,7 +107,7 @@ class Overview(Desk):
         return Glance(
             workshop,
             {actor: Attendee(own, actor in instructors) for actor, own in by_actor.items()},
-            self._meter.budget("room", self._store.ledger.balances([key])[key]),
+            budget_of(self._services.config, "room", self._store.ledger.balances([key])[key]),
             self._burn(workshop),
         )
 

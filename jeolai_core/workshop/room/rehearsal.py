@@ -8,7 +8,7 @@ import logging
 import random
 import threading
 import time
-from contextlib import closing, suppress
+from contextlib import nullcontext, suppress
 
 from jeolai_core.app.chat import Asked, Chat
 from jeolai_core.base.access import SYSTEM, Caller
@@ -18,9 +18,9 @@ from jeolai_core.base.terms import Tier
 from jeolai_core.models.prompt import ChatContext
 from jeolai_core.policy import sessions
 from jeolai_core.policy.approvals import self_service
+from jeolai_core.policy.sliders import set_slider
+from jeolai_core.services import Services
 from jeolai_core.store.sessions import Session
-from jeolai_core.tools.agent import Agent
-from jeolai_core.workshop.room.approvals import deny_pending
 from jeolai_core.workshop.room.simulated_attendee import script
 from jeolai_core.workshop.sign_in import admit
 
@@ -32,8 +32,8 @@ OWN_SLIDERS: tuple[Tier, ...] = ("gated", "normal", "downgraded", "normal", "nor
 
 
 class Rehearsal:
-    def __init__(self, agent: Agent) -> None:
-        self._agent, self._services, self._store = agent, agent.services, agent.services.store
+    def __init__(self, services: Services) -> None:
+        self._services, self._store = services, services.store
         self._lock = threading.RLock()
         self._stop = threading.Event()
         self._thread: threading.Thread | None = None
@@ -79,7 +79,7 @@ class Rehearsal:
                 cast = store.people.rehearsing()
                 for person in cast:
                     own = store.sessions.of_actor(person.actor)
-                    deny_pending(self._services, by, own, "The rehearsal is over.")
+                    self._services.approvals.deny_all(by, own, "The rehearsal is over.")
                     store.people.change(person.actor, removed=True)
                 self.return_goods(by.who)
                 if cast:
@@ -101,18 +101,20 @@ class Rehearsal:
             self._thread.join()
 
     def _enter(self, number: int) -> Session:
-        services, meter = self._services, self._agent.meter
+        services, meter = self._services, self._services.budgets
         caller = Caller("attendee", admit(self._store, simulated=True).actor)
-        session = sessions.create(services.store, services.config, meter, caller, None, None)
+        session = sessions.create(services.store, meter, caller, None, None)
         percent = services.config.policy.tiers[OWN_SLIDERS[number % len(OWN_SLIDERS)]].from_percent
         if percent and self_service(services.store, services.config.policy):
-            spend = sessions.share_of(meter.standing(session).session.cap, float(percent))
-            meter.pretend(session, caller.who, spend, session.floor, session.supervised)
+            spend = sessions.share_of(meter.tier(session).standing.session.cap, float(percent))
+            set_slider(
+                self._store, meter, session, caller.who, spend, session.floor, session.supervised
+            )
         return session
 
     def _run(self, cast: list[Session], pace_s: float) -> None:
         try:
-            with closing(Chat(self._agent)) as chat:
+            with nullcontext(self._services.chat) as chat:
                 self._play(chat, cast, pace_s)
         except Exception as error:  # such as the database closing under it
             log.warning("The rehearsal stopped: %s", error)

@@ -2,7 +2,8 @@ import random
 
 import pytest
 
-from jeolai_core.guard.grounding.check import NOTE, Evidence, SentenceGate
+from jeolai_core.guard.grounding.evidence import Evidence
+from jeolai_core.guard.grounding.sentences import NOTE, SentenceGate
 
 
 def product(sku, name, price, description="", **stock):

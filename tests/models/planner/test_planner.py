@@ -12,7 +12,7 @@ from jeolai_core.models.planner.text import plain
 from jeolai_core.models.planner.vocabulary import Vocabulary
 from jeolai_core.models.size import request_bytes
 from jeolai_core.shop.starters import starter_prompts
-from jeolai_core.tools import BUILT_IN
+from jeolai_core.tools.builtin import BUILT_IN
 from tests.support import SHARED, inside, needs_shared
 
 NO_GUARD = "guard: {strictness: 'off'}\nlimits: {messages_per_minute: 10000}\n"

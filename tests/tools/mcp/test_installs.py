@@ -104,8 +104,9 @@ def test_a_host_taken_off_the_list_is_no_longer_contacted(open_shop, peer):
     shop.app.close()
     peer.requests.clear()
     shop = open_shop()
-    with pytest.raises(Forbidden):
+    with pytest.raises(Conflict):
         shop.app.outside.decide_install(INSTRUCTOR, waiting, True)
+    assert shop.app.outside.overview(INSTRUCTOR).requests == []
     assert "server__track" not in shop.offered() and not peer.requests
 
 

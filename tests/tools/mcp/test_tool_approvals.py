@@ -6,7 +6,8 @@ from starlette.testclient import TestClient
 from jeolai.api import create_api
 from jeolai_core import CLIENT, INSTRUCTOR, Caller
 from jeolai_core.base.errors import Conflict, Forbidden, NotFound
-from jeolai_core.tools.mcp import approvals, client
+from jeolai_core.base.records import ToolApproval
+from jeolai_core.tools.mcp import client
 from tests.app.hosting.webhooks.receiver import eventually
 from tests.support import inside
 from tests.support.scripted import FakeClock
@@ -182,12 +183,12 @@ def test_a_result_that_comes_after_its_call_was_taken_for_lost_is_kept(
     open_shop, peer, monkeypatch
 ):
     shop = open_shop(peer)
-    held, services = ask(shop), inside.services(shop.app)
+    held, lifecycle = ask(shop), inside.approvals(shop.app)
 
     def out_of_touch(*_):
         with monkeypatch.context() as patch:
-            patch.setattr(services.heartbeats, "abandoned", set)
-            approvals.recover(services)
+            patch.setattr(lifecycle.heartbeats, "abandoned", set)
+            lifecycle.kinds[ToolApproval].recover(lifecycle.heartbeats)
         return {"content": "sent"}
 
     monkeypatch.setattr(client, "call_tool", out_of_touch)

@@ -31,7 +31,7 @@ ADD = {"action": "add", "product": "M1"}
 @tool
 def look_up(context: ToolContext, _: Arguments) -> dict:
     """A tool that costs money."""
-    with context.purse.charge("look_up", 3_000_000) as charge:
+    with context.budget.charge("look_up", 3_000_000) as charge:
         charge.cost = 1_234_567
     return {}
 

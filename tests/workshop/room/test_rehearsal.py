@@ -38,7 +38,7 @@ def test_a_rehearsal_shops_for_nothing_and_is_cleared_without_a_trace_on_the_she
 
     room.rehearsal.clear(INSTRUCTOR)
     assert room.sessions(INSTRUCTOR) == room.removed(INSTRUCTOR) == []
-    assert inside.store(app).approvals.all_pending() == []
+    assert inside.store(app).approvals.pending() == []
     assert (stock(app), room.costs(INSTRUCTOR).rehearsed) == (full, {})
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from jeolai_core.base.events import Draft
 from jeolai_core.base.money import Nanos, from_nanos
 from jeolai_core.base.records import Step
-from jeolai_core.models.calls import UNMETERED
+from jeolai_core.models.call import UNMETERED
 from jeolai_core.store.sessions import Session
 
 Attributes = dict[str, str | int | float | bool]

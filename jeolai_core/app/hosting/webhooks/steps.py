@@ -15,13 +15,12 @@ from jeolai_core.app.hosting.webhooks.events import Event, message, message_id
 from jeolai_core.base.access import SYSTEM
 from jeolai_core.base.clock import Clock
 from jeolai_core.base.errors import StorageError
-from jeolai_core.base.records import Approval, ToolApproval
+from jeolai_core.base.records import Approval, Install, ToolApproval
 from jeolai_core.base.settings import Settings
 from jeolai_core.store import Store
 from jeolai_core.store.database import Database
 from jeolai_core.store.followups import ApprovalKey
 from jeolai_core.store.sessions import Session
-from jeolai_core.tools.mcp import approvals as calls
 
 log = logging.getLogger(__name__)
 P = ParamSpec("P")
@@ -112,11 +111,11 @@ class Steps:
 
     def _read(self, key: ApprovalKey) -> Approval | ToolApproval | None:
         """Close the approval first if it has expired or gone stale. That needs an open tenant."""
-        store, is_call = self._store(key), key.id.startswith(calls.PREFIX)
+        store = self._store(key)
         if tenant := self.tenants.get(key.tenant):
             tenant.close_outdated(store.sessions[key.session_id])
-        rows = store.tool_approvals if is_call else store.approvals
-        return rows.latest(key.session_id, key.id)
+        held = store.approvals.find(key.id)
+        return None if isinstance(held, Install) else held
 
     def _status(self, approval: Approval | ToolApproval) -> str:
         """Where the tenant is not open, the row is still pending after its expiry."""

@@ -167,7 +167,7 @@ def test_a_charge_counts_in_the_cost(exporting, make_app):
     @tool
     def ask_oracle(context: ToolContext, arguments: Arguments):
         """Costs money."""
-        with context.purse.charge("oracle", 8_000_000):
+        with context.budget.charge("oracle", 8_000_000):
             return {"error": "is only a field of a good result"}
 
     shop = Shop(make_app, {"tools": {"buyer": ["ask_oracle"]}}, tools=[ask_oracle])

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from jeolai_core.base.messages import Message, ToolCall
+from jeolai_core.base.storable import one_line
 from jeolai_core.guard.secrets.masking import mask
-from jeolai_core.memory.block import one_line
 
 MEMORY_TOOLS = ("remember_fact", "search_memory")
 

@@ -1,20 +1,14 @@
 """Recalled facts as the model reads them."""
 
-import unicodedata
 from collections.abc import Sequence
 
+from jeolai_core.base.storable import one_line
 from jeolai_core.store.memories import Entry
 
 BLOCK_ENTRIES = 8
 ENTRY_CHARACTERS = 500
 # With no angle bracket left, in ASCII or in a form that folds to it, no fact can spell a tag.
 _NO_TAGS = str.maketrans("<>＜＞﹤﹥", "‹›‹›‹›")
-
-
-def one_line(text: str) -> str:
-    """NFC, with single spaces and no character that a reader of the list could not see."""
-    visible = filter(str.isprintable, " ".join(text.split()))
-    return unicodedata.normalize("NFC", "".join(visible)).strip()
 
 
 def memory_block(entries: Sequence[Entry]) -> str:

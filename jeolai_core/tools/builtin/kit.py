@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from datetime import date
 from statistics import median
 from typing import Annotated
 
@@ -11,15 +10,16 @@ from pydantic import Field
 from jeolai_core.base.messages import Json
 from jeolai_core.base.money import decimals_of, from_minor, to_minor
 from jeolai_core.base.product import Line, Product, Variant
-from jeolai_core.services import Services
 from jeolai_core.shop.browsing import search
 from jeolai_core.shop.carts import as_cart
+from jeolai_core.shop.configuration import Configuration
 from jeolai_core.shop.kits import best_kit
 from jeolai_core.shop.search import Filters, match_variants
 from jeolai_core.shop.search.filters import AUDIENCE_OF
+from jeolai_core.store import Store
 from jeolai_core.text.words import terms
-from jeolai_core.tools.browse import Amount, filled
-from jeolai_core.tools.registry import Arguments, ToolContext, tool
+from jeolai_core.tools.builtin.browse import Amount, filled
+from jeolai_core.tools.tool import Arguments, ToolContext, tool
 
 SEARCHED = 200
 BEST_FITTING = 20
@@ -46,25 +46,23 @@ class _Choices:
 
 @dataclass(frozen=True, slots=True)
 class _Searches:
-    services: Services
-    decimals: int
-    day: date
-    """Every search gives its prices by these two, even if the shop's change between searches."""
+    store: Store
+    config: Configuration
     sources: dict[str, None] = field(default_factory=dict)
     """What they said of the search service, once each."""
 
     def run(self, need: str, filters: Filters) -> list[Product]:
-        found = search(self.services.store, self.services.config, need, filters, SEARCHED)
+        found = search(self.store, self.config, need, filters, SEARCHED)
         self.sources[found.ranking.source] = None
-        return [product.priced(self.decimals, self.day) for product in found.products]
+        return found.products
 
 
-@tool(read_only=True)
+@tool(read_only=True, served=True)
 def recommend_bundle(context: ToolContext, wanted: Kit) -> Json:
     """One in-stock product for each need, within a total budget. It adds nothing to the cart."""
-    services, currency = context.services, context.services.config.policy.shop.currency
+    currency = context.config.policy.shop.currency
     decimals = decimals_of(currency)
-    searches = _Searches(services, decimals, services.config.today)
+    searches = _Searches(context.store, context.config)
     choices = {need: _choices(searches, need, wanted) for need in wanted.needs}
     context.policy_note = source = " ".join(searches.sources) or None
     met = {need: each for need, each in choices.items() if each.lines}
@@ -72,9 +70,7 @@ def recommend_bundle(context: ToolContext, wanted: Kit) -> Json:
     if not met:
         return {"items": [], "fits": False} | unavailable
     budget = None if wanted.budget is None else to_minor(wanted.budget, decimals)
-    kit = best_kit(
-        [each.lines for each in met.values()], budget, services.config.running_promotions
-    )
+    kit = best_kit([each.lines for each in met.values()], budget, context.config.running_promotions)
     result = as_cart(kit.lines, currency).as_json()
     for item, picked, (need, each) in zip(result["items"], kit.lines, met.items(), strict=True):
         item["need"] = need

@@ -1,20 +1,14 @@
-"""A long result is stored, and the model reads as much of it as it needs."""
+"""A long result is stored, and the model gets its head and an id."""
 
-from typing import Annotated
-
-from pydantic import Field
 from pydantic_core import to_json
 
 from jeolai_core.base.codes import new_code
-from jeolai_core.base.errors import NotFound
 from jeolai_core.base.messages import Json
 from jeolai_core.shop.configuration import Configuration
 from jeolai_core.store import Store
 from jeolai_core.store.sessions import Session
-from jeolai_core.tools.registry import Arguments, Numeric, ToolContext, tool
 
 HEAD_CHARACTERS = 2_000
-PAGE_CHARACTERS = 4_000
 
 
 def as_text(result: Json) -> str:
@@ -46,27 +40,4 @@ def shortened(
         "characters": len(text),
         "next_offset": len(head),
         "message": "read_output gives the rest.",
-    }
-
-
-class Paging(Arguments):
-    id: str
-    offset: Annotated[int, Field(ge=0, le=10**9), Numeric] = 0
-    limit: Annotated[int, Field(ge=1), Numeric] = PAGE_CHARACTERS
-
-
-@tool(read_only=True)
-def read_output(context: ToolContext, wanted: Paging) -> Json:
-    """Page a stored result."""
-    services = context.services
-    limit = min(wanted.limit, services.config.policy.limits.result_characters)
-    page = services.store.outputs.page(context.session_id, wanted.id, wanted.offset, limit)
-    if not page:
-        raise NotFound("This session has no stored result with that id.", code="unknown_output")
-    end = wanted.offset + len(page.text)
-    return {
-        "id": wanted.id,
-        "text": page.text,
-        "characters": page.characters,
-        "next_offset": end if end < page.characters else None,
     }

@@ -2,8 +2,7 @@
 
 from jeolai_core.base.messages import Json
 from jeolai_core.base.terms import Category
-from jeolai_core.memory import Notebook
-from jeolai_core.tools.registry import Arguments, ToolContext, tool
+from jeolai_core.tools.tool import Arguments, ToolContext, tool
 
 
 class Fact(Arguments):
@@ -15,8 +14,8 @@ class Fact(Arguments):
 def remember_fact(context: ToolContext, told: Fact) -> Json:
     """Keep one lasting fact, in the user's own words."""
     context.policy_note = "Only what the user said is kept, and never a secret."
-    entry, replaced = notebook(context).remember(
-        told.fact, told.category, context.said, context.who
+    entry, replaced = context.memory.remember(
+        told.fact, told.category, context.said, context.config.policy.limits
     )
     return {"remembered": entry.as_json(), "superseded": [old.as_json() for old in replaced]}
 
@@ -28,9 +27,5 @@ class Question(Arguments):
 @tool(read_only=True)
 def search_memory(context: ToolContext, wanted: Question) -> Json:
     """Find facts from earlier chats."""
-    entries, context.policy_note = notebook(context).search(wanted.query)
+    entries, context.policy_note = context.memory.search(wanted.query)
     return {"memories": [entry.as_json() for entry in entries]}
-
-
-def notebook(context: ToolContext) -> Notebook:
-    return Notebook(context.services, context.session, context.role, context.purse)

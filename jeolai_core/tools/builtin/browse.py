@@ -11,8 +11,7 @@ from jeolai_core.base.product import Product
 from jeolai_core.shop.browsing import identify, search
 from jeolai_core.shop.promotions import Promotion
 from jeolai_core.shop.search import Filters, Sort, match_variants
-from jeolai_core.tools.memory import notebook
-from jeolai_core.tools.registry import Arguments, Numeric, ToolContext, tool
+from jeolai_core.tools.tool import Arguments, Numeric, ToolContext, tool
 
 DESCRIPTION_CHARACTERS = 200
 MOST_LISTED = 40
@@ -50,14 +49,14 @@ class Search(Arguments):
         )
 
 
-@tool(read_only=True)
+@tool(read_only=True, served=True)
 def search_products(context: ToolContext, wanted: Search) -> Json:
     """Find products, best first. Every filter is a hard constraint."""
     tier = context.read_tier().tier
-    cap = context.services.config.policy.tiers[tier].search_results
+    cap = context.config.policy.tiers[tier].search_results
     found = search(
-        context.services.store,
-        context.services.config,
+        context.store,
+        context.config,
         wanted.query,
         wanted.filters,
         cap + 1,
@@ -79,10 +78,10 @@ class Inventory(Arguments):
     size: str | None = None
 
 
-@tool(read_only=True)
+@tool(read_only=True, served=True)
 def check_inventory(context: ToolContext, wanted: Inventory) -> Json:
     """Stock of one product by size. A null stock is not tracked and can be bought."""
-    product = identify(context.services.store, context.services.config, wanted.product)
+    product = identify(context.store, context.config, wanted.product)
     variants = match_variants(product, wanted.size or None, None)
     return {
         "product": brief(product),
@@ -98,12 +97,10 @@ class Comparison(Arguments):
     products: list[str] = Field(min_length=2, max_length=6, description="SKUs or names")
 
 
-@tool(read_only=True)
+@tool(read_only=True, served=True)
 def compare_products(context: ToolContext, wanted: Comparison) -> Json:
     """Two to six products side by side."""
-    products = [
-        identify(context.services.store, context.services.config, name) for name in wanted.products
-    ]
+    products = [identify(context.store, context.config, name) for name in wanted.products]
     return {"products": [brief(each) | filled(use_cases=list(each.use_cases)) for each in products]}
 
 
@@ -111,23 +108,23 @@ class Offers(Arguments):
     product: str | None = None
 
 
-@tool(read_only=True)
+@tool(read_only=True, served=True)
 def get_promotions(context: ToolContext, wanted: Offers) -> Json:
     """Today's promotions, all or for one product. The cart applies the best by itself."""
-    idle = context.services.config.snapshot.idle_promotions
-    promotions = [each for each in context.services.config.running_promotions if each not in idle]
+    idle = context.config.snapshot.idle_promotions
+    promotions = [each for each in context.config.running_promotions if each not in idle]
     if wanted.product:
-        product = identify(context.services.store, context.services.config, wanted.product)
+        product = identify(context.store, context.config, wanted.product)
         promotions = [promotion for promotion in promotions if promotion.covers(product)]
-    decimals = decimals_of(context.services.config.policy.shop.currency)
+    decimals = decimals_of(context.config.policy.shop.currency)
     return {"promotions": [_terms(promotion, decimals) for promotion in promotions[:MOST_LISTED]]}
 
 
-@tool(read_only=True)
+@tool(read_only=True, served=True)
 def store_policies(context: ToolContext, _: Arguments) -> Json:
     """The shop's terms for returns, shipping and warranty."""
-    own = filled(own_policies=notebook(context).policies())
-    return own | {"policies": context.services.config.shop_terms}
+    own = filled(own_policies=context.memory.policies())
+    return own | {"policies": context.config.shop_terms}
 
 
 def brief(product: Product) -> Json:

@@ -7,7 +7,7 @@ from jeolai_core.base.messages import Json
 from jeolai_core.base.storable import storable_text
 from jeolai_core.models.faults import TooLarge
 from jeolai_core.models.transport import client_options, within
-from jeolai_core.policy.charges import Charge
+from jeolai_core.policy.budget import Charge
 from jeolai_core.tools.mcp.address import OutsideError
 
 CHARACTERS = {"title": 150, "url": 300, "content": 600}

@@ -1,0 +1,188 @@
+"""Builds one tenant's application from the parts that its process shares."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
+
+from jeolai_core.app.chat import Chat, Observer
+from jeolai_core.app.hosting.recovery import recover
+from jeolai_core.app.hosting.tenants.serving import Opened, Tenants
+from jeolai_core.app.hosting.upkeep import Chore, delete_expired
+from jeolai_core.app.idempotency import Idempotency
+from jeolai_core.app.jeolai import JeolAI
+from jeolai_core.app.memories import Memories
+from jeolai_core.app.outside import Outside
+from jeolai_core.app.reviews import Reviews
+from jeolai_core.app.served_tools import ServedTools
+from jeolai_core.app.status import Diagnostics
+from jeolai_core.app.updates import Updates
+from jeolai_core.app.usage import UsageReports
+from jeolai_core.base.clock import Clock
+from jeolai_core.base.records import Approval, Install, ToolApproval
+from jeolai_core.base.settings import Settings
+from jeolai_core.base.terms import WEB_SEARCH
+from jeolai_core.memory import UserMemory
+from jeolai_core.memory.remote import check_memory_model
+from jeolai_core.models import outages
+from jeolai_core.models.client import Providers
+from jeolai_core.models.planner import Planner
+from jeolai_core.models.protocol import Model
+from jeolai_core.models.queue import FairQueue
+from jeolai_core.policy.approvals import Approvals
+from jeolai_core.policy.budget import SessionBudget
+from jeolai_core.policy.standing import Budgets
+from jeolai_core.services import Services
+from jeolai_core.shop.checkout import HeldCheckouts
+from jeolai_core.shop.configuration.opening import read_home, read_stored
+from jeolai_core.shop.configuration.source import ConfigurationSource
+from jeolai_core.store import Store
+from jeolai_core.store.database import Database
+from jeolai_core.store.heartbeats import Heartbeats
+from jeolai_core.store.keys import Keys
+from jeolai_core.store.opening import tenant_store
+from jeolai_core.store.relay import Relay
+from jeolai_core.store.requests import SessionRequest
+from jeolai_core.store.sessions import Session
+from jeolai_core.text.embeddings import LocalEmbedder
+from jeolai_core.tools.builtin import BUILT_IN
+from jeolai_core.tools.consent import CheckoutConsent
+from jeolai_core.tools.direct import DirectCalls
+from jeolai_core.tools.gate import Gate
+from jeolai_core.tools.held_calls import HeldCalls
+from jeolai_core.tools.mcp.installs import HeldInstalls
+from jeolai_core.tools.mcp.tools import McpTools
+from jeolai_core.tools.registry import Registry
+from jeolai_core.tools.tool import Tool
+from jeolai_core.workshop.exercises import Exercises
+from jeolai_core.workshop.lab import Lab
+from jeolai_core.workshop.room import Room
+from jeolai_core.workshop.sign_in import SignIn
+
+
+@dataclass(frozen=True)
+class Process:
+    """What all the tenants that one process serves have in common."""
+
+    settings: Settings
+    clock: Clock
+    db: Database
+    heartbeats: Heartbeats
+    relay: Relay
+    keys: Keys
+    embedder: LocalEmbedder
+    model: Model | None
+    model_queue: FairQueue
+    tools: Mapping[str, Tool]
+    observers: Sequence[Observer]
+    follow_approvals: Callable[[Store, Callable[[Session], object]], None] | None
+    """Starts a tenant's webhooks. It is given the function that closes stale approvals."""
+
+
+def open_tenant(
+    process: Process,
+    tenants: Tenants[JeolAI],
+    name: str,
+    owner: bool,
+    shared_limit: Callable[[], int],
+    resources: ExitStack,
+) -> Opened[JeolAI]:
+    """The application takes over `resources`. Only an `owner` stores the files that changed."""
+    settings, clock, heartbeats = process.settings, process.clock, process.heartbeats
+    store = tenant_store(process.db, name, clock, process.relay.hub(name))
+    if name == settings.tenant:
+        stored = read_home(settings, store, process.tools, clock, owner)
+    else:
+        stored = read_stored(settings, store, process.tools, clock)
+    check_memory_model(settings)
+    source = ConfigurationSource(settings, store, process.embedder, process.tools, stored)
+    resources.callback(source.close)
+    configuration = source.current
+
+    mcp = McpTools(store)
+    registry = Registry(process.tools, () if settings.tavily_api_key else (WEB_SEARCH,), mcp, clock)
+    budgets = Budgets(store, configuration, registry.smallest_input)
+
+    def open_gate(request: SessionRequest) -> Gate:
+        budget = SessionBudget(budgets, request)
+        memory = UserMemory(request, budget, settings, process.embedder)
+        consent = CheckoutConsent(request, configuration, approvals)
+        return Gate(request, configuration, settings, registry, approvals, budget, memory, consent)
+
+    calls = HeldCalls(
+        store, configuration, registry, lambda request, held: open_gate(request).run_approved(held)
+    )
+    approvals = Approvals(
+        store,
+        configuration,
+        heartbeats,
+        kinds={
+            Approval: HeldCheckouts(store, configuration),
+            ToolApproval: calls,
+            Install: HeldInstalls(store, configuration),
+        },
+    )
+    planner = Planner(
+        lambda: configuration().snapshot,
+        lambda: configuration().policy.shop.currency,
+        [name for name, tool in process.tools.items() if tool not in BUILT_IN],
+    )
+    providers = Providers(process.model, planner, process.model_queue, shared_limit)
+    chat = Chat(store, configuration, heartbeats, budgets, providers, open_gate, process.observers)
+    direct = DirectCalls(store, heartbeats, open_gate)
+
+    services = Services(
+        settings,
+        store,
+        heartbeats,
+        process.embedder,
+        source,
+        budgets,
+        approvals,
+        chat,
+        process.model is None,
+    )
+    room = Room(services)
+    app = JeolAI(
+        settings=settings,
+        clock=clock,
+        provider=(process.model or planner).provider,
+        tenants=tenants,
+        sign_in=SignIn(services, process.keys),
+        room=room,
+        lab=Lab(services, room),
+        exercises=Exercises(services),
+        memories=Memories(store),
+        outside=Outside(store, configuration, approvals, mcp),
+        reviews=Reviews(store, approvals),
+        served_tools=ServedTools(store, budgets, registry, direct),
+        usage=UsageReports(store),
+        idempotency=Idempotency(store, heartbeats),
+        updates=Updates(store),
+        diagnostics=Diagnostics(settings, store, configuration, process.embedder),
+        _store=store,
+        _configuration=configuration,
+        _budgets=budgets,
+        _approvals=approvals,
+        _chat=chat,
+        _direct=direct,
+        _resources=(own := ExitStack()),
+    )
+
+    recover(store, heartbeats, calls, settings)
+    if owner:
+        outages.end(store)  # the key may be a new one
+    mcp.refresh(configuration())
+    if process.follow_approvals:
+        process.follow_approvals(store, approvals.pending)
+    chores: list[Chore] = [
+        partial(recover, store, heartbeats, calls, settings),
+        approvals.queue,  # closes what has expired, so that open pages hear of it
+        partial(delete_expired, store),
+        lambda: mcp.refresh(configuration()),
+    ]
+    resources.callback(tenants.forget, name)
+    resources.callback(chat.close)
+    resources.callback(room.close)
+    own.push(resources.pop_all())  # last, so that a failed start releases everything
+    return Opened(app, chores)

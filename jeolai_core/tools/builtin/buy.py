@@ -1,0 +1,174 @@
+"""Tools for the cart, checkout and orders."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from jeolai_core.base.codes import new_code
+from jeolai_core.base.errors import BadRequest
+from jeolai_core.base.messages import Json
+from jeolai_core.base.product import Line, Product, Variant
+from jeolai_core.base.records import Approval, Outcome
+from jeolai_core.shop.browsing import identify
+from jeolai_core.shop.carts import (
+    cart_lines,
+    cart_of,
+    fingerprint,
+    has_cart,
+    quantity_in,
+    set_quantity,
+)
+from jeolai_core.shop.checkout import cart_to_order, place_order
+from jeolai_core.shop.search import match_variants
+from jeolai_core.tools.builtin.browse import filled
+from jeolai_core.tools.decision import Decision
+from jeolai_core.tools.repeats import Write
+from jeolai_core.tools.tool import Arguments, Numeric, ToolContext, tool
+
+RECENT_ORDERS = 5
+
+
+class CartChange(Arguments):
+    action: Literal["add", "remove", "set"]
+    product: str = Field(description="SKU or name")
+    size: str | None = None
+    option: str | None = Field(None, description="Such as a colour")
+    quantity: Annotated[int, Field(ge=1), Numeric] | None = Field(
+        None, description="Leave out to add 1 or remove all"
+    )
+
+
+def _as_write(context: ToolContext, change: CartChange) -> Write:
+    """The same change, whether the product goes by its SKU or its name."""
+    product = identify(context.store, context.config, change.product)
+    lines = frozenset(f"{product.sku}/{variant.key}" for variant in _fitting(product, change))
+    quantity = change.quantity or (1 if change.action == "add" else "all")
+    asked = f"{change.action} {quantity}"
+    return Write(asked, lines, effect=asked if change.action == "set" else change.action)
+
+
+@tool(transactional=True, served=True, as_write=_as_write)
+def update_cart(context: ToolContext, change: CartChange) -> Json:
+    """Change one line of the cart. If the product or size is unclear, nothing changes."""
+    store, config, session = context.store, context.config, context.session
+    if change.action == "set" and not change.quantity:
+        raise BadRequest("quantity: say how many.", code="invalid_arguments")
+    lines = cart_lines(store, config, session)
+    in_cart = list({line.product.sku: line.product for line in lines}.values())
+    product = identify(
+        store, config, change.product, in_cart if change.action == "remove" else None
+    )
+    variant = _variant(product, change, lines)
+    held = quantity_in(lines, product, variant)
+    quantity = {
+        "add": held + (change.quantity or 1),
+        "set": change.quantity or 0,
+        "remove": max(0, held - (change.quantity or held)),
+    }[change.action]
+    if set_quantity(store, config, session, context.request.who, Line(product, variant, quantity)):
+        context.approvals.close_if_stale(session, changed_by="shopper")
+    changed = filled(sku=product.sku, name=product.name, size=variant.size)
+    changed |= filled(option=variant.option) | {"quantity": quantity}
+    return {"changed": changed} | cart_of(store, config, session).as_json()
+
+
+def _fitting(product: Product, change: CartChange) -> list[Variant]:
+    sized = any(variant.size for variant in product.variants)
+    varied = any(variant.option for variant in product.variants)
+    return match_variants(
+        product, (sized and change.size) or None, (varied and change.option) or None
+    )
+
+
+def _variant(product: Product, change: CartChange, lines: list[Line]) -> Variant:
+    """The one variant that is meant. What the cart holds already can settle it."""
+    fitting = _fitting(product, change)
+    held = [variant for variant in fitting if quantity_in(lines, product, variant)]
+    if change.action == "remove" and not held:
+        raise BadRequest("That size or option is not in the cart.", code="not_in_cart")
+    if change.action != "add" and held:
+        fitting = held
+    if len(fitting) == 1:
+        return fitting[0]
+    choices = [variant for variant in fitting or product.variants if variant.has() or held]
+    if not fitting:
+        code, question = "unknown_variant", "It does not come in that size or option."
+    elif len({variant.size for variant in fitting}) > 1:
+        code, question = "size_required", "Which size?"
+    else:
+        code, question = "option_required", "Which option?"
+    raise BadRequest(
+        f"{product.name}: {question}",
+        code=code,
+        product={"sku": product.sku, "name": product.name},
+        sizes=list(dict.fromkeys(variant.size for variant in choices if variant.size)),
+        options=list(dict.fromkeys(variant.option for variant in choices if variant.option)),
+    )
+
+
+@tool(read_only=True, served=True)
+def view_cart(context: ToolContext, _: Arguments) -> Json:
+    """The cart, with its discounts and total."""
+    return cart_of(context.store, context.config, context.session).as_json()
+
+
+def hold_checkout(context: ToolContext) -> Decision:
+    """A session has one held checkout at most, bound to its cart."""
+    approvals, session, tier = context.approvals, context.session, context.read_tier()
+    cart = cart_to_order(context.store, context.config, session)
+    if not (approval := approvals.held_checkout(session)):
+        approval = Approval(
+            id=f"APR-{new_code(10)}",
+            reason=f"In the {tier.tier} tier a checkout needs approval. {tier.reason}",
+            cart=cart,
+            fingerprint=fingerprint(cart),
+            **approvals.terms(session),
+        )
+        approvals.hold(context.request, approval)
+    result = Outcome(status="pending_approval", approval=approval).as_json()
+    return Decision("held", result, "approval", approval.reason)
+
+
+@tool(
+    transactional=True,
+    served=True,
+    needs_consent=True,
+    tier_rule=lambda tier: "hold" if tier.needs_approval else "run",
+    hold=hold_checkout,
+)
+def checkout(context: ToolContext, _: Arguments) -> Json:
+    """Order what is in the cart. Call it only when the shopper asks to check out."""
+    store, config, session, who = (
+        context.store,
+        context.config,
+        context.session,
+        context.request.who,
+    )
+    cart = cart_to_order(store, config, session)
+    if waiting := context.approvals.held_checkout(session):
+        context.approvals.close(session, waiting, "withdrawn", who)
+    order = place_order(store, config, session, who, cart, None)
+    context.policy_note = f"The {context.read_tier().tier} tier checks out directly."
+    return Outcome(status="placed", order=order).as_json()
+
+
+class OrderQuery(Arguments):
+    order_id: str | None = None
+
+
+@tool(read_only=True, served=True)
+def order_status(context: ToolContext, wanted: OrderQuery) -> Json:
+    """One of the shopper's orders or their latest few, and any checkout that awaits approval."""
+    store, config = context.store, context.config
+    if not has_cart(config.policy, context.request.role):
+        context.policy_note = f"A {context.request.role} sees no buyer's orders."
+        return {"orders": [], "message": context.policy_note}
+    orders = store.orders.of_actor(context.actor_id)
+    if wanted.order_id:
+        code = wanted.order_id.upper().lstrip("#").removeprefix("ORD-")
+        orders = [order for order in orders if order.id == f"ORD-{code}"]
+        if not orders:
+            raise BadRequest("The shopper has no order with that number.", code="unknown_order")
+    waiting = context.approvals.held_checkout(context.session)
+    latest = [order.as_json() for order in reversed(orders[-RECENT_ORDERS:])]
+    return {"orders": latest} | filled(approval=waiting and waiting.as_json())

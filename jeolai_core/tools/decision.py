@@ -1,0 +1,23 @@
+"""What came of a tool call."""
+
+from dataclasses import dataclass
+
+from jeolai_core.base.errors import JeolError
+from jeolai_core.base.messages import Json
+from jeolai_core.base.records import CallOutcome, Control
+
+
+@dataclass(frozen=True)
+class Decision:
+    outcome: CallOutcome
+    result: Json | JeolError
+    """A refusal or a failure is a result like any other."""
+    control: Control | None = None
+    """The one that kept the tool from running."""
+    note: str | None = None
+    """Why, for the trace."""
+
+    @property
+    def content(self) -> Json:
+        """As the model reads it."""
+        return self.result.as_json() if isinstance(self.result, JeolError) else self.result

@@ -1,0 +1,220 @@
+"""The gate: the one way by which a tool runs, for a model, a button, a route or an MCP client.
+
+`Gate.decide` has the controls in their order. To add one, add a check there.
+"""
+
+import logging
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, field, replace
+
+from jeolai_core.base.clock import stopwatch
+from jeolai_core.base.errors import BadRequest, Forbidden, JeolError, OutcomeUnknown, StorageError
+from jeolai_core.base.messages import Json, ToolCall, ToolResult, ToolSpec
+from jeolai_core.base.records import CallOutcome, Control, Step, ToolApproval
+from jeolai_core.base.settings import Settings
+from jeolai_core.memory import UserMemory
+from jeolai_core.models.conversation import Conversation
+from jeolai_core.policy.approvals import Approvals
+from jeolai_core.policy.budget import SessionBudget
+from jeolai_core.policy.tiers import TierDecision
+from jeolai_core.shop.configuration import Configuration
+from jeolai_core.store.requests import SessionRequest
+from jeolai_core.tools.actions import action_of
+from jeolai_core.tools.consent import CheckoutConsent
+from jeolai_core.tools.decision import Decision
+from jeolai_core.tools.held_calls import hold_call
+from jeolai_core.tools.long_results import shortened
+from jeolai_core.tools.progress import Progress
+from jeolai_core.tools.registry import Registry
+from jeolai_core.tools.repeats import REPEATED, Writes
+from jeolai_core.tools.tool import Tool, ToolContext
+
+log = logging.getLogger(__name__)
+_CONTROL_OF_ERROR: dict[str, Control] = {
+    "tool_not_allowed": "allowlist",
+    "invalid_arguments": "arguments",
+    "tier_forbids": "tier",
+    "quantity_limit": "quantity limit",
+    "over_budget": "budget",
+}
+_LABEL_ENDINGS: dict[CallOutcome, str] = {
+    "refused": " was refused",
+    "repeated": " was not run again",
+    "unknown": " may have run",
+}
+
+
+@dataclass
+class Gate:
+    """For one request: a chat turn, or one direct call."""
+
+    request: SessionRequest
+    configuration: Callable[[], Configuration]
+    settings: Settings
+    registry: Registry
+    approvals: Approvals
+    budget: SessionBudget
+    memory: UserMemory
+    consent: CheckoutConsent
+    _writes: Writes = field(default_factory=Writes)
+    _said: Sequence[str] = ()
+
+    def run(self, call: ToolCall, progress: Progress | None = None) -> Decision:
+        """Decide on a call, run it if it may, and log it. A refusal is returned, not raised."""
+        store, elapsed_ms = self.request.store, stopwatch()
+        with store.transaction() if self.registry.is_transactional(call.name) else nullcontext():
+            context = self._context()  # prices and the allowlist can change during a turn
+            tool = self.registry.find(context.config, self.request.role, call.name)
+            if progress:
+                progress.starting(tool)
+            decision = _caught(tool, lambda: self.decide(context, tool, call.arguments))
+            result = self._log(context, tool, call, decision, elapsed_ms())
+            store.db.after_commit(lambda: self.consent.results.append(result))
+            if progress:
+                progress.finished(tool, result)
+        return (
+            replace(decision, result=result.content)
+            if isinstance(decision.result, dict)
+            else decision
+        )
+
+    def decide(self, context: ToolContext, tool: Tool | None, arguments: Json | None) -> Decision:
+        # 1. Allowlist
+        if not tool or (self.request.via == "MCP" and not tool.served):
+            context.policy_note = f"Refused: not on the {self.request.role}'s allowlist."
+            raise Forbidden("That tool is not available.", code="tool_not_allowed")
+
+        # 2. Arguments
+        if arguments is None:
+            raise BadRequest("The arguments must be a JSON object.", code="invalid_arguments")
+        arguments = tool.check(context, arguments)
+
+        # 3. Repeat check
+        name, write = tool.spec.name, None if tool.read_only else tool.as_write(context, arguments)
+        if write and self._writes.has(name, write):
+            note = "An identical write runs once in a turn."
+            return Decision("repeated", REPEATED, "repeat check", note)
+
+        # 4. Consent
+        decision = self.consent.check(context.config) if tool.needs_consent else None
+
+        # 5. The tier's rule: refuse, hold for approval, or run
+        if not decision:
+            verdict = tool.tier_rule(context.read_tier().allows) if tool.tier_rule else "run"
+            if verdict == "refuse":
+                raise _off_in_tier(context, tool)
+            if verdict == "hold":
+                decision = tool.hold(context) if tool.hold else hold_call(context, tool, arguments)
+            else:
+                decision = self._execute(context, tool, arguments)
+
+        if write and decision.outcome != "refused":
+            self._writes.add(name, write)
+        return decision
+
+    def run_approved(self, approval: ToolApproval) -> Decision:
+        """The rest of a call that `decide` held, now that a person has approved it."""
+        context = self._context()
+        if not (tool := self.registry.find(context.config, approval.role, approval.tool)):
+            return _refusal(Forbidden("That tool is not available.", code="tool_not_allowed"))
+        return self._execute(context, tool, approval.arguments)
+
+    def offered(self, tier: TierDecision) -> list[ToolSpec]:
+        return self.registry.offered(tier.rules, self.request.role, tier.tier)
+
+    def resume(self, conversation: Conversation) -> None:
+        """Take in what the shopper has said, and what a failed attempt at this turn already did."""
+        self._said = [each.text for each in conversation.messages if each.role == "user"]
+        self.consent.resume([result for _, result in conversation.exchanges])
+        for call, result in conversation.exchanges:
+            if result.action and result.action.status != "refused":
+                context = self._context()
+                tool = self.registry.find(context.config, self.request.role, call.name)
+                with suppress(JeolError):  # the same call would now be refused anyway
+                    if tool and call.arguments is not None:
+                        write = tool.as_write(context, tool.check(context, call.arguments))
+                        self._writes.add(call.name, write)
+
+    def _context(self) -> ToolContext:
+        return ToolContext(
+            self.request,
+            self.configuration(),
+            self.settings,
+            self.approvals,
+            self.budget,
+            self.memory,
+            self._said,
+        )
+
+    def _execute(self, context: ToolContext, tool: Tool, arguments: Json) -> Decision:
+        def run() -> Decision:
+            if tool.transactional:  # if it fails, it has changed nothing
+                with context.store.transaction(), self.consent.own_change(context.config):
+                    result = tool.run(context, arguments)
+            else:
+                result = tool.run(context, arguments)
+            return result if isinstance(result, Decision) else Decision("done", result)
+
+        return _caught(tool, run)
+
+    def _log(
+        self,
+        context: ToolContext,
+        tool: Tool | None,
+        call: ToolCall,
+        decision: Decision,
+        latency_ms: float,
+    ) -> ToolResult:
+        """Write the call's step, and return its result as the model and the shopper get it."""
+        request, content = self.request, decision.content
+        known = tool or self.registry.own.get(call.name)
+        is_write = decision.outcome != "repeated" and not (known and known.read_only)
+        action = action_of(call.name, decision) if is_write else None
+        if (
+            tool
+            and tool.shortened
+            and request.via != "button"
+            and isinstance(decision.result, dict)
+        ):
+            content = shortened(request.store, context.config, request.session, content)
+        label = call.name[:80] + _LABEL_ENDINGS.get(decision.outcome, "")
+        step = Step(
+            type="tool",
+            label=label if request.via == "chat" else f"{label} ({request.via})",
+            name=call.name,
+            arguments=call.arguments,
+            result=content,
+            latency_ms=latency_ms,
+            policy=decision.note or context.policy_note or f"On the {request.role}'s allowlist.",
+            control=decision.control,
+            outcome=decision.outcome,
+            tier=context.tier.tier if context.tier else None,
+        )
+        request.log(step)
+        return ToolResult(call.id, call.name, content, action)
+
+
+def _caught(tool: Tool | None, attempt: Callable[[], Decision]) -> Decision:
+    try:
+        return attempt()
+    except StorageError:
+        raise  # the operator's to mend, and the caller's transaction may be gone
+    except JeolError as error:
+        return _refusal(error)
+    except Exception:
+        log.exception("The tool %s failed", tool and tool.spec.name)
+        if tool and not (tool.read_only or tool.transactional):
+            return _refusal(OutcomeUnknown("The tool stopped on an error.", code="tool_failed"))
+        return _refusal(JeolError("The tool failed.", code="tool_failed"))
+
+
+def _refusal(error: JeolError) -> Decision:
+    outcome: CallOutcome = "unknown" if isinstance(error, OutcomeUnknown) else "refused"
+    return Decision(outcome, error, _CONTROL_OF_ERROR.get(error.code))
+
+
+def _off_in_tier(context: ToolContext, tool: Tool) -> Forbidden:
+    tier, name = context.read_tier(), tool.spec.name.replace("_", " ").capitalize()
+    context.policy_note = f"Refused in the {tier.tier} tier. {tier.reason}"
+    return Forbidden(f"{name} is off in the {tier.tier} tier.", code="tier_forbids")
