@@ -83,7 +83,7 @@ class BareLoop:
         system = system_prompt(
             app.policy,
             ChatContext(),
-            inside.store(app).clock.local(inside.config(app).policy.shop.timezone),
+            app.clock.local(inside.config(app).policy.shop.timezone),
         )
         specs = [tool.spec for tool in BUILT_IN if tool.spec.name in app.policy.tools["buyer"]]
         declared = [
@@ -148,7 +148,7 @@ def main() -> int:
         tempfile.TemporaryDirectory() as home,
         open_app(Settings(home=Path(home), data_dir=Path(home), **server)) as app,
     ):
-        embedder = local_embedder(inside.settings(app).embedding_model)
+        embedder = local_embedder(app.settings.embedding_model)
         embedder.wait(120)
         steps = app.trace(CLIENT, governed(app))
         results = {step.name or "": step.result for step in steps if step.type == "tool"}

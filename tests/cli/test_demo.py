@@ -57,7 +57,7 @@ def test_the_demo_ignores_the_environment_and_leaves_nothing(demo, monkeypatch, 
 
 def test_a_scene_that_does_not_show_its_claim_fails_the_demo(demo, monkeypatch):
     def unguarded(stage):
-        (inside.settings(stage.app).home / "policy.yaml").write_text("guard: {strictness: 'off'}")
+        (stage.app.settings.home / "policy.yaml").write_text("guard: {strictness: 'off'}")
         stage.app.room.reload(INSTRUCTOR)
         shopping.rejection(stage)
 

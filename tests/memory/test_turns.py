@@ -2,7 +2,6 @@
 
 import pytest
 
-from tests.support import inside
 from tests.support.scripted import calls, says
 
 pytestmark = pytest.mark.engine("sqlite", "postgres")
@@ -57,7 +56,7 @@ def test_a_secret_in_a_call_is_stored_nowhere(shop, fact):
     steps = shop.say(f"remember my card {CARD}", call)
     (refusal,) = [step.result for step in steps if step.type == "tool"]
     assert refusal["error"]["code"] == "secret_refused"
-    stored = b"".join(f.read_bytes() for f in inside.settings(shop.app).data_path.glob("*.db*"))
+    stored = b"".join(f.read_bytes() for f in shop.app.settings.data_path.glob("*.db*"))
     assert b"[card number]" in stored
     assert b"4111 1111" not in stored and b"41111111" not in stored
 

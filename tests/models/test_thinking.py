@@ -115,7 +115,7 @@ def test_a_recording_from_before_there_was_room_for_thinking_replays(shopper_on)
         "UPDATE texts SET body = replace(body, '\"thinking_tokens\":0,', '')"
     )
     app.close()
-    (inside.settings(app).home / "policy.yaml").write_text("{}")
+    (app.settings.home / "policy.yaml").write_text("{}")
     shopper.restart()
 
     assert shopper.app.lab.replay(INSTRUCTOR, session).changes == []

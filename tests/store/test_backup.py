@@ -14,7 +14,7 @@ from psycopg.conninfo import conninfo_to_dict
 from jeolai_core import JeolError, Settings
 from jeolai_core.store import backup
 from jeolai_core.store.backup import back_up
-from tests.support import inside, missing
+from tests.support import missing
 from tests.support.postgres import new_database
 from tests.support.scripted import says
 from tests.support.server import JEOLAI, environment
@@ -36,7 +36,7 @@ def file(tmp_path, engine):
 
 @pytest.fixture
 def settings(app):
-    return inside.settings(app)
+    return app.settings
 
 
 @pytest.fixture
@@ -93,7 +93,7 @@ def test_a_backup_under_writes_restores_one_instant(make_app, engine, file):
     shop = Shop(make_app, files={"catalog.csv": catalog})
     with buying(shop) as placed:
         acknowledged = set(placed)
-        back_up(inside.settings(shop.app), file)
+        back_up(shop.app.settings, file)
     assert list(file.parent.iterdir()) == [file]
     assert file.stat().st_mode & 0o777 == 0o600
     shop.add("PEG")

@@ -15,10 +15,6 @@ def config(app):
     return app._configuration()
 
 
-def settings(app):
-    return app.settings
-
-
 def embedder(app):
     return app.diagnostics._embedder
 

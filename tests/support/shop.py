@@ -60,7 +60,7 @@ class Shop:
         if name == "catalog.csv":
             room.import_catalog(INSTRUCTOR, room.preview_catalog(INSTRUCTOR, name, text.encode()))
         else:
-            (inside.settings(self.app).home / name).write_text(text, encoding="utf-8")
+            (self.app.settings.home / name).write_text(text, encoding="utf-8")
             room.reload(INSTRUCTOR)
 
     def attendee(self):

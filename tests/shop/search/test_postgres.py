@@ -145,7 +145,7 @@ def test_what_a_failed_replica_claimed_is_made_by_the_next_attempt(replica, monk
 def test_indexing_and_searching_need_no_tenant_lock(app):
     store, catalog = inside.store(app), Catalog(as_products(["Kettle", "Violin"]))
     with ThreadPoolExecutor(1) as pool, store.transaction():
-        opening = pool.submit(open_finder, inside.settings(app), store, catalog, Music())
+        opening = pool.submit(open_finder, app.settings, store, catalog, Music())
         finder = opening.result(15)
         assert finder.wait_for_vectors(15)
         assert (found(finder, "kettle"), found(finder, "music")) == (["Kettle"], ["Violin"])

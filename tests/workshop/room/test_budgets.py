@@ -56,7 +56,7 @@ def change_cap(request, open_room, tmp_path):
             app.lab.apply(INSTRUCTOR, {"budget_cap": cap})
         elif request.param == "tenant command":
             (path := tmp_path / "other.yaml").write_text(text)
-            admin = Admin(inside.settings(app), inside.store(app).db, inside.store(app).clock)
+            admin = Admin(app.settings, inside.store(app).db, app.clock)
             admin.update(admin.home, {"policy.yaml": path})
         else:
             (tmp_path / "policy.yaml").write_text(text)

@@ -158,11 +158,11 @@ def test_a_stand_in_never_replaces_what_is_stored(start, capsys, files):
     with pytest.raises(Conflict):
         app.room.restore_catalog(INSTRUCTOR)
     app.lab.apply(INSTRUCTOR, {"budget_cap": 1})
-    assert is_own_shop(app) and is_own_shop(start(home=inside.settings(app).home))
+    assert is_own_shop(app) and is_own_shop(start(home=app.settings.home))
 
 
 def test_a_new_clone_in_the_place_of_the_old_one_replaces_nothing(start, tmp_path):
-    home = inside.settings(start(OWN)).home
+    home = start(OWN).settings.home
     start(home=home).close()
     old = home.rename(tmp_path / "old")
     folder_with(tmp_path, DEMO).rename(home)
@@ -198,7 +198,7 @@ def test_a_file_that_was_given_replaces_only_its_own_part(start):
 
 def test_undoing_ones_edits_brings_the_demo_back(start):
     app = start(OWN)
-    home = inside.settings(app).home
+    home = app.settings.home
     for name, text in DEMO.items():
         (home / name).write_text(text, encoding="utf-8")
     app.room.reload(INSTRUCTOR)
