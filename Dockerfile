@@ -21,7 +21,7 @@ ENV PATH=/opt/jeolai/bin:$PATH \
     FASTEMBED_CACHE_PATH=/models
 
 # A failed download fails the build. Otherwise each new container would try it again.
-RUN python -c "import os, sys; from jeolai_core.embeddings import local_embedder; \
+RUN python -c "import os, sys; from jeolai_core.text.embeddings import local_embedder; \
 model = local_embedder(os.environ['JEOLAI_EMBEDDING_MODEL']); \
 sys.exit(0 if model.wait() or model.name == 'off' else model.status)"
 

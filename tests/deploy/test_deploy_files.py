@@ -1,7 +1,10 @@
 """The Dockerfile, the compose file and the Cloud Run service name only what JeolAI has."""
 
 import json
+import os
 import re
+import subprocess
+import sys
 import tomllib
 
 import pytest
@@ -101,6 +104,13 @@ def test_the_build_gets_the_files_of_the_wheel_and_no_others():
     extras = re.search(r'"\.\[(.*)\]"', DOCKERFILE)[1].split(",")
     assert set(extras) <= set(PROJECT["project"]["optional-dependencies"])
     assert f"ARG EMBEDDING_MODEL={DEFAULT_EMBEDDING_MODEL}\n" in DOCKERFILE
+
+
+def test_the_builds_python_command_runs():
+    """With embeddings off, so that it downloads nothing."""
+    program = re.search(r'^RUN python -c "(.*?)"', DOCKERFILE.replace("\\\n", ""), re.MULTILINE)[1]
+    variables = os.environ | {"JEOLAI_EMBEDDING_MODEL": "off"}
+    subprocess.run([sys.executable, "-c", program], env=variables, check=True)
 
 
 def test_only_the_proxy_can_be_reached_from_outside():
