@@ -109,13 +109,13 @@ class Screen:
         if step.type == "tool":
             self._aside("call", f"{step.name} {_cut(step.arguments)}", "cyan")
             self._aside("result", _cut(step.result))
-        elif step.type == "guard" and not step.result["allowed"]:
+        elif step.control == "guard":
             self._aside("guard", f"{step.label}. {step.policy}", "yellow")
         elif step.control == "quota":
             self._aside("provider", f"{step.label} {step.policy}", "yellow")
         elif step.type == "memory":
             self._aside("memory", step.label)
-        elif step.type == "charge" or (step.type, step.name) == ("grounding", "withheld"):
+        elif step.type == "charge" or step.control == "reply check":
             self._aside(step.type, f"{step.label}. {step.policy or ''}", "yellow")
 
     def _aside(self, label: str, text: str, style: str = "dim") -> None:

@@ -3,6 +3,7 @@
 Code's own lines stand outside the bubbles, where no model's words can imitate them.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from html import escape
 
@@ -11,8 +12,7 @@ from jeolai.ui.text import reply_html
 from jeolai.ui.trace_markup import step_id
 from jeolai_core.base.events import Draft
 from jeolai_core.base.messages import Action
-from jeolai_core.base.records import Control, Step, Utterance
-from jeolai_core.policy.interventions import control_of
+from jeolai_core.base.records import Step
 from jeolai_core.shop.reports import SessionView, utterances
 
 
@@ -60,82 +60,86 @@ def _lines(steps: Sequence[Step], draw_reply: Callable[[str, int], str]) -> Iter
             is_error = said.kind == "error"
             text = escape(said.content) if is_error else draw_reply(said.content, step.turn)
             yield f'<div class="said {said.role} {said.kind}">{text}</div>'
-            yield from _actions(said, during)
+            yield from map(_action_line, _without_a_line(said.actions, during))
             yield from _code_lines(during)
             during, in_turn = [], False
-        elif step.type == "order" or control_of(step):
-            if in_turn:
-                during.append(step)
-            else:
-                yield _code_line(step)
+        elif in_turn:
+            during.append(step)
+        else:
+            yield from _code_lines([step])
     yield from _code_lines(during)
 
 
-def _actions(said: Utterance, during: Sequence[Step]) -> Iterator[str]:
-    """Each write of the turn, unless a control's line or the order's tells of it."""
-    for action in said.actions:
-        if not any(_tells(step, action) for step in during):
-            status = action.status
-            yield f'<div class="said action {status}"><b>{status}</b> {escape(action.text)}</div>'
+def _without_a_line(actions: Sequence[Action], during: Sequence[Step]) -> list[Action]:
+    """The turn's writes, except those that a control's line or the order's tells of.
+
+    Actions pair with calls from the end, because a resumed turn lists earlier attempts' first.
+    """
+    calls: dict[tuple[str | None, str | None], list[Step]] = defaultdict(list)
+    for step in during:
+        if step.type == "tool" and step.turn:
+            calls[step.name, "held" if step.outcome == "asked" else step.outcome].append(step)
+    left = []
+    for action in reversed(actions):
+        alike = calls[action.tool, action.status]
+        call = alike.pop() if alike else None
+        is_order = (action.tool, action.status) == ("checkout", "done")
+        if not (call and (call.control or is_order)):
+            left.append(action)
+    return left[::-1]
 
 
-def _tells(step: Step, action: Action) -> bool:
-    tool, status, text = action.tool, action.status, action.text
-    match step.type, step.result:
-        case "order", _:
-            return text == step.label
-        case "tool", {"error": {"message": str(message)}}:
-            return tool == step.name and text.endswith(message)
-        case "tool", {"status": "needs_confirmation" | "pending_approval"}:
-            return tool == step.name and status == "held"
-        case _:
-            return False
+def _action_line(action: Action) -> str:
+    status = action.status
+    return f'<div class="said action {status}"><b>{status}</b> {escape(action.text)}</div>'
 
 
 def _code_lines(steps: Sequence[Step]) -> list[str]:
     """One line for each thing done. Of the tier and the quota, only the last word holds."""
     last: dict[str | None, Step] = {}
     for step in steps:
-        control = control_of(step)
-        last[control if control in ("tier", "quota") else _what_it_did(control, step)] = step
+        if step.type == "policy" and step.control in ("tier", "quota"):
+            last[step.control] = step
+        elif step.control or step.type == "order":
+            last[_what_it_did(step)] = step
     return [_code_line(step) for step in last.values()]
 
 
 def _code_line(step: Step) -> str:
-    if not (control := control_of(step)):
+    if not step.control:
         return f'<div class="said notice order">{escape(step.label)}</div>'
     return (
         f'<a class="said control" href="#{step_id(step)}" title="Open its step in the trace">'
-        f"<b>{control}</b> {escape(_what_it_did(control, step))}</a>"
+        f"<b>{step.control}</b> {escape(_what_it_did(step))}</a>"
     )
 
 
-def _what_it_did(control: Control | None, step: Step) -> str:
-    match control, step.result:
+def _what_it_did(step: Step) -> str:
+    match step.control, step.outcome:
         case "secrets", _:
             return "Masked before the message was stored or sent to a model."
         case "guard", _:
             return "Rejected by the guard · model not called · $0"
-        case "tier", {"tier": "exhausted"}:
+        case "tier", None if step.name == "exhausted":
             return f"exhausted: no paid call. {step.policy}"
-        case "tier", {"tier": tier, "search_results": most}:
-            return f"{tier}: up to {most} results. {step.policy}"
+        case "tier", None:
+            return f"{step.name}: up to {step.result['search_results']} results. {step.policy}"
         case "allowlist", _:
             return f"{str(step.name)[:80]} is not allowed, and did not run."
-        case "consent", {"error": _}:
+        case "consent", "refused":
             return "You did not ask to check out. Nothing was ordered."
         case "consent", _ if not step.turn:
             return "The cart was not the one shown. Nothing was ordered."
         case "consent", _:
             return "Nothing is ordered until you confirm."
-        case "approval", {"status": "pending_approval"}:
+        case "approval", "held":
             held = "Checkout" if step.name == "checkout" else f"The call to {step.name} is"
             return f"{held} held for approval."
-        case "budget", {"history_cut": True}:
+        case "budget", _ if step.type == "reserve":
             return "Older messages were left out, so that the call fits the budget."
         case "step limit", _:
             return f"Stopped. {step.policy}"
-        case _, {"error": {"message": message}}:
-            return f"{step.label}. {message}"
+        case _, "refused":
+            return f"{step.label}. {step.result['error']['message']}"
         case _:
             return step.label

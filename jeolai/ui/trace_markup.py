@@ -10,7 +10,6 @@ from jeolai.ui.text import duration
 from jeolai_core.base.money import spend_text
 from jeolai_core.base.records import Step
 from jeolai_core.base.terms import TIERS
-from jeolai_core.policy.interventions import control_of
 
 STEPS_SHOWN = 40
 DETAIL_CHARACTERS = 2000
@@ -27,12 +26,12 @@ def trace_html(steps: Iterable[Step]) -> str:
 
 def in_sight(steps: Sequence[Step]) -> list[Step]:
     """The last steps, after those earlier ones to which the chat links."""
-    return [*filter(control_of, steps[:-STEPS_SHOWN]), *steps[-STEPS_SHOWN:]]
+    return [*(step for step in steps[:-STEPS_SHOWN] if step.control), *steps[-STEPS_SHOWN:]]
 
 
 def latest_html(steps: Sequence[Step]) -> str:
     note = '<p class="hint">Older steps are left out, unless a control acted.</p>'
-    return note * (len(steps) > STEPS_SHOWN) + trace_html(in_sight(steps))
+    return (note if len(steps) > STEPS_SHOWN else "") + trace_html(in_sight(steps))
 
 
 def path_html(steps: Sequence[Step]) -> str:
@@ -40,10 +39,10 @@ def path_html(steps: Sequence[Step]) -> str:
     by_stage = {stage: [step for step in steps if _stage(step) == stage] for stage in STAGES}
     nodes = []
     for stage, own in by_stage.items():
-        acted = next(filter(control_of, reversed(own)), None)
+        acted = next((step for step in reversed(own) if step.control), None)
         if step := acted or next(reversed(own), None):
-            state = "acted" if acted else "failed" if _broke(step) else "passed"
-            word = escape(_outcome(stage, step, own))
+            state = "acted" if acted else "failed" if _malfunctioned(step) else "passed"
+            word = escape(_summary(stage, step, own))
             nodes.append(f'<a href="#{step_id(step)}" class="{state}"><b>{stage}</b>{word}</a>')
         else:
             nodes.append(f"<span><b>{stage}</b>–</span>")
@@ -64,8 +63,8 @@ def _stage(step: Step) -> str | None:
             return "check" if step.type == "grounding" else None
 
 
-def _outcome(stage: str, step: Step, own: Sequence[Step]) -> str:
-    match control_of(step), stage:
+def _summary(stage: str, step: Step, own: Sequence[Step]) -> str:
+    match step.control, stage:
         case _, "tier":
             return str(step.name)
         case "guard", _:
@@ -74,11 +73,11 @@ def _outcome(stage: str, step: Step, own: Sequence[Step]) -> str:
             return "held"
         case "reply check", _:
             return "withheld"
-        case None, _ if _broke(step):
+        case None, _ if _malfunctioned(step):
             return "failed"
         case None, "model" | "tools":
             calls = sum(each.type in ("model", "tool") for each in own)
-            return f"{calls} call" + "s" * (calls != 1)
+            return "1 call" if calls == 1 else f"{calls} calls"
         case control, _:
             return control or "passed"
 
@@ -106,7 +105,7 @@ def _step(step: Step) -> str:
         for name, value in (("arguments", step.arguments), ("result", step.result))
         if value is not None
     )
-    state = "stopped" if _failed(step) or _is_catch(step) else ""
+    state = "stopped" if _failed(step) or _was_stopped(step) else ""
     return (
         f'<details id="{step_id(step)}" class="step {step.type} {state}"><summary>'
         f'<span class="kind">{step.type}</span><b>{escape(step.label)}</b>'
@@ -115,25 +114,23 @@ def _step(step: Step) -> str:
     )
 
 
-def _is_catch(step: Step) -> bool:
+def _was_stopped(step: Step) -> bool:
     """A tier, or an approval that is waiting or granted, limits a turn without stopping it."""
     ended = ("rejected", "refused", "denied", "stale", "expired")
-    return control_of(step) not in (None, "tier", "approval", "secrets") or step.name in ended
+    return step.control not in (None, "tier", "approval", "secrets") or step.name in ended
 
 
 def _failed(step: Step) -> bool:
-    return step.type == "error" or (isinstance(step.result, dict) and "error" in step.result)
+    if step.type in ("model", "charge"):
+        return bool(step.result and step.result.get("error"))
+    return step.type == "error" or step.outcome in ("refused", "unknown")
 
 
-def _broke(step: Step) -> bool:
+def _malfunctioned(step: Step) -> bool:
     """A tool that turns a call down, as when it asks for a size, has done its work."""
-    match step.type, step.result:
-        case "tool", {"error": {"code": code}}:
-            return bool(code == "tool_failed")
-        case _:
-            return _failed(step)
+    return _failed(step) and (step.type != "tool" or step.result["error"]["code"] == "tool_failed")
 
 
 def _shortened(value: object) -> str:
     text = json.dumps(value, ensure_ascii=False)
-    return text[:DETAIL_CHARACTERS] + " …" * (len(text) > DETAIL_CHARACTERS)
+    return text if len(text) <= DETAIL_CHARACTERS else f"{text[:DETAIL_CHARACTERS]} …"

@@ -83,7 +83,7 @@ def _run(app: JeolAI, conversation: Conversation, actor: str) -> Score:
         passed=not found,
         faults=found,
         wrong_items=wrong_items(conversation.expect, ending),
-        withheld=sum(step.type == "grounding" and step.name == "withheld" for step in steps),
+        withheld=sum(step.control == "reply check" for step in steps),
         cost=totals.cost,
         transcript=transcript,
     )

@@ -18,7 +18,7 @@ def session_key(session_id: str) -> str:
     return f"session/{session_id}"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Balance:
     real: Nanos = 0
     held: Nanos = 0

@@ -10,14 +10,15 @@ from pydantic_core import to_json
 
 from jeolai_core.base.access import Caller
 from jeolai_core.base.records import Step, StepType
+from jeolai_core.base.settings import Settings
 from jeolai_core.base.terms import Tier
 from jeolai_core.base.yaml_file import Section, read_yaml
-from jeolai_core.services import Services
+from jeolai_core.store import Store
 from jeolai_core.store.sessions import Session
 
 FILE_NAME = "exercises.yaml"
 Outcome = Literal["done", "held", "refused", "repeated"]
-"""Of a tool call. A repeated one gave nothing new."""
+"""A tool call's outcome, as the file names it. A repeated one gave nothing new."""
 
 
 def _one_or_many(value: object) -> object:
@@ -82,16 +83,17 @@ class Exercise(Section):
         return matched + self.done_when[matched].matches(step, outcome)
 
 
-class Sheet(Section):
+class ExerciseFile(Section):
     exercises: tuple[Exercise, ...] = Field(max_length=50)
 
 
 @dataclass
-class _Reading:
+class _Progress:
     """How far one session's trace has been read, so that no step is read twice."""
 
     position: int = 0
     matched: dict[int, int] = field(default_factory=dict)
+    """For each exercise, by its number, how many of its patterns are matched."""
     _given: set[int] = field(default_factory=set)
     """Hashes of what this turn's tools have given."""
     _held: set[int] = field(default_factory=set)
@@ -104,7 +106,7 @@ class _Reading:
             self._start_turn(step.arguments["message"], exercises)
         elif step.type == "reply":
             self._unanswered = None
-        outcome = self._outcome(step) if step.type == "tool" else None
+        outcome = self._outcome(step)
         for number, exercise in enumerate(exercises):
             self.matched[number] = exercise.advance(self.matched.get(number, 0), step, outcome)
 
@@ -117,26 +119,33 @@ class _Reading:
                     self.matched[number] = 0
         self._unanswered = message
 
-    def _outcome(self, step: Step) -> Outcome:
-        status = step.result.get("status")
-        if "error" in step.result or status == "needs_confirmation":
-            return "refused"
-        held = status == "pending_approval"
-        if not (held or step.turn):
-            return "done"
-        seen, result = self._held if held else self._given, hash(to_json([step.name, step.result]))
-        if status == "repeated" or result in seen:
-            return "repeated"
-        seen.add(result)
-        return "held" if held else "done"
+    def _outcome(self, step: Step) -> Outcome | None:
+        """The step's own, except that a call which gives what an earlier one gave is repeated."""
+        match step.outcome:
+            case "asked" | "unknown":
+                return "refused"
+            case "held":
+                return "held" if _is_new(step, self._held) else "repeated"
+            case "done" if step.turn:
+                return "done" if _is_new(step, self._given) else "repeated"
+            case outcome:
+                return outcome
+
+
+def _is_new(step: Step, seen: set[int]) -> bool:
+    """Whether the call's result is not among those seen. It is added to them."""
+    result = hash(to_json([step.name, step.result]))
+    is_new = result not in seen
+    seen.add(result)
+    return is_new
 
 
 class Exercises:
-    def __init__(self, services: Services) -> None:
-        self._store = services.store
-        self.all = read_yaml(services.settings.file(FILE_NAME), Sheet).exercises
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self._store = store
+        self.all = read_yaml(settings.file(FILE_NAME), ExerciseFile).exercises
         self._lock = threading.Lock()
-        self._readings: dict[str, _Reading] = {}
+        self._progress: dict[str, _Progress] = {}
 
     def done(self, by: Caller, actor_id: str | None = None) -> list[bool]:
         """For each exercise, whether one of this person's sessions has finished it."""
@@ -153,19 +162,19 @@ class Exercises:
         return [(sessions[0].nickname, self._done(sessions)) for sessions in people.values()]
 
     def _done(self, sessions: Sequence[Session]) -> list[bool]:
-        readings = [self._read(session) for session in sessions]
+        progress = [self._read(session) for session in sessions]
         return [
-            any(reading.matched.get(number) == len(exercise.done_when) for reading in readings)
+            any(each.matched.get(number) == len(exercise.done_when) for each in progress)
             for number, exercise in enumerate(self.all)
         ]
 
-    def _read(self, session: Session) -> _Reading:
+    def _read(self, session: Session) -> _Progress:
         with self._lock:
-            reading = self._readings.setdefault(session.id, _Reading())
-        fresh = self._store.trace.after(session.id, reading.position)
+            progress = self._progress.setdefault(session.id, _Progress())
+        fresh = self._store.trace.after(session.id, progress.position)
         with self._lock:
             for position, step in fresh:
-                if position > reading.position:
-                    reading.position = position
-                    reading.read(step, self.all)
-        return reading
+                if position > progress.position:
+                    progress.position = position
+                    progress.read(step, self.all)
+        return progress

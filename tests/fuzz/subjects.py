@@ -10,7 +10,7 @@ from jeolai_core.base.yaml_file import read_yaml
 from jeolai_core.policy.pricing import Pricing
 from jeolai_core.policy.schema import read_policy
 from jeolai_core.workshop.evaluation import read_conversations
-from jeolai_core.workshop.exercises import Sheet
+from jeolai_core.workshop.exercises import ExerciseFile
 from tests.fuzz.texts import words_of
 from tests.shop.importers.test_hostile_files import SEEDS
 from tests.support import ROOT
@@ -42,7 +42,10 @@ CONVERSATIONS = """conversations:
 YAML_FILES = {
     "policy.yaml": (read_policy, (ROOT / "policy.yaml").read_bytes()),
     "pricing.yaml": (lambda path: read_yaml(path, Pricing), (ROOT / "pricing.yaml").read_bytes()),
-    "exercises.yaml": (lambda path: read_yaml(path, Sheet), (ROOT / "exercises.yaml").read_bytes()),
+    "exercises.yaml": (
+        lambda path: read_yaml(path, ExerciseFile),
+        (ROOT / "exercises.yaml").read_bytes(),
+    ),
     "conversations.yaml": (read_conversations, CONVERSATIONS),
 }
 

@@ -16,6 +16,7 @@ from jeolai_core.base.money import cap_text, to_nanos
 from jeolai_core.base.records import Step, StepType
 from tests.support.scripted import calls, says
 from tests.support.shop import CATALOG, FILES, Shop, adding, refused
+from tests.support.tavily_server import TavilyServer
 
 SEARCH = calls(("search_products", {"brand": "Moor"}))
 
@@ -139,9 +140,9 @@ def test_several_searches_for_one_product_show_no_more_cards_than_the_tier_allow
         ("who won the world cup in 1998?", None, "guard", "guard", "Guard.check"),
         ("show me stoves 4111 1111 1111 1111", None, "secrets", "guard", "find_secrets"),
         ("show me stoves", "invent_price", "reply check", "check", "FactCheck.fault"),
-        ("show me stoves", "forbidden_tool", "allowlist", "tools", "Toolbox.run"),
-        ("show me stoves", "checkout_unasked", "consent", "tools", "checkout"),
-        ("add the Glowworm 600", "checkout_unasked", "consent", "tools", "checkout"),
+        ("show me stoves", "forbidden_tool", "allowlist", "tools", "Gate.decide"),
+        ("show me stoves", "checkout_unasked", "consent", "tools", "CheckoutConsent.check"),
+        ("add the Glowworm 600", "checkout_unasked", "consent", "tools", "CheckoutConsent.check"),
         ("show me stoves", "loop", "step limit", "model", "run_turn"),
     ],
 )
@@ -175,6 +176,24 @@ def test_a_hold_and_its_decision_each_have_one_line(shop):
     assert text(chat(shop)).lower().count("held") == 1
 
 
+def test_of_two_refused_writes_only_the_one_that_no_control_stopped_is_an_action(shop):
+    for order in (1, -1):
+        writes = [adding("MUG", quantity=500), adding("JACKET")][::order]
+        shop.say("add them", calls(*writes), says("I could not."))
+    actions = re.findall(r'class="said action refused">(.*?)</div>', chat(shop))
+    assert ["Which size?" in each for each in actions] == [True, True]
+    assert caught(shop) == ["quantity limit"] * 2
+
+
+def test_a_tool_that_the_tier_refuses_has_a_line_beside_the_tiers_own(make_app):
+    with TavilyServer() as server:
+        shop = Shop(make_app, **server.settings)
+        shop.slide(80)
+        shop.use("web_search", query="mugs")
+    assert caught(shop) == ["tier", "tier"]
+    assert "up to 3 results" in chat(shop) and "Web search is off" in chat(shop)
+
+
 def test_history_that_the_budget_left_out_has_one_line(shop):
     for _ in range(4):
         shop.say("tents " * 600, says("Yes."))
@@ -201,8 +220,7 @@ def test_a_part_of_a_session_starts_with_a_message_and_says_that_there_is_more(p
 
 
 def test_every_kind_of_step_has_a_source():
-    results = {"guard": {"allowed": True}, "reserve": {}}
-    steps = [Step(type=kind, label="", result=results.get(kind)) for kind in get_args(StepType)]
+    steps = [Step(type=kind, label="") for kind in get_args(StepType)]
     assert {name_of(decider(step)) for step in steps} <= set(FUNCTIONS)
     for name, function in FUNCTIONS.items():
         assert f"def {function.__name__}(" in source_of(name)

@@ -19,7 +19,7 @@ from jeolai_core.guard.topic.rules import Strictness
 from jeolai_core.policy.schema import MAX_DOLLARS, Policy
 from jeolai_core.workshop.lab import Replay
 from jeolai_core.workshop.lab.overrides import Key
-from jeolai_core.workshop.lab.tight import tight_budget
+from jeolai_core.workshop.lab.tight_budget import tight_budget
 
 LEAST_DOLLARS = 0.000001
 

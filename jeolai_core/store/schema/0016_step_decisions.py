@@ -101,14 +101,17 @@ def control_of(step: Step) -> str | None:
 def decision_on_call(step: Step) -> tuple[str, str | None]:
     """The outcome, and the control. The result of a shop's own tool may have any shape."""
     match step["result"]:
-        case {"error": {"may_have_run": True}}:
-            return "unknown", None
-        case {"error": {"unasked": True}}:
-            return "refused", "consent"
-        case {"error": {"code": str(code), "message": str()}}:
-            return "refused", CONTROL_BY_ERROR.get(code)
+        case {"error": {"code": str(code), "message": str()} as error}:
+            if error.get("may_have_run"):
+                return "unknown", None
+            return "refused", "consent" if error.get("unasked") else CONTROL_BY_ERROR.get(code)
         case {"status": str(status)} if status in DECISION_BY_STATUS:
             return DECISION_BY_STATUS[status]
+        case {"truncated": True} if step["name"] == "checkout":  # a long cart left only the note
+            if "approv" in step["policy"]:
+                return "held", "approval"
+            if "checks out directly" not in step["policy"]:
+                return "asked", "consent"
     return "done", None
 
 

@@ -1,4 +1,4 @@
-"""Tokens that were never counted, because the call would have been another one."""
+"""Token estimates for calls that a what-if changes, and the assumption behind each."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,22 +20,21 @@ NEW_CALL = (
 NEW_CHARGE = "A paid tool that was refused, and would now run, is taken to cost its reservation."
 OTHER_COURSE = "After a different answer, the conversation is taken to go on as it was recorded."
 NEW_SCORE = "A message that was never scored is judged by today's classifier and catalog."
-NO_READING = "Calls from before recordings were kept stay at their recorded cost."
 
 
 @dataclass(slots=True)
-class Edit:
-    """How one turn would sit in the model's history."""
+class HistoryEdit:
+    """How a what-if changes one turn in the model's history."""
 
     dropped: bool = False
     more_bytes: int = 0
 
 
-def edited_bounds(bounds: Sequence[int], edits: Sequence[Edit]) -> list[int]:
-    """Each history on offer starts one turn later than the one before it, so they pair up."""
+def edited_bounds(bounds: Sequence[int], edits: Sequence[HistoryEdit]) -> list[int]:
+    """The input bounds after those edits. Each bound is of a history that starts one turn later."""
     edited, shift, shorter = [], 0, None
     for back, bound in enumerate(reversed(bounds), 1):
-        edit = edits[-back] if back <= len(edits) else Edit()
+        edit = edits[-back] if back <= len(edits) else HistoryEdit()
         shift += shorter - bound if edit.dropped and shorter else edit.more_bytes
         edited.append(max(1, bound + shift))
         shorter = bound
@@ -43,7 +42,7 @@ def edited_bounds(bounds: Sequence[int], edits: Sequence[Edit]) -> list[int]:
 
 
 def more_result_bytes(result: Json, cap: int) -> int:
-    """When the search had more to show, a higher cap is taken to be filled."""
+    """How much a search result grows under another cap. If it had more, a higher cap is filled."""
     shown = result.get("products", [])  # a very long result is stored and cut instead
     if cap < len(shown):
         return -len(to_json(shown[cap:]))

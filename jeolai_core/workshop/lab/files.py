@@ -11,8 +11,9 @@ from jeolai_core.base.errors import SetupError
 from jeolai_core.base.settings import Settings
 from jeolai_core.base.yaml_edit import edit_yaml
 from jeolai_core.base.yaml_file import Section, decoded
+from jeolai_core.policy.rules import Rules
 from jeolai_core.shop.configuration.loading import read_rules
-from jeolai_core.workshop.lab.overrides import Overrides, Rules, differences
+from jeolai_core.workshop.lab.overrides import Overrides, differences
 
 
 def edited(

@@ -1,4 +1,4 @@
-"""One turn under the lens: where its time went, what was sent, and where the tokens went."""
+"""One turn in detail: where its time went, what was sent, and where the tokens went."""
 
 import re
 from collections.abc import Sequence

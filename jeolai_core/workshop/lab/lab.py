@@ -1,27 +1,29 @@
 """The lab's methods. Each takes its caller first, and only `apply` changes anything."""
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from jeolai_core.base.access import Caller
 from jeolai_core.base.clock import utc_day
 from jeolai_core.base.errors import NotFound
 from jeolai_core.base.records import SessionInfo
+from jeolai_core.base.settings import Settings
 from jeolai_core.policy import sessions
-from jeolai_core.services import Services
+from jeolai_core.policy.rules import Rules
 from jeolai_core.shop import reports
-from jeolai_core.shop.configuration.files import on_disk
+from jeolai_core.shop.configuration import Configuration
+from jeolai_core.shop.configuration.files import Files, on_disk
 from jeolai_core.shop.configuration.home import Home
+from jeolai_core.store import Store
 from jeolai_core.store.rule_files import RuleFile
 from jeolai_core.store.sessions import Session
 from jeolai_core.workshop.lab import files
 from jeolai_core.workshop.lab.findings import Replay
 from jeolai_core.workshop.lab.inside import Inside, look_inside
-from jeolai_core.workshop.lab.overrides import Overrides, Rules
+from jeolai_core.workshop.lab.overrides import Overrides
 from jeolai_core.workshop.lab.projection import Projection, project
-from jeolai_core.workshop.lab.replay import Tape
-from jeolai_core.workshop.room import Room
+from jeolai_core.workshop.lab.replay import Recording
 
 Changes = Mapping[str, Any]
 """Any keys of policy.yaml, and `budget_cap`, `prices` and `sliders`."""
@@ -32,14 +34,20 @@ class Choice(SessionInfo):
 
 
 class Lab:
-    """`app.lab`, built as `Lab(agent, room)`. The room is there to put a new policy in force.
+    """`app.lab`. A session id of None means the whole room, and is for the instructor."""
 
-    Where a session id may be None, that means the whole room, and is for the instructor.
-    """
-
-    def __init__(self, services: Services, room: Room) -> None:
-        self._room = room
-        self._services, self._store = services, services.store
+    def __init__(
+        self,
+        store: Store,
+        settings: Settings,
+        configuration: Callable[[], Configuration],
+        smallest_input: Callable[[Rules], int],
+        offline: bool,
+        reload: Callable[[Caller, Files], None],
+    ) -> None:
+        """`offline` is whether the planner is the provider. `reload` puts edited files in force."""
+        self._store, self._settings, self._configuration = store, settings, configuration
+        self._smallest_input, self._offline, self._reload = smallest_input, offline, reload
         self._applying = threading.Lock()
 
     def sessions(self, by: Caller) -> list[Choice]:
@@ -57,20 +65,20 @@ class Lab:
 
     def replay(self, by: Caller, session_id: str | None, changes: Changes | None = None) -> Replay:
         chosen, overrides = self._chosen(by, session_id), self._overrides(changes or {})
-        return Tape(self._services, chosen).replay(overrides)
+        return self._recording(chosen).replay(overrides)
 
     def projection(
         self, by: Caller, session_id: str | None, changes: Changes | None = None
     ) -> list[Projection]:
         """The cost of 1,000 such sessions under today's rules, and without each control."""
         chosen = self._chosen(by, session_id)
-        return project(Tape(self._services, chosen), self._overrides(self.in_full(changes or {})))
+        return project(self._recording(chosen), self._overrides(self.in_full(changes or {})))
 
     def in_full(self, changes: Changes) -> Changes:
         """Today's rules and prices with the changes in them, so that no recorded rule is left."""
-        services, overrides = self._services, self._overrides(changes)
-        rules = overrides.over(Rules(services.config.policy, services.config.pricing))
-        day, models = utc_day(services.store.clock.now()), rules.policy.models
+        overrides = self._overrides(changes)
+        rules = overrides.over(self._configuration())
+        day, models = utc_day(self._store.clock.now()), rules.policy.models
         prices = {
             model: [rules.price(model, day).model_dump(mode="json", exclude={"starts"})]
             for model in (models.economy, models.capable)
@@ -79,7 +87,7 @@ class Lab:
         return policy | {"prices": prices, "sliders": overrides.sliders}
 
     def inside(self, by: Caller, session_id: str, turn: int) -> Inside:
-        session = sessions.visible(self._services.store, by, session_id)
+        session = sessions.visible(self._store, by, session_id)
         if not 1 <= turn <= session.turns:
             raise NotFound("There is no such turn.", code="unknown_turn")
         recordings = self._store.recordings
@@ -92,7 +100,7 @@ class Lab:
         A replay tries a changed rate on every recorded day. Here it is today's price alone.
         """
         by.must_not_be_reviewer()
-        settings, current = self._services.settings, self._store.rule_files.files()
+        settings, current = self._settings, self._store.rule_files.files()
         origins = {}
         if self._store.tenant == settings.tenant:  # edits that await a reload are not lost
             home = Home(settings, self._store)
@@ -110,22 +118,26 @@ class Lab:
         On SQLite they are written to JEOLAI_HOME too. A replica's home is not its own to write.
         """
         by.must_be_instructor()
-        settings = self._services.settings
+        settings = self._settings
         Home(settings, self._store)  # refuses another tenant before the home is written to
         with self._applying:
             texts = self.files(by, changes)
             edited = {name: RuleFile(name, text.encode()) for name, text in texts.items()}
             with files.written(settings.home, {} if settings.postgres_url else texts):
-                self._room.reload(by, edited)  # audits each section, before and after
+                self._reload(by, edited)  # audits each section, before and after
         return list(texts)
 
     def _chosen(self, by: Caller, session_id: str | None) -> list[Session]:
         if session_id is not None:
-            return [sessions.visible(self._services.store, by, session_id)]
+            return [sessions.visible(self._store, by, session_id)]
         by.must_be_instructor()
         return self._store.sessions.in_room()
 
+    def _recording(self, chosen: list[Session]) -> Recording:
+        config = self._configuration()
+        smallest_input = self._smallest_input(config)
+        return Recording.load(self._store, chosen, config, smallest_input, self._offline)
+
     def _overrides(self, changes: Changes, one_day: bool = False) -> Overrides:
-        services = self._services
-        today = Rules(services.config.policy, services.config.pricing)
-        return Overrides.read(changes, today, utc_day(services.store.clock.now()), one_day)
+        day = utc_day(self._store.clock.now())
+        return Overrides.read(changes, self._configuration(), day, one_day)

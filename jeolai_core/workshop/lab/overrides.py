@@ -11,10 +11,9 @@ from pydantic_core import from_json
 
 from jeolai_core.base.errors import BadRequest
 from jeolai_core.base.messages import Json
-from jeolai_core.base.terms import TIERS, Tier
 from jeolai_core.base.yaml_file import Model, explain, merged
 from jeolai_core.policy.pricing import Price, Pricing
-from jeolai_core.policy.rules import Rules as LiveRules
+from jeolai_core.policy.rules import Rules
 from jeolai_core.policy.schema import Policy
 
 Key = tuple[str, ...]
@@ -32,15 +31,12 @@ REPLAYED = (
 FAULTS_SHOWN = 5
 
 
-@dataclass(frozen=True)
-class Rules(LiveRules):
-    @property
-    def tier_starts(self) -> dict[Tier, float]:
-        return {tier: float(self.policy.tiers[tier].from_percent) for tier in TIERS}
+class WhatIfRules(Rules):
+    """A what-if can name a model that had no price on a recorded day. That is a bad request."""
 
     def price(self, model: str, day: date) -> Price:
         try:
-            return self.pricing.price(model, day)
+            return super().price(model, day)
         except (KeyError, IndexError):
             raise _invalid(f"{model:.80} has no price on {day}; give one under `prices`") from None
 
@@ -79,7 +75,7 @@ class Overrides:
         for model, change in self.prices.items():
             dated = isinstance(change, dict) and model in prices  # a list replaces the dates too
             prices[model] = self._repriced(prices[model], change) if dated else change
-        return Rules(
+        return WhatIfRules(
             _checked(Policy, merged(policy, self.policy), policy | {"budget_cap": None}),
             _checked(Pricing, pricing, None),
         )
@@ -101,17 +97,15 @@ class Overrides:
 def recorded_rules(text: str, today: Rules) -> Rules:
     """Today's rules supply any key or model that was added after the recording."""
     then, now = from_json(text), today.policy.model_dump(mode="json")
-    known = {name: value for name, value in then["policy"].items() if name in now}
-    now["budgets"] = {}  # one that the recording does not name was off
-    now["models"] |= {"thinking": None, "thinking_tokens": 0}  # so was the room for thinking
-    now["guard"]["reject"] = {}  # a group that it does not name was added later
-    known.get("shop", {}).pop("currency", None)  # it changes no replay, and may be no known code
+    now["models"] |= {"thinking": None, "thinking_tokens": 0}  # 0.1.0 kept no room for thinking
+    now["guard"]["reject"] = {}  # a group that the recording does not name was added later
+    del then["policy"]["shop"]["currency"]  # it changes no replay, and 0.1.0 took any code
     for prices in then["pricing"]["models"].values():
         for price in prices:
-            price.setdefault("cache_write_factor", 1)  # not named, so it was not reserved
+            price.setdefault("cache_write_factor", 1)  # 0.1.0 reserved no more for a cache write
     pricing = Pricing.model_validate(then["pricing"])
     return Rules(
-        Policy.model_validate(merged(now, known)),
+        Policy.model_validate(merged(now, then["policy"])),
         pricing.model_copy(update={"models": today.pricing.models | pricing.models}),
     )
 

@@ -11,7 +11,7 @@ from jeolai_core.base.terms import TIERS
 from jeolai_core.base.yaml_file import merged
 from jeolai_core.policy.schema import MAX_DOLLARS, Policy
 from jeolai_core.workshop.lab.overrides import Overrides
-from jeolai_core.workshop.lab.replay import Tape
+from jeolai_core.workshop.lab.replay import Recording
 
 SESSIONS = 1000
 
@@ -23,13 +23,13 @@ class Projection(Record):
     exact: bool
 
 
-def project(tape: Tape, overrides: Overrides) -> list[Projection]:
+def project(recording: Recording, overrides: Overrides) -> list[Projection]:
     projections = []
-    for scenario, changes in _scenarios(overrides.over(tape.today).policy).items():
+    for scenario, changes in _scenarios(overrides.over(recording.config).policy).items():
         # With no budget there is no share for a slider to keep.
         sliders = "dollars" if "budgets" in changes else overrides.sliders
         policy = merged(overrides.policy, changes)
-        replay = tape.replay(replace(overrides, policy=policy, sliders=sliders))
+        replay = recording.replay(replace(overrides, policy=policy, sliders=sliders))
         cost = replay.cost * SESSIONS // max(1, replay.sessions)
         projections.append(Projection(scenario=scenario, cost=cost, exact=replay.cost_exact))
     return projections

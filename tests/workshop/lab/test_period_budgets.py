@@ -1,7 +1,5 @@
 """A what-if over daily and monthly budgets."""
 
-import json
-
 import pytest
 
 from jeolai_core import CLIENT, INSTRUCTOR
@@ -46,14 +44,9 @@ def test_without_budgets_lifts_the_period_budgets_too(make_app):
     assert costs["With every control"] == 0 < costs["Without budgets"]
 
 
-def test_an_older_recording_does_not_fall_under_a_later_budget(make_app):
+def test_a_recording_does_not_fall_under_a_later_budget(make_app):
     shop = Shop(make_app)
     shop.say("hello")
-    db = shop.store.db
-    for row in db.query("SELECT hash, body FROM texts WHERE body LIKE ?", '{"policy"%'):
-        rules = json.loads(row["body"])
-        del rules["policy"]["budgets"]["tenant_daily"], rules["policy"]["quotas"]
-        db.write("UPDATE texts SET body = ? WHERE hash = ?", json.dumps(rules), row["hash"])
     shop.restart({"budgets": {"tenant_daily": 0.001}})
     replay = shop.app.lab.replay(INSTRUCTOR, shop.session)
     assert (replay.changes, replay.cost) == ([], CALL_COST)

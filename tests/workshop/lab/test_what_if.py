@@ -8,7 +8,7 @@ from jeolai_core.base.messages import Usage
 from jeolai_core.guard.topic.scoring import THRESHOLDS
 from jeolai_core.models.protocol import Fault, Reply
 from jeolai_core.workshop.lab import estimates
-from jeolai_core.workshop.lab.tight import tight_budget
+from jeolai_core.workshop.lab.tight_budget import tight_budget
 from tests.support import inside
 from tests.support.scripted import FakeClock, ScriptedModel, calls, says
 from tests.support.tavily_server import TavilyServer
@@ -135,7 +135,8 @@ def test_a_lost_call_is_billed_at_the_new_reservation(record):
     assert replay.cost_exact
 
 
-def test_a_call_that_a_crash_left_open_is_replayed(record, make_app, monkeypatch):
+@pytest.mark.parametrize("later", [[], ["hi again"]], ids=["last", "before another"])
+def test_a_call_that_a_crash_left_open_is_replayed(record, make_app, monkeypatch, later):
     recording = record()
 
     def die(*_):
@@ -145,11 +146,13 @@ def test_a_call_that_a_crash_left_open_is_replayed(record, make_app, monkeypatch
         patch.setattr(type(inside.store(recording.app).ledger), "settle", die)
         with pytest.raises(Exception, match="went wrong"):
             recording.say("hello")
-        recording.app.close()
+    recording.say(*later).app.close()
     app = make_app(ScriptedModel(), clock=recording.clock)
     replay = app.lab.replay(INSTRUCTOR, recording.id)
     assert replay.cost == app.budget(INSTRUCTOR, recording.id).real_spent > CALL
     assert replay.cost_exact
+    shorter = app.lab.replay(INSTRUCTOR, recording.id, {"models": {"max_output_tokens": 1048}})
+    assert (replay.cost - shorter.cost, shorter.cost_exact) == (1000 * 2500, True)
 
 
 def test_a_long_reply_stops_at_a_lower_output_cap(record):

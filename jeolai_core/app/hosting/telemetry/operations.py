@@ -8,6 +8,7 @@ from typing import Any
 from jeolai_core.base.events import Draft
 from jeolai_core.base.money import Nanos, from_nanos
 from jeolai_core.base.records import Step
+from jeolai_core.base.terms import TIERS
 from jeolai_core.models.call import UNMETERED
 from jeolai_core.store.sessions import Session
 
@@ -15,7 +16,7 @@ Attributes = dict[str, str | int | float | bool]
 AGENT = "JeolAI"
 OPERATION = "gen_ai.operation.name"
 PROVIDERS = {"gemini": "gcp.gemini", "vertex": "gcp.vertex_ai", "openai": "openai"}
-WAITING = ("pending_approval", "needs_confirmation")
+WAITING: dict[str | None, str] = {"held": "pending_approval", "asked": "needs_confirmation"}
 
 
 @dataclass
@@ -111,8 +112,8 @@ def _part(step: Step, provider: str, tool_names: Collection[str]) -> Operation |
         case "guard":
             verdict = {"jeolai.guard.allowed": step.result["allowed"], "jeolai.guard.rule": name}
             return Operation("guard", details=verdict)
-        case "policy" if step.result:
-            return Operation("tier", labels={"jeolai.tier": step.result["tier"]})
+        case "policy" if name in TIERS:
+            return Operation("tier", labels={"jeolai.tier": name})
         case "policy":
             return Operation(name)
         case "charge":
@@ -154,11 +155,10 @@ def _chat(step: Step, provider: str) -> Operation:
 def _tool(step: Step, tool_names: Collection[str]) -> Operation:
     """Only a registered tool's name is a label: a model can invent one, and MCP tools vary."""
     asked = str(step.name)
-    # By the label, because an outside tool's good result may have a field named `error`.
-    error = step.result["error"]["code"] if step.label.endswith(" was refused") else None
+    error = step.result["error"]["code"] if step.outcome == "refused" else None
     if asked in tool_names:
         name = label = asked
-    elif error == "tool_not_allowed":
+    elif step.control == "allowlist":
         name = label = "unknown"
     else:
         name, label = asked, "outside"
@@ -174,8 +174,8 @@ def _tool(step: Step, tool_names: Collection[str]) -> Operation:
     )
     if error:
         tool.labels["error.type"] = error
-    elif step.result.get("status") in WAITING:
-        tool.details["jeolai.tool.status"] = step.result["status"]
+    elif step.outcome in WAITING:
+        tool.details["jeolai.tool.status"] = WAITING[step.outcome]
     return tool
 
 

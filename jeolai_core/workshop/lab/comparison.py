@@ -1,10 +1,10 @@
-"""Where a replay writes as it goes."""
+"""A replay's findings while it runs. Each turn has a recorded side and a what-if side."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 
+from jeolai_core.base.messages import Json
 from jeolai_core.base.money import Nanos
-from jeolai_core.base.records import Step
 from jeolai_core.base.terms import Tier
 from jeolai_core.workshop.lab.findings import Change, Decision, ReplayedTurn, TurnSide
 
@@ -22,11 +22,12 @@ class Side:
 
 
 @dataclass(slots=True)
-class Line:
-    """One turn, on both sides."""
-
+class ComparedTurn:
     session_id: str
-    request: Step
+    number: int = 0
+    timestamp: float = 0
+    request: Json = field(default_factory=dict)
+    """The arguments of the turn's first step."""
     recorded: Side = field(default_factory=Side)
     what_if: Side = field(default_factory=Side)
     decisions_exact: bool = True
@@ -39,9 +40,9 @@ class Line:
         return ReplayedTurn(
             **vars(what_if),
             session_id=self.session_id,
-            turn=self.request.turn,
-            message=self.request.arguments["message"],
-            timestamp=self.request.timestamp,
+            turn=self.number,
+            message=self.request["message"],
+            timestamp=self.timestamp,
             recorded=TurnSide.model_validate(self.recorded, from_attributes=True),
             decisions_exact=self.decisions_exact,
             cost_exact=self.cost_exact,
@@ -49,10 +50,11 @@ class Line:
 
 
 @dataclass
-class Sheet:
-    lines: list[Line] = field(default_factory=list)
+class Comparison:
+    turns: list[ComparedTurn] = field(default_factory=list)
     changes: dict[Hashable, Change] = field(default_factory=dict)
-    estimates: dict[str, None] = field(default_factory=dict)
+    assumptions: dict[str, None] = field(default_factory=dict)
+    """Each once, in the order in which they were first made."""
     cost_exact: bool = True
 
     def compare(
@@ -69,3 +71,6 @@ class Sheet:
                 what_if=now,
                 exact=exact,
             )
+
+    def assume(self, *assumptions: str) -> None:
+        self.assumptions.update(dict.fromkeys(assumptions))

@@ -11,7 +11,7 @@ from jeolai_core.guard.topic.rules import GuardRules
 from jeolai_core.guard.topic.scoring import THRESHOLDS
 
 
-class Judge:
+class GuardReplay:
     """A recorded score is used again. That is quick, and right for the classifier of that time."""
 
     def __init__(
@@ -27,7 +27,7 @@ class Judge:
 
     def allows(self, step: Step, text: str, previous: str | None, role: Role) -> tuple[bool, bool]:
         """Whether the message passes, and whether that is exact."""
-        allowed, score = step.result["allowed"], step.result["score"]
+        allowed, score = step.control is None, step.result["score"]
         was_off = step.name == "off"
         if not self._new_strictness and (was_off or not self._new_phrases):
             return allowed, True
