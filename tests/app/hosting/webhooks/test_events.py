@@ -26,6 +26,7 @@ from jeolai_core.workshop import sign_in
 from tests.app.hosting.tenants.mall import hold
 from tests.app.hosting.webhooks import manual
 from tests.app.hosting.webhooks.receiver import HANG, KEY, PATH, SECRET, eventually
+from tests.support.manual import example
 from tests.support.mcp_peer import Peer
 from tests.support.shop import Shop
 
@@ -92,12 +93,12 @@ def test_a_hold_is_announced_signed_with_its_exact_lines(make_app, hook, receive
 
 
 def test_the_manual_shows_a_real_event_and_how_to_verify_it(make_app, hook, receiver, monkeypatch):
-    policy = yaml.safe_load(manual.blocks("yaml")[0])
+    policy = yaml.safe_load(example("approvals.md", "yaml"))
     shop = Shop(make_app, policy, public_url="https://shop.example.com", **hook)
     approval = shop.hold()
     _, headers, body, _ = receiver.accepted("requested")
     event = manual.verified(SECRET, headers, body)
-    shown = manual.blocks("json")[0].replace("SESSION", shop.session)
+    shown = example("approvals.md", "json").replace("SESSION", shop.session)
     assert is_part(json.loads(shown.replace("APPROVAL", approval.id)), event)
     with pytest.raises(ValueError, match="Wrong signature"):
         manual.verified(SECRET, headers, body.replace(b"80.0", b"8.0"))
