@@ -120,12 +120,21 @@ def room(attendees: int) -> Iterator[Actions]:
         me, session = [hold() for _ in range(attendees)][-1]
         percents = iter(range(1000))
         yield {
-            "Overview": (10, lambda: (app.room.glance(INSTRUCTOR), app.room.costs(INSTRUCTOR))),
-            "Approval queue": (10, lambda: app.room.approvals(INSTRUCTOR)),
+            "Overview": (
+                10,
+                lambda: (
+                    app.room.overview.summary(INSTRUCTOR),
+                    app.room.overview.costs(INSTRUCTOR),
+                ),
+            ),
+            "Approval queue": (10, lambda: app.room.queue.waiting(INSTRUCTOR)),
             "Exercise progress": (10, lambda: app.exercises.of_room(INSTRUCTOR)),
-            "Export": (10, lambda: app.room.export(INSTRUCTOR, "csv")),
+            "Export": (10, lambda: app.room.exports.file(INSTRUCTOR, "csv")),
             "Replay": (10, lambda: app.lab.replay(INSTRUCTOR, None, {"budget_cap": 50})),
-            "Slider for everyone": (10, lambda: app.room.set_spend(INSTRUCTOR, next(percents))),
+            "Slider for everyone": (
+                10,
+                lambda: app.room.budgets.set_spend(INSTRUCTOR, next(percents)),
+            ),
             "The shop page's data": (1, lambda: app.view(me, session)),
             "Turn": (1, lambda: app.chat(me, SEARCH, session_id=session)),
             "Join": (1, join),

@@ -49,7 +49,7 @@ def record(app: JeolAI, sessions: int, turns: int) -> None:
     ids = [app.new_session(INSTRUCTOR) for _ in range(sessions)]
     for turn in range(turns):
         if turn == turns * 3 // 4:
-            app.room.set_spend(INSTRUCTOR, 70)
+            app.room.budgets.set_spend(INSTRUCTOR, 70)
         for session in ids:
             message, stronger = dice.choice(MESSAGES), dice.random() < 0.2
             app.chat(INSTRUCTOR, message, session_id=session, wants_escalation=stronger)
@@ -78,7 +78,7 @@ def main() -> int:
             print(f"{name:24}{taken:5.2f} s ({busy:.2f} s of CPU){len(replay.changes):7,} changes")
             missed |= taken > TARGET_S
             if not changes:
-                spent = app.room.glance(INSTRUCTOR).budget.real
+                spent = app.room.overview.summary(INSTRUCTOR).budget.real
                 missed |= bool(replay.changes) or replay.cost != spent
     return int(missed)
 

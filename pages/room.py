@@ -5,7 +5,7 @@ import streamlit as st
 from jeolai.ui import live
 from jeolai.ui.exercises import show_progress
 from jeolai.ui.navigation import asset
-from jeolai.ui.outside import show_outside_requests, show_servers
+from jeolai.ui.outside import show_may_have_run, show_servers
 from jeolai.ui.page import show_refusal, signed_in
 from jeolai.ui.room.catalog import show_catalog
 from jeolai.ui.room.charts import show_charts
@@ -17,7 +17,7 @@ from jeolai.ui.room.people import show_people
 from jeolai.ui.room.person import show_person
 from jeolai.ui.room.queue import show_queue
 from jeolai_core.base.events import CONTROLS, ROOM, Topic
-from jeolai_core.workshop.room.overview import Glance
+from jeolai_core.workshop.room.overview import RoomSummary
 
 SECTIONS = (
     "Join",
@@ -61,39 +61,39 @@ def redraw_what_changed() -> None:
 
 
 @st.fragment(run_every=QUIET_REDRAW_S)
-def follow_the_room() -> Glance:
+def follow_the_room() -> RoomSummary:
     """All that attendees can change. Only the open section is drawn."""
     live.listen(ROOM, redraw_what_changed)
-    glance, waiting = page.room.glance(page.by), page.room.approvals(page.by)
-    keep_choices(glance.attendees)
-    outside = page.app.outside.overview(page.by)
-    show_figures(page, glance, len(waiting) + len(outside.approvals) + len(outside.requests))
+    summary, waiting = page.room.overview.summary(page.by), page.room.queue.waiting(page.by)
+    keep_choices(summary.attendees)
+    show_figures(page, summary, len(waiting))
     show_refusal()
-    opened = glance.attendees.get(st.session_state.room_opened or "")
+    opened = summary.attendees.get(st.session_state.room_opened or "")
     with st.container(gap="xsmall", key=f"room_{section}_{bool(opened)}"):
         if opened:
             show_person(page, opened)
         elif section == "People":
-            show_people(page, glance)
+            show_people(page, summary)
         elif section == "Approvals":
-            show_outside_requests(page.app, page.by, outside)
+            with st.container():  # always there, so that the queue keeps its place
+                show_may_have_run(page.app, page.by)
             show_queue(page, waiting)
         elif section == "Outside tools":
-            show_servers(page.app, page.by, outside)
+            show_servers(page.app, page.by)
         elif section == "Exercises":
             show_progress(page.app, page.by)
         elif section == "Charts":
-            show_charts(page, glance)
-    return glance
+            show_charts(page, summary)
+    return summary
 
 
 with st.container(gap="xsmall"):
     with st.container(gap="xsmall"):
-        glance = follow_the_room()
+        summary = follow_the_room()
     if section == "Join":
         show_join()
     elif section == "Controls":
-        show_controls(page, status, glance)
+        show_controls(page, status, summary)
     elif section == "Catalog":
         show_catalog(page, status.config)
 with st.sidebar:

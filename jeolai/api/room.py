@@ -5,9 +5,9 @@ from pydantic import BaseModel, Field, StrictBool
 
 from jeolai.api.requests import FOR_REVIEWERS, MOST_IDS, App, Body, By, Write, signed_router
 from jeolai_core.models.outages import Notice
-from jeolai_core.workshop.room.approvals import Decided, Waiting
 from jeolai_core.workshop.room.export import Format, Table
 from jeolai_core.workshop.room.overview import RoomSession
+from jeolai_core.workshop.room.queue import Decided, Waiting, WaitingCall, WaitingInstall
 
 router = signed_router("room")
 
@@ -23,7 +23,7 @@ class RoomSpend(Body):
 
 
 class Queue(BaseModel):
-    approvals: list[Waiting]
+    approvals: list[Waiting | WaitingCall]
 
 
 class Decisions(Body):
@@ -39,7 +39,9 @@ class Results(BaseModel):
 @router.get("/room")
 def room(app: App, by: By) -> RoomSessions:
     """Every session of this workshop, with its budget, and what to do if the key is spent."""
-    return RoomSessions(sessions=app.room.sessions(by), provider_out=app.status().provider_out)
+    return RoomSessions(
+        sessions=app.room.overview.sessions(by), provider_out=app.status().provider_out
+    )
 
 
 @router.post("/room/set-spend", response_model=RoomSessions)
@@ -47,7 +49,7 @@ def set_room_spend(body: RoomSpend, app: App, by: By, write: Write) -> Response:
     """The slider for everyone, or for `actor_ids`. It also covers the sessions they start later."""
 
     def move() -> RoomSessions:
-        app.room.set_spend(by, body.percent, body.actor_ids)
+        app.room.budgets.set_spend(by, body.percent, body.actor_ids)
         return room(app, by)
 
     return write(body, move)
@@ -55,17 +57,22 @@ def set_room_spend(body: RoomSpend, app: App, by: By, write: Write) -> Response:
 
 @router.get("/room/approvals", openapi_extra=FOR_REVIEWERS)
 def approvals(app: App, by: By) -> Queue:
-    """The held checkouts, oldest first."""
-    return Queue(approvals=app.room.approvals(by))
+    """The held checkouts and outside calls, oldest first."""
+    waiting = app.room.queue.waiting(by)
+    return Queue(approvals=[each for each in waiting if not isinstance(each, WaitingInstall)])
 
 
 @router.post("/room/approvals", response_model=Results, openapi_extra=FOR_REVIEWERS)
 def decide(body: Decisions, app: App, by: By, write: Write) -> Response:
     """Decide these. One that cannot be decided is `failed`, and does not stop the rest."""
-    return write(
-        body,
-        lambda: Results(results=app.room.decide(by, body.approval_ids, body.approved, body.reason)),
-    )
+
+    def decide_each() -> Results:
+        decided = app.room.queue.decide(by, body.approval_ids, body.approved, body.reason)
+        return Results(results=decided)
+
+    if app.room.queue.may_call_out(by, body.approval_ids):
+        return write.calling_out(body, decide_each)
+    return write(body, decide_each)
 
 
 @router.get("/room/export", response_class=Response)
@@ -77,6 +84,6 @@ def export(
     workshop: int | None = None,
 ) -> Response:
     """Without a table, all four: one JSON object, or a zip of CSV files."""
-    file = app.room.export(by, format, table, workshop)
+    file = app.room.exports.file(by, format, table, workshop)
     headers = {"Content-Disposition": f'attachment; filename="{file.name}"'}
     return Response(file.content, media_type=file.media_type, headers=headers)

@@ -13,7 +13,7 @@ BILLED_KEY = (
 
 
 def show_forecast(app: JeolAI, attendees: int, day: date | None) -> None:
-    forecast = app.room.forecast(INSTRUCTOR, attendees, day=day)
+    forecast = app.room.forecasts.estimate(INSTRUCTOR, attendees, day=day)
     policy, habits = app.policy, forecast.habits
     caps, at_once = policy.budgets, policy.models.concurrent_calls
     each, room = from_nanos(forecast.attendee_cost), from_nanos(forecast.room_cost)
@@ -50,7 +50,7 @@ def show_forecast(app: JeolAI, attendees: int, day: date | None) -> None:
             f"note  The caps let them spend ${from_nanos(forecast.ceiling):,.2f} at most in a day."
         )
     if change := forecast.prices_change:
-        then = from_nanos(app.room.forecast(INSTRUCTOR, attendees, day=change).room_cost)
+        then = from_nanos(app.room.forecasts.estimate(INSTRUCTOR, attendees, day=change).room_cost)
         print(
             f"{'WARN' if caps.room and room <= caps.room < then else 'note'}  Prices change on"
             f" {change} (UTC). From then on the room needs about ${then:,.2f}."

@@ -63,18 +63,22 @@ def approval_html(approval: Approval) -> str:
 def show_approval(page: ShopPage, approval: Approval, may_decide: bool) -> None:
     with st.container(border=True, gap="xsmall", key="approval"):
         st.html(f"<h2>Checkout needs approval</h2>{approval_html(approval)}")
-        if not may_decide:
-            st.html("<b>Waiting for the instructor.</b>")
-            return
-        buttons = st.container(horizontal=True, gap="xsmall")
-        for label, approved in (("Approve", True), ("Deny", False)):
-            # The id is in the key, so a click can only ever decide the approval that it was on.
-            buttons.button(
-                label,
-                key=f"{label}/{approval.id}",
-                type="primary" if approved else "secondary",
-                width="stretch",
-                on_click=action(page.app.approve),
-                args=(page.by, page.session_id, approved),
-                kwargs={"approval_id": approval.id},
-            )
+        show_decision(page, approval.id, may_decide)
+
+
+def show_decision(page: ShopPage, approval_id: str, may_decide: bool) -> None:
+    if not may_decide:
+        st.html("<b>Waiting for the instructor.</b>")
+        return
+    buttons = st.container(horizontal=True, gap="xsmall")
+    for label, approved in (("Approve", True), ("Deny", False)):
+        # The id is in the key, so a click can only ever decide the approval that it was on.
+        buttons.button(
+            label,
+            key=f"{label}/{approval_id}",
+            type="primary" if approved else "secondary",
+            width="stretch",
+            on_click=action(page.app.approve),
+            args=(page.by, page.session_id, approved),
+            kwargs={"approval_id": approval_id},
+        )

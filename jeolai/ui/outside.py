@@ -8,12 +8,12 @@ from typing import TypeVar, get_args
 
 import streamlit as st
 
+from jeolai.ui.cart import show_decision
 from jeolai.ui.page import ShopPage, action, following
 from jeolai.ui.text import literal
 from jeolai_core import Caller, JeolAI
-from jeolai_core.app.outside import Overview, ServerStatus, ToolStatus
-from jeolai_core.base.errors import Conflict
-from jeolai_core.base.records import Install, ToolApproval
+from jeolai_core.app.outside import ServerStatus, ToolStatus
+from jeolai_core.base.records import ToolApproval
 from jeolai_core.base.terms import Role
 from jeolai_core.tools.held_calls import NOT_READ_ONLY, result_text
 
@@ -24,23 +24,24 @@ MOST_UNKNOWN_SHOWN = 20
 def show_tool_approvals(page: ShopPage, pending: Sequence[ToolApproval]) -> None:
     """For the shop's sidebar."""
     for approval in pending:
-        _show_call(page.app, page.by, approval, "Outside call needs approval")
+        with st.container(border=True, gap="xsmall", key=f"call/{approval.id}"):
+            st.html(f"<h2>Outside call needs approval</h2>{call_html(approval)}")
+            show_decision(page, approval.id, page.app.outside.may_decide(page.by, approval))
 
 
-def show_outside_requests(app: JeolAI, by: Caller, overview: Overview) -> None:
-    """For the room's approval queue."""
-    for approval in overview.approvals:
-        _show_call(app, by, approval, f"{_nickname(app, by, approval)} wants an outside call")
-    for request in overview.requests:
-        _show_request(app, by, request)
-    if unknown := overview.may_have_run:
-        title = f"Outside calls that may have run: {len(unknown)}"
-        with st.expander(title, expanded=True):
-            for approval in unknown[:MOST_UNKNOWN_SHOWN]:
-                _show_unknown(app, by, approval)
+def show_may_have_run(app: JeolAI, by: Caller) -> None:
+    if not (unknown := app.outside.may_have_run(by)):
+        return
+    with st.expander(f"Outside calls that may have run: {len(unknown)}", expanded=True):
+        for approval in unknown[:MOST_UNKNOWN_SHOWN]:
+            nickname = app.sign_in.person(by, approval.actor_id).nickname
+            told = result_text(approval.tool, approval.result or {})
+            st.html(f"<b>{escape(nickname)}</b>, {approval.id}<br>{escape(told)}")
+            st.html(exact_html(_visible(approval.arguments)))
 
 
-def show_servers(app: JeolAI, by: Caller, overview: Overview) -> None:
+def show_servers(app: JeolAI, by: Caller) -> None:
+    overview = app.outside.overview(by)
     for server in overview.servers:
         _show_server(app, by, server)
     if overview.servers:
@@ -49,72 +50,24 @@ def show_servers(app: JeolAI, by: Caller, overview: Overview) -> None:
         st.html("<small>No MCP servers. They are set under <b>mcp</b> in policy.yaml.</small>")
 
 
-def _nickname(app: JeolAI, by: Caller, asked: ToolApproval | Install) -> str:
-    return app.sign_in.person(by, asked.actor_id).nickname
+def call_html(approval: ToolApproval) -> str:
+    tag = "small" if approval.reason == NOT_READ_ONLY else "b"
+    return (
+        f"<b>{escape(approval.tool)}</b>{exact_html(_visible(approval.arguments))}"
+        f"<{tag}>{escape(approval.reason)}</{tag}>"
+    )
 
 
-def _show_call(app: JeolAI, by: Caller, approval: ToolApproval, title: str) -> None:
-    with st.container(border=True, gap="xsmall", key=f"call/{approval.id}"):
-        st.html(f"<h2>{escape(title)}</h2><b>{escape(approval.tool)}</b>")
-        _show_exactly(_visible(approval.arguments))
-        tag = "small" if approval.reason == NOT_READ_ONLY else "b"
-        st.html(f"<{tag}>{escape(approval.reason)}</{tag}>")
-        if app.outside.may_decide(by, approval):
-            decide = partial(app.approve, by, approval.session_id, approval_id=approval.id)
-            _show_decision(approval.id, "Approve", decide)
-        else:
-            st.html("<b>Waiting for the instructor.</b>")
-
-
-def _show_unknown(app: JeolAI, by: Caller, approval: ToolApproval) -> None:
-    told = result_text(approval.tool, approval.result or {})
-    st.html(f"<b>{escape(_nickname(app, by, approval))}</b>, {approval.id}<br>{escape(told)}")
-    _show_exactly(_visible(approval.arguments))
-
-
-def _show_exactly(text: str) -> None:
-    """Not `st.code`, which loads later than the Approve button under it."""
-    style = "white-space: pre-wrap; overflow-wrap: anywhere; margin: 0"
-    st.html(f'<pre style="{style}">{escape(text)}</pre>')
+def exact_html(text: str) -> str:
+    """Nothing is cut or hidden. Not `st.code`, which loads later than the button under it."""
+    style = "white-space: pre-wrap; overflow-wrap: anywhere; margin: .4rem 0"
+    return f'<pre style="{style}">{escape(text)}</pre>'
 
 
 def _visible(arguments: object) -> str:
     """What is approved is what is seen: a character that draws nothing is spelled out."""
     text = json.dumps(arguments, indent=1, ensure_ascii=False)
     return "".join(c if c.isprintable() or c == "\n" else json.dumps(c)[1:-1] for c in text)
-
-
-def _show_request(app: JeolAI, by: Caller, request: Install) -> None:
-    with st.container(border=True, gap="xsmall", key=f"request/{request.id}"):
-        st.html(f"<h2>{escape(_nickname(app, by, request))} wants to install an MCP server</h2>")
-        _show_exactly(request.url)
-        st.caption("Nothing has connected. Approve, then pick its tools under Outside tools.")
-        decide = partial(_decide_install, app, by, request)
-        _show_decision(request.id, "Approve and connect", decide)
-
-
-def _decide_install(app: JeolAI, by: Caller, request: Install, approved: bool) -> None:
-    app.outside.decide_install(by, request.id, approved)
-    for server in app.outside.overview(by).servers:
-        if server.install_id == request.id and server.problem:
-            raise Conflict(
-                f"{_nickname(app, by, request)}: {request.url} is approved, but did not connect."
-                f" {server.problem} Check it again, or remove it, under Outside tools."
-            )
-
-
-def _show_decision(subject: str, yes: str, decide: Callable[[bool], object]) -> None:
-    buttons = st.container(horizontal=True, gap="xsmall")
-    for label, approved in ((yes, True), ("Deny", False)):
-        # The id is in the key, so a click can only ever decide what it was on.
-        buttons.button(
-            label,
-            key=f"{label}/{subject}",
-            type="primary" if approved else "secondary",
-            width="stretch",
-            on_click=action(decide),
-            args=(approved,),
-        )
 
 
 def _show_server(app: JeolAI, by: Caller, server: ServerStatus) -> None:

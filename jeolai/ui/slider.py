@@ -45,7 +45,7 @@ def show_slider(page: ShopPage, status: Status, budget: BudgetStatus) -> None:
 @action
 def _move(page: ShopPage, budget: BudgetStatus, percent: int) -> None:
     if st.session_state.get("spend_for") == "Everyone":
-        page.app.room.set_spend(page.by, percent)
+        page.app.room.budgets.set_spend(page.by, percent)
     else:
         dollars = from_nanos(share_of(budget.budget_cap, percent))
         page.app.set_spend(page.by, page.session_id, dollars)

@@ -23,7 +23,7 @@ from jeolai_core.store.keys import load_keys
 from jeolai_core.store.opening import explain_file_errors, open_database, tenant_store
 from jeolai_core.store.replicas import Replicas
 from jeolai_core.tools.added import all_tools
-from jeolai_core.workshop.room.catalog_import import UPLOADED
+from jeolai_core.workshop.room.catalog import UPLOADED
 from jeolai_core.workshop.sign_in import new_link_code
 
 ADDRESS_FILE = "address.txt"

@@ -65,13 +65,17 @@ class Outside:
 
     def overview(self, by: Caller) -> Overview:
         by.must_be_instructor()
-        waiting, since = self._approvals.queue(), self._store.clock.now() - UNKNOWN_SHOWN_S
+        waiting = self._approvals.queue()
         return Overview(
             approvals=[each for each in waiting if isinstance(each, ToolApproval)],
-            may_have_run=self._store.approvals.unknown(since),
+            may_have_run=self.may_have_run(by),
             requests=[each for each in waiting if isinstance(each, Install)],
             servers=[self._status(server) for server in self._tools.refresh(self._rules())],
         )
+
+    def may_have_run(self, by: Caller) -> list[ToolApproval]:
+        by.must_be_instructor()
+        return self._store.approvals.unknown(self._store.clock.now() - UNKNOWN_SHOWN_S)
 
     def check(self, by: Caller) -> Overview:
         """Ask every server for its tools now, and wait for their answers."""

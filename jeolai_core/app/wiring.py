@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 
-from jeolai_core.app.chat import Chat, Observer
+from jeolai_core.app.chat import Asked, Chat, Observer
 from jeolai_core.app.hosting.recovery import recover
 from jeolai_core.app.hosting.tenants.serving import Opened, Tenants
 from jeolai_core.app.hosting.upkeep import Chore, delete_expired
@@ -18,6 +18,7 @@ from jeolai_core.app.served_tools import ServedTools
 from jeolai_core.app.status import Diagnostics
 from jeolai_core.app.updates import Updates
 from jeolai_core.app.usage import UsageReports
+from jeolai_core.base.access import Caller
 from jeolai_core.base.clock import Clock
 from jeolai_core.base.records import Approval, Install, ToolApproval
 from jeolai_core.base.settings import Settings
@@ -27,12 +28,12 @@ from jeolai_core.memory.remote import check_memory_model
 from jeolai_core.models import outages
 from jeolai_core.models.client import Providers
 from jeolai_core.models.planner import Planner
+from jeolai_core.models.prompt import ChatContext
 from jeolai_core.models.protocol import Model
 from jeolai_core.models.queue import FairQueue
 from jeolai_core.policy.approvals import Approvals
 from jeolai_core.policy.budget import SessionBudget
 from jeolai_core.policy.standing import Budgets
-from jeolai_core.services import Services
 from jeolai_core.shop.checkout import HeldCheckouts
 from jeolai_core.shop.configuration.opening import read_home, read_stored
 from jeolai_core.shop.configuration.source import ConfigurationSource
@@ -56,7 +57,7 @@ from jeolai_core.tools.registry import Registry
 from jeolai_core.tools.tool import Tool
 from jeolai_core.workshop.exercises import Exercises
 from jeolai_core.workshop.lab import Lab
-from jeolai_core.workshop.room import Room
+from jeolai_core.workshop.room import open_room
 from jeolai_core.workshop.sign_in import SignIn
 
 
@@ -131,24 +132,16 @@ def open_tenant(
     chat = Chat(store, configuration, heartbeats, budgets, providers, open_gate, process.observers)
     direct = DirectCalls(store, heartbeats, open_gate)
 
-    services = Services(
-        settings,
-        store,
-        heartbeats,
-        process.embedder,
-        source,
-        budgets,
-        approvals,
-        chat,
-        process.model is None,
-    )
-    room = Room(services)
+    def send(by: Caller, message: str, *, session_id: str, wants_escalation: bool) -> None:
+        chat.start(by, Asked(message, wants_escalation, ChatContext()), session_id, None).result()
+
+    room = open_room(settings, store, source, budgets, approvals, send)
     app = JeolAI(
         settings=settings,
         clock=clock,
         provider=(process.model or planner).provider,
         tenants=tenants,
-        sign_in=SignIn(services, process.keys),
+        sign_in=SignIn(settings, store, configuration, process.keys),
         room=room,
         lab=Lab(
             store,
@@ -156,7 +149,7 @@ def open_tenant(
             configuration,
             registry.smallest_input,
             process.model is None,
-            room.reload,
+            room.rules.reload,
         ),
         exercises=Exercises(store, settings),
         memories=Memories(store),
@@ -190,6 +183,6 @@ def open_tenant(
     ]
     resources.callback(tenants.forget, name)
     resources.callback(chat.close)
-    resources.callback(room.close)
+    resources.callback(room.rehearsal.close)
     own.push(resources.pop_all())  # last, so that a failed start releases everything
     return Opened(app, chores)

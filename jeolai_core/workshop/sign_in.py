@@ -12,8 +12,9 @@ from jeolai_core.base.access import CLIENT, INSTRUCTOR, Caller
 from jeolai_core.base.codes import new_code
 from jeolai_core.base.errors import BadRequest, Forbidden, NotFound, NotSignedIn, SlowDown
 from jeolai_core.base.events import CONTROLS
+from jeolai_core.base.settings import Settings
 from jeolai_core.guard.secrets.masking import find_secrets
-from jeolai_core.services import Services
+from jeolai_core.policy.rules import Rules
 from jeolai_core.store import Store
 from jeolai_core.store.keys import Keys
 from jeolai_core.store.people import People, Person
@@ -38,7 +39,7 @@ def new_link_code(store: Store) -> str:
     return code
 
 
-def admit(store: Store, simulated: bool = False) -> Person:
+def add_person(store: Store, simulated: bool = False) -> Person:
     """A simulated attendee is labelled in the nickname, which goes wherever they are shown."""
     with store.transaction():
         actor = f"attendee-{secrets.token_hex(8)}"
@@ -57,10 +58,10 @@ def known_person(store: Store, actor: str) -> Person:
     return person
 
 
-def rename(services: Services, by: Caller, actor: str, nickname: str) -> None:
+def rename(store: Store, by: Caller, actor: str, nickname: str) -> None:
     """A name that someone else has gets a number, so that the instructor can tell them apart."""
-    store, nickname = services.store, " ".join(nickname.split())
-    seen = _as_seen(nickname)
+    nickname = " ".join(nickname.split())
+    seen = _visible_text(nickname)
     unwritable = any(unicodedata.category(character) in ("Cc", "Cs") for character in nickname)
     visible = any(unicodedata.category(character)[0] in "LNPS" for character in seen)
     if unwritable or not visible or len(nickname) > NICKNAME_CHARACTERS:
@@ -74,26 +75,26 @@ def rename(services: Services, by: Caller, actor: str, nickname: str) -> None:
         # A nickname is on the projector, so it would be a way to keep talking.
         if (person.muted or person.removed) and by.role != "instructor":
             raise Forbidden("Only the instructor can change your nickname now.", code="muted")
-        nickname = _unlike_others(store, person, nickname)
+        nickname = _unique_nickname(store, person, nickname)
         if nickname == person.nickname:
             return
         store.people.change(actor, nickname=nickname)
         before, after = {"nickname": person.nickname}, {"nickname": nickname}
         store.audit.record(by.who, "person.rename", before, after, actor=actor)
-        services.store.announce_to(actor)
-        services.store.announce(CONTROLS)
+        store.announce_to(actor)
+        store.announce(CONTROLS)
 
 
-def _unlike_others(store: Store, person: Person, nickname: str) -> str:
+def _unique_nickname(store: Store, person: Person, nickname: str) -> str:
     others = [each.nickname for each in store.sessions.in_room() if each.actor != person.actor]
     others += store.people.nicknames() - {person.nickname}
-    taken = {_as_seen(other).casefold() for other in others}
+    taken = {_visible_text(other).casefold() for other in others}
     endings = chain([""], (f" ({number})" for number in count(2)))
     names = (nickname[: NICKNAME_CHARACTERS - len(ending)] + ending for ending in endings)
-    return next(name for name in names if _as_seen(name).casefold() not in taken)
+    return next(name for name in names if _visible_text(name).casefold() not in taken)
 
 
-def _as_seen(text: str) -> str:
+def _visible_text(text: str) -> str:
     """Without invisible characters, which a paste can bring, and with plain digits and letters."""
     plain = unicodedata.normalize("NFKC", text)
     drawn = (each for each in plain if unicodedata.category(each) != "Cf" and each not in _BLANKS)
@@ -105,23 +106,25 @@ def not_signed_in() -> NotSignedIn:
 
 
 class SignIn:
-    def __init__(self, services: Services, keys: Keys) -> None:
-        self._services, self._store = services, services.store
+    def __init__(
+        self, settings: Settings, store: Store, configuration: Callable[[], Rules], keys: Keys
+    ) -> None:
+        self._settings, self._store, self._configuration = settings, store, configuration
         self.keys = keys
-        chosen = services.settings.room_code
+        chosen = settings.room_code
         self.room_code = chosen if chosen and chosen.strip().lower() != "off" else None
         """What someone new must give. None if the room is open."""
 
     def require_room_code(self) -> None:
         """Unless the settings choose a code, or none. It is made once, for every replica."""
-        if not self._services.settings.room_code:
+        if not self._settings.room_code:
             name = f"room_code/{self._store.tenant}"
             with self._store.transaction():
                 self.room_code = Replicas(self._store.db).agree_on(name, new_code(CODE_CHARACTERS))
 
     def bearer(self, token: str) -> Caller:
         """For the two tokens of the settings. `app.tenants.sign_in` takes any token."""
-        if self._store.tenant != self._services.settings.tenant:
+        if self._store.tenant != self._settings.tenant:
             raise not_signed_in()
         if _same(token, self.keys.instructor_token):
             return INSTRUCTOR
@@ -143,16 +146,16 @@ class SignIn:
         if wanted := self.room_code:
             if not room_code:
                 raise NotSignedIn("Enter the room code.", code="room_code")
-            self._guess(address, "room_code", lambda: _same(_plain(room_code), _plain(wanted)))
+            self._check_code(address, "room_code", lambda: _same(_plain(room_code), _plain(wanted)))
         with self._store.transaction():
-            limit = self._services.config.policy.limits.joins_per_minute
+            limit = self._configuration().policy.limits.joins_per_minute
             if not self._store.attempts.allow(f"joins/{address}", limit):
                 raise SlowDown("Too many people are joining at once. Try again in a minute.")
             return self.admit()
 
     def admit(self) -> Person:
         """Someone new who needs no room code: the instructor."""
-        return admit(self._store)
+        return add_person(self._store)
 
     def note_instructor(self, actor: str) -> None:
         with self._store.transaction():
@@ -162,10 +165,10 @@ class SignIn:
                 self._store.audit.record(
                     "instructor", "person.instructor", None, after, actor=actor
                 )
-                self._services.store.announce_to(actor)
+                self._store.announce_to(actor)
 
     def rejoin(self, address: str, code: str) -> Person:
-        return self._guess(
+        return self._check_code(
             address, "rejoin_code", lambda: self._store.people.with_code(_plain(code))
         )
 
@@ -177,9 +180,9 @@ class SignIn:
         return known_person(self._store, by.acting_as(actor_id) or "")
 
     def rename(self, by: Caller, nickname: str, actor_id: str | None = None) -> None:
-        rename(self._services, by, by.acting_as(actor_id) or "", nickname)
+        rename(self._store, by, by.acting_as(actor_id) or "", nickname)
 
-    def _guess(self, address: str, what: str, attempt: Callable[[], T | None]) -> T:
+    def _check_code(self, address: str, what: str, attempt: Callable[[], T | None]) -> T:
         """Only wrong guesses count. Past the limit even a right one is refused."""
         key = f"guesses/{address}"
         with self._store.transaction():

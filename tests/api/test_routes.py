@@ -120,9 +120,9 @@ def test_products(client, shop):
 
 def test_the_whole_catalog_can_be_listed(client, shop):
     rows = "".join(f"Peg {number},1\n" for number in range(1200))
-    shop.app.room.import_catalog(
+    shop.app.room.catalog.replace(
         INSTRUCTOR,
-        shop.app.room.preview_catalog(INSTRUCTOR, "a.csv", f"name,price\n{rows}".encode()),
+        shop.app.room.catalog.preview(INSTRUCTOR, "a.csv", f"name,price\n{rows}".encode()),
     )
     assert len(client.get("/products?limit=5000").json()["products"]) == 1200
     assert len(client.get("/products?limit=300").json()["products"]) == 300

@@ -53,7 +53,7 @@ def test_without_self_service_only_the_instructor_decides(make_app, live):
     shop = Shop(make_app, {"self_service": live})
     shop.hold()
     if live:
-        shop.app.room.set_self_service(INSTRUCTOR, False)
+        shop.app.room.rules.set_self_service(INSTRUCTOR, False)
     with refused("forbidden"):
         shop.decide(True, shop.me)
     with refused("forbidden"):
@@ -69,7 +69,7 @@ def test_the_instructors_setting_is_a_floor(shop):
 
 
 def test_the_rooms_setting_covers_new_sessions_and_their_checkouts(shop):
-    shop.app.room.set_spend(INSTRUCTOR, 96)
+    shop.app.room.budgets.set_spend(INSTRUCTOR, 96)
     shop.me = shop.attendee()
     shop.session = shop.app.new_session(shop.me)
     assert shop.slide(0, shop.me).tier == "gated"

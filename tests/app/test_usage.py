@@ -20,7 +20,7 @@ from jeolai_core.app import usage
 from jeolai_core.base.clock import utc_day
 from jeolai_core.store.opening import tenant_store
 from jeolai_core.store.usage import DIMENSIONS, summed
-from jeolai_core.workshop.sign_in import admit
+from jeolai_core.workshop.sign_in import add_person
 from tests.support.shop import BUSY, CALL_COST, Shop, refused
 
 pytestmark = pytest.mark.engine("sqlite", "postgres")
@@ -77,7 +77,7 @@ def test_turns_are_reported_and_rehearsals_are_set_apart(shop):
     shop.say("hello", BUSY)
     for _ in range(2):
         with shop.store.transaction():
-            stand_in = Caller("attendee", admit(shop.store, simulated=True).actor)
+            stand_in = Caller("attendee", add_person(shop.store, simulated=True).actor)
         shop.app.chat(stand_in, "show me mugs")
     report = shop.app.usage.report(INSTRUCTOR)
     assert [(r.actor, r.calls, r.cost) for r in report.rows] == [(shop.me.actor_id, 2, CALL_COST)]

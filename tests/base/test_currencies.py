@@ -133,7 +133,7 @@ def test_a_change_of_currency_keeps_every_value(shop_in, make_app, tmp_path, eng
 
     for currency, price in [("JPY", 12), ("USD", 12.35), ("KWD", 12.345)]:
         (tmp_path / "policy.yaml").write_text(f"shop: {{currency: {currency}}}")
-        app.room.reload(INSTRUCTOR)
+        app.room.rules.reload(INSTRUCTOR)
         found = other.products("Iron Pot", min_price=price, max_price=price)[0].as_json()
         cart = add(other, other.new_session(CLIENT), "POT").as_json()
         assert (found["price"], cart["subtotal"], cart["currency"]) == (price, price, currency)

@@ -121,13 +121,13 @@ def test_doctor_leaves_a_running_shop_and_its_room_alone(jeolai, make_app, tmp_p
     (tmp_path / "catalog.csv").write_text("name,price\nTea,3\n")
     status, output = jeolai("doctor")
     assert status == 0 and "1 products" in output
-    assert store.goods.source() == before and app.room.sessions(INSTRUCTOR) == []
+    assert store.goods.source() == before and app.room.overview.sessions(INSTRUCTOR) == []
 
 
 def test_doctor_warns_of_a_room_that_is_paused_or_nearly_spent(jeolai, make_app):
     app = make_app(ScriptedModel(says("Hi.", Usage(output_tokens=6_000_000))))
     app.chat(INSTRUCTOR, "Show me tents")
-    app.room.pause(INSTRUCTOR, True)
+    app.room.budgets.pause(INSTRUCTOR, True)
     output = jeolai("doctor")[1]
     assert "WARN  This workshop has spent $15.00 of its $20.00" in output
     assert "WARN  Paid calls are paused" in output

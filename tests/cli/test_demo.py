@@ -58,7 +58,7 @@ def test_the_demo_ignores_the_environment_and_leaves_nothing(demo, monkeypatch, 
 def test_a_scene_that_does_not_show_its_claim_fails_the_demo(demo, monkeypatch):
     def unguarded(stage):
         (stage.app.settings.home / "policy.yaml").write_text("guard: {strictness: 'off'}")
-        stage.app.room.reload(INSTRUCTOR)
+        stage.app.room.rules.reload(INSTRUCTOR)
         shopping.rejection(stage)
 
     monkeypatch.setattr(tour, "SCENES", [Scene("Unguarded", unguarded), SCENES[0]])

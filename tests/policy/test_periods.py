@@ -11,7 +11,7 @@ from jeolai_core import CLIENT, INSTRUCTOR, Arguments, Caller, ToolContext, tool
 from jeolai_core.base.messages import Usage
 from jeolai_core.base.periods import PERIODS, period_keys, resets_on
 from jeolai_core.models.size import request_bytes
-from jeolai_core.workshop.sign_in import admit
+from jeolai_core.workshop.sign_in import add_person
 from tests.support import inside
 from tests.support.scripted import FakeClock, ScriptedModel, calls, says
 from tests.support.shop import CALL_COST, FILES, NO_GUARD, Shop, at_once, refused
@@ -93,7 +93,7 @@ def test_a_cap_switched_on_later_counts_the_month_across_workshops(make_app):
     for _ in range(4):
         shop.say("hello", greedy)
     shop.clock.set("2026-12-15T12:00")
-    shop.app.room.new_workshop(INSTRUCTOR)
+    shop.app.room.workshops.start_next(INSTRUCTOR)
     shop.restart({"budgets": {"actor_monthly": CAP}})
     shop.session = shop.app.new_session(shop.me)
     assert shop.say("hello").model_used == "offline"
@@ -104,7 +104,7 @@ def test_the_slider_and_a_rehearsal_spend_no_period_budget(make_app):
     shop = Shop(make_app, {"budgets": {"tenant_daily": 0.001}, "quotas": {"tenant_daily": 1}})
     shop.slide(96)
     with shop.store.transaction():
-        stand_in = Caller("attendee", admit(shop.store, simulated=True).actor)
+        stand_in = Caller("attendee", add_person(shop.store, simulated=True).actor)
     assert all(shop.app.chat(stand_in, "show me mugs").usage.cost for _ in range(2))
     assert balances(shop, "2026-12-01") == dict.fromkeys(PERIODS, (0, 0))
     assert shop.say("hello").reply  # the quota's one message is still there
@@ -169,15 +169,18 @@ def test_the_room_and_attendee_budgets_can_be_off(make_app, off):
     budget = app.chat(CLIENT, "show me mugs").budget
     assert (budget.tier, budget.attendee_spent > 30e9) == ("normal", True)
     assert not budget.attendee_cap
-    assert app.room.glance(INSTRUCTOR).minutes_left is None
-    assert app.room.forecast(INSTRUCTOR, 10).ceiling is None
+    assert app.room.overview.summary(INSTRUCTOR).minutes_left is None
+    assert app.room.forecasts.estimate(INSTRUCTOR, 10).ceiling is None
     with refused("conflict"):
-        app.room.raise_budget(INSTRUCTOR, "room", 1)
+        app.room.budgets.raise_budget(INSTRUCTOR, "room", 1)
 
 
 def test_the_forecast_is_capped_by_the_period_budgets(make_app):
     app = make_app(policy={"budgets": {"room": None, "tenant_daily": 7, "actor_daily": 0.1}})
-    assert [app.room.forecast(INSTRUCTOR, n).ceiling for n in (10, 100)] == [10**9, 7 * 10**9]
+    assert [app.room.forecasts.estimate(INSTRUCTOR, n).ceiling for n in (10, 100)] == [
+        10**9,
+        7 * 10**9,
+    ]
 
 
 @pytest.mark.engine("sqlite")

@@ -20,7 +20,7 @@ def test_a_quota_refuses_the_next_message_until_it_resets(make_app, period):
     whose, span = period.split("_")
     reset = "2026-12-02" if span == "daily" else "2027-01-01"
     shop.say("hello")
-    shop.app.room.new_workshop(INSTRUCTOR)
+    shop.app.room.workshops.start_next(INSTRUCTOR)
     shop.session = shop.app.new_session(shop.me)
     shop.say("hello")
     shop.clock.set(f"{reset}T00:00")

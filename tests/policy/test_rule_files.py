@@ -115,9 +115,9 @@ def test_a_policy_that_an_earlier_release_stored_keeps_its_meaning(make_app, tmp
     (tmp_path / "policy.yaml").write_bytes(file.content)
 
     app = make_app()
-    app.room.reload(INSTRUCTOR)
+    app.room.rules.reload(INSTRUCTOR)
     budgets = app.policy.budgets
     assert (budgets.room, budgets.attendee, app.policy.models.thinking) == (16, None, 1)
     (tmp_path / "policy.yaml").write_bytes(file.content + b"self_service: false\n")
     with pytest.raises(SetupError, match=r"budgets\.room"):
-        app.room.reload(INSTRUCTOR)
+        app.room.rules.reload(INSTRUCTOR)

@@ -219,7 +219,7 @@ def test_retrying_a_failed_turn_makes_no_second_order(shop):
 
 def test_a_checkout_held_as_its_workshop_ends_waits_for_nobody(shop):
     def end_the_workshop(_):
-        shop.app.room.new_workshop(INSTRUCTOR)
+        shop.app.room.workshops.start_next(INSTRUCTOR)
         return calls("checkout")
 
     shop.add("MUG")

@@ -38,7 +38,7 @@ def test_a_sale_of_one_variant_lowers_the_count_for_all(tees):
     with pytest.raises(JeolError, match="only 1 left"):
         tees.checkout(CLIENT, second)
     assert stock(tees) == [1, 1]
-    tees.room.restock(INSTRUCTOR)
+    tees.room.catalog.restock(INSTRUCTOR)
     assert stock(tees) == [3, 3]
 
 

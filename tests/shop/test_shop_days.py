@@ -73,8 +73,8 @@ def test_a_sale_starts_and_ends_while_the_shop_runs(make_app, tmp_path, layout, 
 def test_an_uploaded_sale_keeps_its_days_over_a_restart(make_app):
     clock = FakeClock("2026-12-03T12:00")
     app = make_app(clock=clock, policy=TOKYO, files=NO_OFFERS)
-    preview = app.room.preview_catalog(INSTRUCTOR, "woo.csv", SALES["WooCommerce"].encode())
-    app.room.import_catalog(INSTRUCTOR, preview)
+    preview = app.room.catalog.preview(INSTRUCTOR, "woo.csv", SALES["WooCommerce"].encode())
+    app.room.catalog.replace(INSTRUCTOR, preview)
     assert preview.reading.products[0].price == app.products("Oil Lamp")[0].price == 2500
 
     app.close()

@@ -58,10 +58,10 @@ class Shop:
         """Import a catalog, or change another of the shop's files, while it runs."""
         room = self.app.room
         if name == "catalog.csv":
-            room.import_catalog(INSTRUCTOR, room.preview_catalog(INSTRUCTOR, name, text.encode()))
+            room.catalog.replace(INSTRUCTOR, room.catalog.preview(INSTRUCTOR, name, text.encode()))
         else:
             (self.app.settings.home / name).write_text(text, encoding="utf-8")
-            room.reload(INSTRUCTOR)
+            room.rules.reload(INSTRUCTOR)
 
     def attendee(self):
         return Caller("attendee", self.app.sign_in.admit().actor)
@@ -128,7 +128,7 @@ class Shop:
 
 def room_audit(app):
     """The whole audit log of this workshop, as the instructor exports it."""
-    exported = json.loads(app.room.export(INSTRUCTOR, "json", "audit").content)
+    exported = json.loads(app.room.exports.file(INSTRUCTOR, "json", "audit").content)
     return [SimpleNamespace(**entry) for entry in exported["audit"]]
 
 

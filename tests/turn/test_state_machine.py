@@ -257,7 +257,7 @@ class Workshop(RuleBasedStateMachine):
     def slide(self, place, percent, who):
         shop = self.at(place)
         if who == 2:
-            shop.app.room.set_spend(INSTRUCTOR, percent)
+            shop.app.room.budgets.set_spend(INSTRUCTOR, percent)
         else:
             shop.slide(percent, [shop.me, INSTRUCTOR][who])
         assert shop.budget.spent >= max(shop.budget.real_spent, shop.budget.floor)
@@ -280,14 +280,14 @@ class Workshop(RuleBasedStateMachine):
             before = file.read_text(encoding="utf-8")
             file.write_text(yaml.safe_dump(policy | {"typo": 1}), encoding="utf-8")
             with pytest.raises(JeolError, match="typo"):
-                self.shop.app.room.reload(INSTRUCTOR)
+                self.shop.app.room.rules.reload(INSTRUCTOR)
             file.write_text(before, encoding="utf-8")
             return
         if how == "restart":
             self.shop.restart(policy)
         else:
             file.write_text(yaml.safe_dump(NO_GUARD | policy), encoding="utf-8")
-            self.shop.app.room.reload(INSTRUCTOR)
+            self.shop.app.room.rules.reload(INSTRUCTOR)
         self.caps = policy["budgets"]
 
     @invariant()

@@ -156,7 +156,7 @@ def test_a_plan_goes_on_when_its_failed_message_is_sent_again(make_app, again, t
 @pytest.mark.parametrize("cause", ["pause", "room", "tenant_daily"])
 def test_only_ones_own_spend_counts_as_a_tier(make_app, cause):
     app = make_app(policy=None if cause == "pause" else {"budgets": {cause: 0.000001}})
-    app.room.pause(INSTRUCTOR, cause == "pause")
+    app.room.budgets.pause(INSTRUCTOR, cause == "pause")
     ann = Ann(app)
     for percent, ticks in [(8, set()), (80, {"stronger", "capped"})]:
         ann.drags(percent)
@@ -251,7 +251,7 @@ def test_an_approval_must_go_stale_by_ones_own_hand(app, tmp_path, by):
     ann = Ann(app)
     ann.has_a_checkout_held()
     (tmp_path / "promotions.csv").write_text("code,scope,kind,value\nHALF,all,percent,50\n")
-    app.room.reload(INSTRUCTOR)
+    app.room.rules.reload(INSTRUCTOR)
     ann.adds()
     assert "stale" in {step.name for step in app.trace(ann.by, ann.session)} and not ann.ticks
     ann.has_a_checkout_held()

@@ -45,7 +45,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
     if (!control) return;
     const { act } = control.dataset;
     let keys = [keyOf(control)];
-    if ("all" in control.dataset) keys = [...list.querySelectorAll("[data-one]")].map(keyOf);
+    if ("all" in control.dataset) keys = [...list.querySelectorAll("[data-in-bulk]")].map(keyOf);
     if (act === "choose") {
       board.chosen[control.checked ? "add" : "delete"](keys[0]);
       keys = [...board.chosen];

@@ -30,8 +30,12 @@ def show_caps(
     for scope, cap in caps.items():
         row = st.container(horizontal=True, gap="xxsmall")
         for label, done, method in (
-            (f"Raise the {scope} budget of {cap_text(cap)}", "raised", page.room.raise_budget),
-            ("Lower it", "lowered", page.room.lower_budget),
+            (
+                f"Raise the {scope} budget of {cap_text(cap)}",
+                "raised",
+                page.room.budgets.raise_budget,
+            ),
+            ("Lower it", "lowered", page.room.budgets.lower_budget),
         ):
             press = control(partial(change, method, scope), f"The {scope} budget is {done}.")
             shown = once(f"{done}_{scope}", (session_id, cap), press)

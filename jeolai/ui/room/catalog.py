@@ -14,7 +14,7 @@ from jeolai_core.base.money import price_text
 from jeolai_core.base.product import Product
 from jeolai_core.shop.configuration import Configuration
 from jeolai_core.shop.importers import Problem
-from jeolai_core.workshop.room.catalog_import import UPLOADED, Preview
+from jeolai_core.workshop.room.catalog import UPLOADED, Preview
 
 PRODUCTS_SHOWN = 8
 PROBLEMS_SHOWN = 50
@@ -25,7 +25,7 @@ def show_catalog(page: RoomPage, config: Configuration) -> None:
     row = st.container(horizontal=True, vertical_alignment="center")
     row.html(f"<h2>On sale: {len(on_sale.catalog):,} products from {escape(on_sale.source)}</h2>")
     if on_sale.source.endswith(UPLOADED):
-        restore = control(partial(page.room.restore_catalog, page.by), "Restored.")
+        restore = control(partial(page.room.catalog.restore, page.by), "Restored.")
         row.button("Back to the configured file", size="small", on_click=restore)
     key = f"room_upload_{st.session_state.get('room_imports', 0)}"
     upload = st.file_uploader(
@@ -38,7 +38,7 @@ def show_catalog(page: RoomPage, config: Configuration) -> None:
     try:
         if st.session_state.get("room_preview", (None,))[0] != upload.file_id:
             with st.spinner("Reading the file"):
-                preview = page.room.preview_catalog(page.by, upload.name, upload.getvalue())
+                preview = page.room.catalog.preview(page.by, upload.name, upload.getvalue())
             st.session_state.room_preview = upload.file_id, preview
     except JeolError as error:
         st.error(literal(error.message))
@@ -72,7 +72,7 @@ def _show_preview(page: RoomPage, preview: Preview) -> None:
 
 
 def _import(page: RoomPage, preview: Preview) -> None:
-    page.room.import_catalog(page.by, preview, skip_problems=True)
+    page.room.catalog.replace(page.by, preview, skip_problems=True)
     st.session_state.room_imports = st.session_state.get("room_imports", 0) + 1
 
 

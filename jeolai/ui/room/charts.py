@@ -13,7 +13,7 @@ from jeolai.ui.markup import TIER_SIGNS
 from jeolai.ui.room.page import RoomPage
 from jeolai_core.base.money import cap_text, from_nanos, spend_text
 from jeolai_core.base.terms import TIERS
-from jeolai_core.workshop.room.overview import Costs, Glance
+from jeolai_core.workshop.room.overview import Costs, RoomSummary
 
 ACCENT = "#0d9488"
 MOST_BARS = 6
@@ -22,9 +22,9 @@ Chart = tuple[str, str, Figure]
 """A title, a line under it, and the figure."""
 
 
-def show_charts(page: RoomPage, glance: Glance) -> None:
-    costs = page.room.costs(page.by)
-    charts = [_spend(glance, costs), _tiers(glance), _models(costs), _rejections(glance)]
+def show_charts(page: RoomPage, summary: RoomSummary) -> None:
+    costs = page.room.overview.costs(page.by)
+    charts = [_spend(summary, costs), _tiers(summary), _models(costs), _rejections(summary)]
     places = [*st.columns(2, gap="medium"), *st.columns(2, gap="medium")]
     for place, (title, note, figure) in zip(places, charts, strict=True):
         place.html(f'<div class="caption"><h2>{title}</h2><small>{note}</small></div>')
@@ -33,8 +33,8 @@ def show_charts(page: RoomPage, glance: Glance) -> None:
         )
 
 
-def _spend(glance: Glance, costs: Costs) -> Chart:
-    cap, start = from_nanos(glance.budget.cap), glance.workshop.started_at
+def _spend(summary: RoomSummary, costs: Costs) -> Chart:
+    cap, start = from_nanos(summary.budget.cap), summary.workshop.started_at
     minutes = [(moment - start) / 60 for moment, _ in costs.curve]
     line = {"type": "scatter", "mode": "lines"}
     spend = {
@@ -47,27 +47,27 @@ def _spend(glance: Glance, costs: Costs) -> Chart:
         "x": [minutes[0], minutes[-1]],
         "y": [cap, cap],
         "mode": "lines+text",
-        "text": [f"cap {cap_text(glance.budget.cap)}", ""],
+        "text": [f"cap {cap_text(summary.budget.cap)}", ""],
         "textposition": "top right",
         "textfont": FONT,
         "line": {"color": TIER_COLOURS["exhausted"], "dash": "dash"},
     }
-    capped = glance.budget.capped
-    top = cap if capped else max(from_nanos(glance.budget.real), 0.01)
+    capped = summary.budget.capped
+    top = cap if capped else max(from_nanos(summary.budget.real), 0.01)
     figure = _figure(
         [line | spend, line | limit] if capped else [line | spend],
         xaxis={"ticksuffix": " min", "range": [minutes[0], minutes[-1]], "nticks": 6},
         yaxis={"tickprefix": "$", "range": [0, top * 1.15]},
     )
-    spent = f"{glance.budget.percent:.1f}%" if capped else spend_text(glance.budget.real)
-    note = f"{spent} spent, burning {spend_text(glance.burn)} a minute"
-    if (left := glance.minutes_left) is not None:
+    spent = f"{summary.budget.percent:.1f}%" if capped else spend_text(summary.budget.real)
+    note = f"{spent} spent, burning {spend_text(summary.spend_per_minute)} a minute"
+    if (left := summary.minutes_left) is not None:
         note += f": {left:,.0f} min left" if left < 120 else f": {left / 60:,.0f} h left"
     return "Real spend", note, figure
 
 
-def _tiers(glance: Glance) -> Chart:
-    counts = Counter(attendee.latest.tier for attendee in glance.audience)
+def _tiers(summary: RoomSummary) -> Chart:
+    counts = Counter(attendee.latest.tier for attendee in summary.audience)
     bars = [(f"{TIER_SIGNS[tier]} {tier}", counts[tier], str(counts[tier])) for tier in TIERS]
     figure = _bars(bars, [TIER_COLOURS[tier] for tier in TIERS])
     return "Attendees by tier", "By the session that each used last", figure
@@ -83,8 +83,8 @@ def _models(costs: Costs) -> Chart:
     return "Cost by model", note, figure
 
 
-def _rejections(glance: Glance) -> Chart:
-    everyone = sorted(glance.attendees.values(), key=lambda each: -each.rejections)
+def _rejections(summary: RoomSummary) -> Chart:
+    everyone = sorted(summary.attendees.values(), key=lambda each: -each.rejections)
     bars = [
         (escape(each.latest.nickname), each.rejections, f"{each.rejections} of {each.messages}")
         for each in everyone[:MOST_BARS]

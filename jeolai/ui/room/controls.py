@@ -13,22 +13,22 @@ from jeolai_core.app.status import Status
 from jeolai_core.base.periods import PERIODS
 from jeolai_core.policy.schema import Policy
 from jeolai_core.workshop.room.export import TABLES, Format, export_name
-from jeolai_core.workshop.room.overview import Glance
+from jeolai_core.workshop.room.overview import RoomSummary
 from jeolai_core.workshop.room.rehearsal import MOST_ATTENDEES
 
 FORMATS: tuple[Format, ...] = ("csv", "json")
 
 
-def show_controls(page: RoomPage, status: Status, glance: Glance) -> None:
+def show_controls(page: RoomPage, status: Status, summary: RoomSummary) -> None:
     left, right = st.columns(2)
     with left:
-        _rules(page, status, glance)
+        _rules(page, status, summary)
         _shop(page)
         _removed(page)
     with right:
         _rehearsal(page)
         _export(page)
-        _next_workshop(page, status.config.policy, glance.workshop.number)
+        _next_workshop(page, status.config.policy, summary.workshop.number)
 
 
 def _card(title: str, note: str) -> DeltaGenerator:
@@ -41,18 +41,18 @@ def _row() -> DeltaGenerator:
     return st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall")
 
 
-def _rules(page: RoomPage, status: Status, glance: Glance) -> None:
+def _rules(page: RoomPage, status: Status, summary: RoomSummary) -> None:
     room, by = page.room, page.by
     with _card("Rules in force", "To rename, mute or remove someone, open them under People."):
         switch(
             "Self-service: own slider, own checkout",
             "room_self_service",
             status.self_service,
-            partial(room.set_self_service, by),
+            partial(room.rules.set_self_service, by),
         )
-        paused = bool(glance.workshop.paused)
-        switch("Pause paid calls", "room_paused", paused, partial(room.pause, by))
-        if (budget := glance.budget).capped:
+        paused = bool(summary.workshop.paused)
+        switch("Pause paid calls", "room_paused", paused, partial(room.budgets.pause, by))
+        if (budget := summary.budget).capped:
             show_caps(page, {"room": budget.cap}, step=5)
 
 
@@ -60,19 +60,23 @@ def _shop(page: RoomPage) -> None:
     room, by = page.room, page.by
     note = "A reload reads policy, pricing and promotions. If one is faulty, none is applied."
     with _card("Shop and files", note), _row():
-        st.button("Reload the policy", on_click=control(partial(room.reload, by), "Reloaded."))
-        st.button("Restock", on_click=control(partial(room.restock, by), "The shelves are full."))
+        st.button(
+            "Reload the policy", on_click=control(partial(room.rules.reload, by), "Reloaded.")
+        )
+        st.button(
+            "Restock", on_click=control(partial(room.catalog.restock, by), "The shelves are full.")
+        )
 
 
 def _removed(page: RoomPage) -> None:
-    if not (people := page.room.removed(page.by)):
+    if not (people := page.room.people.removed(page.by)):
         return
     with _card("Removed", "Their page comes back by itself."), _row():
         for person in people:
             st.button(
                 literal(f"Let {person.nickname} back in"),
                 key=f"readmit/{person.actor}",
-                on_click=control(partial(page.room.remove, page.by, person.actor, False)),
+                on_click=control(partial(page.room.people.remove, page.by, person.actor, False)),
             )
 
 
@@ -90,14 +94,14 @@ def _rehearsal(page: RoomPage) -> None:
 
 
 def _export(page: RoomPage) -> None:
-    numbers = [workshop.number for workshop in reversed(page.room.workshops(page.by))]
+    numbers = [workshop.number for workshop in reversed(page.room.workshops.all(page.by))]
     with _card("Export", "The files hold everyone's chat."):
         row = _row()
         number = row.selectbox("Workshop", numbers)
         table = row.selectbox("Records", [None, *TABLES], format_func=lambda each: each or "all")
         for form in FORMATS:
             name, media_type = export_name(number, form, table)
-            export = partial(page.room.export, page.by, form, table, number)
+            export = partial(page.room.exports.file, page.by, form, table, number)
             row.download_button(
                 form.upper(),
                 partial(lambda export: export().content, export),
@@ -122,5 +126,5 @@ def _next_workshop(page: RoomPage, policy: Policy, number: int) -> None:
 
 
 def _new_workshop(page: RoomPage, ending: int) -> None:
-    page.room.new_workshop(page.by, ending)
+    page.room.workshops.start_next(page.by, ending)
     st.session_state.update(room_chosen=[], room_opened=None, room_confirm=False)

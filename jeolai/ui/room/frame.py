@@ -12,27 +12,27 @@ from jeolai.ui.text import literal
 from jeolai_core.base.money import cap_text, spend_text
 from jeolai_core.base.terms import TIERS
 from jeolai_core.policy.schema import Policy
-from jeolai_core.workshop.room.overview import Glance
+from jeolai_core.workshop.room.overview import RoomSummary
 
 
-def show_figures(page: RoomPage, glance: Glance, waiting: int) -> None:
+def show_figures(page: RoomPage, summary: RoomSummary, waiting: int) -> None:
     status = page.app.status()
-    simulated = sum(each.latest.simulated for each in glance.attendees.values())
+    simulated = sum(each.latest.simulated for each in summary.attendees.values())
     states = {
-        "Paid calls paused": glance.workshop.paused,
+        "Paid calls paused": summary.workshop.paused,
         "Self-service off": not status.self_service,
         f"{simulated} simulated": simulated,
     }
     flags = "".join(f'<span class="flag">{state}</span>' for state, on in states.items() if on)
-    cap = f", of {cap_text(glance.budget.cap)}" if glance.budget.capped else ""
+    cap = f", of {cap_text(summary.budget.cap)}" if summary.budget.capped else ""
     is_notional = page.app.provider == "offline"
     figures = {
-        "in the room": f"{len(glance.audience):,}",
+        "in the room": f"{len(summary.audience):,}",
         "to approve": f"{waiting:,}",
-        f"{'notional' if is_notional else 'real'}{cap}": spend_text(glance.budget.real),
-        "a minute": spend_text(glance.burn),
+        f"{'notional' if is_notional else 'real'}{cap}": spend_text(summary.budget.real),
+        "a minute": spend_text(summary.spend_per_minute),
     }
-    title = f"<h1>Workshop {glance.workshop.number}</h1>"
+    title = f"<h1>Workshop {summary.workshop.number}</h1>"
     notional = "No LLM: cost is notional" if is_notional else ""
     st.html(
         f'<div class="room-top"><div>{title}<small>{notional}</small></div>'
@@ -46,10 +46,10 @@ def show_room_slider(page: RoomPage, policy: Policy) -> None:
     room, by, chosen = page.room, page.by, page.chosen
 
     def move(percent: float) -> None:
-        room.set_spend(by, percent, chosen or None)
+        room.budgets.set_spend(by, percent, chosen or None)
 
     whom = f"{len(chosen)} chosen" if chosen else "everyone"
-    percent = int(room.slider_percent(by, next(iter(chosen), None)))
+    percent = int(room.budgets.slider_percent(by, next(iter(chosen), None)))
     slider = f"room_spend/{'/'.join(map(short_id, chosen))}"  # a drag is for those that it named
     st.slider(
         f"Pretend spend for **{whom}**",

@@ -10,17 +10,17 @@ from jeolai.ui.room.board import age_html, show_board
 from jeolai.ui.room.page import RoomPage, remember
 from jeolai_core.base.money import spend_text
 from jeolai_core.base.terms import TIERS
-from jeolai_core.workshop.room.overview import Attendee, Glance
+from jeolai_core.workshop.room.overview import Attendee, RoomSummary
 
 
-def show_people(page: RoomPage, glance: Glance) -> None:
-    tiers = Counter(attendee.latest.tier for attendee in glance.audience)
+def show_people(page: RoomPage, summary: RoomSummary) -> None:
+    tiers = Counter(attendee.latest.tier for attendee in summary.audience)
     counts = "".join(f"<span>{tier_badge(tier)}<b>{tiers[tier]}</b></span>" for tier in TIERS)
     hint = "Click someone to open their chat." if tiers else "Nobody has joined yet."
     st.html(f'<div class="tally">{counts}<small>{hint}</small></div>')
     tiles = {
         actor: _tile(attendee, own=actor == page.by.actor_id)
-        for actor, attendee in glance.attendees.items()
+        for actor, attendee in summary.attendees.items()
     }
     show_board("people", tiles, _clicked, page.chosen)
 

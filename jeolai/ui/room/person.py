@@ -62,13 +62,13 @@ def _manage(page: RoomPage, session: RoomSession) -> None:
     room, by, actor = page.room, page.by, session.actor_id
 
     def rename(nickname: str) -> None:
-        control(partial(room.rename, by, actor, nickname))()
+        control(partial(room.people.rename, by, actor, nickname))()
 
     st.text_input("Nickname", **following(f"rename/{actor}", session.nickname, rename))
-    switch("Muted", f"muted/{actor}", session.muted, partial(room.mute, by, actor))
+    switch("Muted", f"muted/{actor}", session.muted, partial(room.people.mute, by, actor))
     caps: dict[WorkshopScope, Nanos] = {"session": session.budget_cap}
     if session.attendee_cap:
         caps["attendee"] = session.attendee_cap
     show_caps(page, caps, step=0.25, session_id=session.session_id)
-    remove = control(partial(room.remove, by, actor), "Removed. Controls can undo it.")
+    remove = control(partial(room.people.remove, by, actor), "Removed. Controls can undo it.")
     st.button("Remove from the room", width="stretch", **once("remove", actor, remove))

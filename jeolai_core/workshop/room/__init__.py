@@ -1,22 +1,62 @@
-"""The whole room. Every method takes its caller first, and is for the instructor only.
+"""The instructor's side of a workshop, one class for each job.
 
-The queue of held checkouts is also for reviewers.
+Every method takes its caller first, and is for the instructor. The queue is also for reviewers.
 """
 
-from jeolai_core.workshop.room.approvals import ApprovalQueue
-from jeolai_core.workshop.room.budgets import Budgets
-from jeolai_core.workshop.room.catalog_import import CatalogImport
-from jeolai_core.workshop.room.controls import Controls
-from jeolai_core.workshop.room.export import Export
+from dataclasses import dataclass
+
+from jeolai_core.base.settings import Settings
+from jeolai_core.policy.approvals import Approvals
+from jeolai_core.policy.standing import Budgets
+from jeolai_core.shop.configuration.source import ConfigurationSource
+from jeolai_core.store import Store
+from jeolai_core.workshop.room.budgets import RoomBudgets
+from jeolai_core.workshop.room.catalog import RoomCatalog
+from jeolai_core.workshop.room.export import Exports
 from jeolai_core.workshop.room.forecast import Forecasts
 from jeolai_core.workshop.room.overview import Overview
+from jeolai_core.workshop.room.people import RoomPeople
+from jeolai_core.workshop.room.queue import ApprovalQueue
+from jeolai_core.workshop.room.rehearsal import Rehearsal, SendMessage
+from jeolai_core.workshop.room.rules import RoomRules
+from jeolai_core.workshop.room.workshops import RoomWorkshops
 
 
-class Room(Overview, Budgets, ApprovalQueue, Controls, CatalogImport, Export, Forecasts):
-    """`app.room`. Each base class is one job, in a file of its own."""
+@dataclass(frozen=True)
+class Room:
+    """`app.room`."""
 
-    def close(self) -> None:
-        self.rehearsal.close()
+    overview: Overview
+    budgets: RoomBudgets
+    queue: ApprovalQueue
+    people: RoomPeople
+    rules: RoomRules
+    catalog: RoomCatalog
+    workshops: RoomWorkshops
+    exports: Exports
+    forecasts: Forecasts
+    rehearsal: Rehearsal
 
 
-__all__ = ["Room"]
+def open_room(
+    settings: Settings,
+    store: Store,
+    configuration: ConfigurationSource,
+    budgets: Budgets,
+    approvals: Approvals,
+    chat: SendMessage,
+) -> Room:
+    """Close its `rehearsal` when done."""
+    rehearsal = Rehearsal(store, configuration.current, budgets, approvals, chat)
+    return Room(
+        overview=Overview(store, budgets),
+        budgets=RoomBudgets(store, budgets),
+        queue=ApprovalQueue(store, approvals),
+        people=RoomPeople(store, approvals),
+        rules=RoomRules(settings, store, configuration, approvals),
+        catalog=RoomCatalog(settings, store, configuration, approvals),
+        workshops=RoomWorkshops(store, budgets, approvals, rehearsal),
+        exports=Exports(store, budgets),
+        forecasts=Forecasts(budgets, store.clock),
+        rehearsal=rehearsal,
+    )

@@ -1,4 +1,4 @@
-"""The instructor's hand on the money: the slider, the pause, and changing a cap."""
+"""The room's spend slider, pausing paid calls, and raising or lowering a cap."""
 
 from collections.abc import Collection
 
@@ -10,17 +10,19 @@ from jeolai_core.base.money import Nanos, from_nanos, spend_text, to_nanos
 from jeolai_core.base.records import BudgetStatus
 from jeolai_core.base.spend import Budget, WorkshopScope
 from jeolai_core.policy import sessions
-from jeolai_core.policy.rules import caps_of
 from jeolai_core.policy.schema import MAX_DOLLARS
 from jeolai_core.policy.sliders import set_slider
-from jeolai_core.policy.standing import budget_keys, budget_of, room_key
+from jeolai_core.policy.standing import Budgets, budget_keys, budget_of, room_key
 from jeolai_core.policy.tiers import rescaled
+from jeolai_core.store import Store
 from jeolai_core.store.sessions import Session
-from jeolai_core.workshop.room.desk import Desk
 from jeolai_core.workshop.sign_in import known_person
 
 
-class Budgets(Desk):
+class RoomBudgets:
+    def __init__(self, store: Store, budgets: Budgets) -> None:
+        self._store, self._budgets = store, budgets
+
     def set_spend(
         self, by: Caller, percent: float, actor_ids: Collection[str] | None = None
     ) -> list[BudgetStatus]:
@@ -32,7 +34,7 @@ class Budgets(Desk):
             raise BadRequest("actor_ids: name someone, or leave it out for the whole room.")
         store = self._store
         with store.transaction():
-            moved = self._sessions()
+            moved = store.sessions.in_room()
             before: dict[str, object]
             if actor_ids is None:
                 before = {"percent": store.workshops.current().floor_percent}
@@ -45,14 +47,12 @@ class Budgets(Desk):
                     store.people.change(actor, floor_percent=percent)
             after = {"percent": percent, "actor_ids": actor_ids and sorted(actor_ids)}
             store.audit.record(by.who, "room.set_spend", before, after)
-            self._services.store.announce(CONTROLS)
+            store.announce(CONTROLS)
             statuses = []
-            for session, standing in zip(
-                moved, [each.standing for each in self._meter.tiers(moved)], strict=True
-            ):
-                floor = sessions.share_of(standing.session.cap, percent)
+            for session, tier in zip(moved, self._budgets.tiers(moved), strict=True):
+                floor = sessions.share_of(tier.standing.session.cap, percent)
                 statuses.append(
-                    set_slider(self._store, self._meter, session, by.who, floor, floor, True)
+                    set_slider(store, self._budgets, session, by.who, floor, floor, True)
                 )
             return statuses
 
@@ -69,7 +69,7 @@ class Budgets(Desk):
             before = {"paused": bool(self._store.workshops.current().paused)}
             self._store.workshops.change(paused=paused)
             self._store.audit.record(by.who, "room.pause", before, {"paused": paused})
-            self._services.store.announce(ROOM, "spend")
+            self._store.announce(ROOM, "spend")
 
     def raise_budget(
         self, by: Caller, scope: WorkshopScope, dollars: float, session_id: str | None = None
@@ -92,10 +92,11 @@ class Budgets(Desk):
         with store.transaction():
             session, key = None, room_key(store.workshops.current().number)
             if scope != "room":
-                session = sessions.writable(self._services.store, by, session_id or "")
-                key = budget_keys(session, utc_day(self._store.clock.now()))[scope]
+                session = sessions.writable(store, by, session_id or "")
+                key = budget_keys(session, utc_day(store.clock.now()))[scope]
             balance = store.ledger.balances([key])[key]
-            budget = budget_of(self._services.config, scope, balance)
+            rules = self._budgets.rules()
+            budget = budget_of(rules, scope, balance)
             if not budget.capped:
                 raise Conflict(f"The {scope} budget is off, so there is no cap to change.")
             cap, used = budget.cap + amount, budget.real + budget.held
@@ -104,18 +105,18 @@ class Budgets(Desk):
                     f"The {scope} budget of {spend_text(budget.cap)} must stay above the"
                     f" {spend_text(used)} that is spent."
                 )
-            raised = cap - caps_of(self._services.config.policy)[scope]
+            raised = cap - rules.caps[scope]
             store.ledger.add("raised", raised - balance.raised, [key])
             before = {"scope": scope, "cap_usd": from_nanos(budget.cap)}
             after = {"scope": scope, "cap_usd": from_nanos(cap)}
             action = "budget.lower" if amount < 0 else "budget.raise"
             store.audit.record(by.who, action, before, after, session)
             if not session:
-                self._services.store.announce(ROOM, "spend")
+                self._store.announce(ROOM, "spend")
                 return
             if scope == "session" and (session.floor or budget.pretended):
                 self._keep_floor(by, session, budget, cap)
-            self._services.store.announce_to(session.actor)
+            self._store.announce_to(session.actor)
 
     def _keep_floor(self, by: Caller, session: Session, was: Budget, cap: Nanos) -> None:
         """The floor keeps its percentage. Above it, a raise makes room, as it is meant to."""
@@ -123,7 +124,7 @@ class Budgets(Desk):
         pretended = min(was.pretended, rescaled(was.pretended, was.cap, cap))
         set_slider(
             self._store,
-            self._meter,
+            self._budgets,
             session,
             by.who,
             was.real + pretended,

@@ -12,9 +12,10 @@ from jeolai_core.base.access import Caller
 from jeolai_core.base.csv_text import csv_bytes
 from jeolai_core.base.errors import NotFound
 from jeolai_core.base.records import AuditEntry, Order, Record, Step, Totals
+from jeolai_core.policy.standing import Budgets
+from jeolai_core.store import Store
 from jeolai_core.store.archives import SessionSnapshot
 from jeolai_core.workshop.room.archive import archive, snapshots
-from jeolai_core.workshop.room.desk import Desk
 from jeolai_core.workshop.room.overview import RoomSession
 
 Table = Literal["sessions", "traces", "orders", "audit"]
@@ -46,8 +47,11 @@ def export_name(workshop: int, form: Format, table: Table | None) -> tuple[str, 
     return (f"{stem}.csv", "text/csv") if table else (f"{stem}.zip", "application/zip")
 
 
-class Export(Desk):
-    def export(
+class Exports:
+    def __init__(self, store: Store, budgets: Budgets) -> None:
+        self._store, self._budgets = store, budgets
+
+    def file(
         self, by: Caller, form: Format, table: Table | None = None, workshop: int | None = None
     ) -> ExportFile:
         """One table, or all four: as one JSON object, or as a zip of CSV files."""
@@ -58,7 +62,7 @@ class Export(Desk):
             raise NotFound("There is no such workshop.")
         chosen = workshops[number - 1]
         read = snapshots if chosen is workshops[-1] else archive
-        sessions = read(self._store, self._meter, chosen)
+        sessions = read(self._store, self._budgets, chosen)
         tables: Sequence[Table] = [table] if table else TABLES
         rows = {each: self._rows(each, number, sessions) for each in tables}
         if form == "json":

@@ -1,4 +1,4 @@
-"""The room at a glance. The number of queries does not grow with the number of attendees."""
+"""The room's attendees and spend, in a number of queries that does not grow with the room."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -8,13 +8,13 @@ from jeolai_core.base.access import Caller
 from jeolai_core.base.money import Nanos
 from jeolai_core.base.records import BudgetStatus, Moment
 from jeolai_core.base.spend import Budget
-from jeolai_core.policy.standing import budget_of, room_key, status
+from jeolai_core.policy.standing import Budgets, budget_of, room_key, status
 from jeolai_core.policy.tiers import TierDecision
-from jeolai_core.store.people import Person, Workshop
+from jeolai_core.store import Store
+from jeolai_core.store.people import Workshop
 from jeolai_core.store.sessions import Session
-from jeolai_core.workshop.room.desk import Desk
 
-BURN_MINUTES = 5
+RATE_MINUTES = 5
 CURVE_POINTS = 120
 
 
@@ -49,13 +49,13 @@ class Attendee:
 
 
 @dataclass(frozen=True, slots=True)
-class Glance:
+class RoomSummary:
     workshop: Workshop
     attendees: dict[str, Attendee]
     """By actor, in the order of joining. Nobody who was removed is among them."""
     budget: Budget
-    burn: Nanos
-    """Real spend a minute, lately."""
+    spend_per_minute: Nanos
+    """Real spend, over the last `RATE_MINUTES`."""
 
     @property
     def audience(self) -> list[Attendee]:
@@ -64,7 +64,8 @@ class Glance:
 
     @property
     def minutes_left(self) -> float | None:
-        return self.budget.remaining / self.burn if self.burn and self.budget.capped else None
+        rate = self.spend_per_minute
+        return self.budget.remaining / rate if rate and self.budget.capped else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,9 +77,9 @@ class Costs:
     """By model. It is notional, and counts against no real budget."""
 
 
-def room_session(session: Session, standing: TierDecision) -> RoomSession:
+def room_session(session: Session, tier: TierDecision) -> RoomSession:
     return RoomSession(
-        **dict(status(session, standing)),
+        **dict(status(session, tier)),
         actor_id=session.actor,
         nickname=session.nickname,
         message_count=session.turns,
@@ -90,30 +91,32 @@ def room_session(session: Session, standing: TierDecision) -> RoomSession:
     )
 
 
-class Overview(Desk):
+class Overview:
+    def __init__(self, store: Store, budgets: Budgets) -> None:
+        self._store, self._budgets = store, budgets
+
     def sessions(self, by: Caller) -> list[RoomSession]:
         by.must_be_instructor()
-        meter, sessions = self._meter, self._sessions()
-        pairs = zip(sessions, meter.tiers(sessions), strict=True)
-        return [room_session(session, standing) for session, standing in pairs]
+        sessions = self._store.sessions.in_room()
+        return list(map(room_session, sessions, self._budgets.tiers(sessions)))
 
-    def glance(self, by: Caller) -> Glance:
+    def summary(self, by: Caller) -> RoomSummary:
         by_actor = defaultdict(list)
         for session in self.sessions(by):
             if not session.removed:
                 by_actor[session.actor_id].append(session)
         workshop = self._store.workshops.current()
         key, instructors = room_key(workshop.number), self._store.people.instructors()
-        return Glance(
+        return RoomSummary(
             workshop,
             {actor: Attendee(own, actor in instructors) for actor, own in by_actor.items()},
-            budget_of(self._services.config, "room", self._store.ledger.balances([key])[key]),
-            self._burn(workshop),
+            budget_of(self._budgets.rules(), "room", self._store.ledger.balances([key])[key]),
+            self._spend_per_minute(workshop),
         )
 
     def costs(self, by: Caller) -> Costs:
         by.must_be_instructor()
-        workshop, now = self._store.workshops.current(), self._services.store.clock.now()
+        workshop, now = self._store.workshops.current(), self._store.clock.now()
         stretch_s = max(1, (now - workshop.started_at) / CURVE_POINTS)
         spending = self._store.ledger.spending(workshop.number, 0, stretch_s)
         by_model: dict[bool, Counter[str]] = {False: Counter(), True: Counter()}
@@ -126,18 +129,9 @@ class Overview(Desk):
         curve = list(zip(moments, [*totals, totals[-1]], strict=True))
         return Costs(curve, dict(by_model[False]), dict(by_model[True]))
 
-    def removed(self, by: Caller) -> list[Person]:
-        by.must_be_instructor()
-        return self._store.people.removed()
-
-    def workshops(self, by: Caller) -> list[Workshop]:
-        """The last is the current one. The others are archived."""
-        by.must_be_instructor()
-        return self._store.workshops.all()
-
-    def _burn(self, workshop: Workshop) -> Nanos:
-        now = self._services.store.clock.now()
-        lately = self._store.ledger.spending(workshop.number, now - BURN_MINUTES * 60, 10)
+    def _spend_per_minute(self, workshop: Workshop) -> Nanos:
+        now = self._store.clock.now()
+        lately = self._store.ledger.spending(workshop.number, now - RATE_MINUTES * 60, 10)
         real = [each for each in lately if not each.simulated]
         # A room that began to spend a minute ago is not averaged over five.
         minutes = max(1, (now - real[0].at) / 60) if real else 1

@@ -152,10 +152,10 @@ def test_a_reloaded_policy_takes_effect(open_shop, peer, tmp_path):
     plain = path.read_text()
     server = f"{{parcels: {{url: '{peer.url}', tools: [track], read_only: [track]}}}}"
     path.write_text(plain.replace("{}", server))
-    shop.app.room.reload(INSTRUCTOR)
+    shop.app.room.rules.reload(INSTRUCTOR)
     assert shop.use("parcels__track", code="P1") == {"content": "P1 is in Leeds"}
     path.write_text(plain)
-    shop.app.room.reload(INSTRUCTOR)
+    shop.app.room.rules.reload(INSTRUCTOR)
     assert shop.error("parcels__track", code="P1") == "tool_not_allowed"
 
 

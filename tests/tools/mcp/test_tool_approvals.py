@@ -89,14 +89,14 @@ def test_it_is_decided_by_those_who_may_decide_a_checkout(open_shop, peer):
         app.approve(CLIENT, "s1", True)
     with pytest.raises(NotFound):
         app.approve(Caller("attendee", "kim"), "s1", True)
-    app.room.set_self_service(INSTRUCTOR, False)
+    app.room.rules.set_self_service(INSTRUCTOR, False)
     with pytest.raises(Forbidden):
         app.approve(SAM, "s1", True)
-    app.room.set_self_service(INSTRUCTOR, True)
-    app.room.set_spend(INSTRUCTOR, 95)
+    app.room.rules.set_self_service(INSTRUCTOR, True)
+    app.room.budgets.set_spend(INSTRUCTOR, 95)
     with pytest.raises(Forbidden):
         app.approve(SAM, "s1", True)
-    app.room.set_spend(INSTRUCTOR, 0)
+    app.room.budgets.set_spend(INSTRUCTOR, 0)
     assert not peer.calls
     app.approve(SAM, "s1", True)
     assert ("attendee:sam", "tool_approval.self-approved") in shop.actions()
@@ -200,6 +200,6 @@ def test_a_result_that_comes_after_its_call_was_taken_for_lost_is_kept(
 def test_removing_someone_denies_their_calls(open_shop, peer):
     shop = open_shop(peer)
     ask(shop, by=SAM)
-    shop.app.room.remove(INSTRUCTOR, "sam")
+    shop.app.room.people.remove(INSTRUCTOR, "sam")
     assert shop.app.reviews.waiting(INSTRUCTOR) == []
     assert ("instructor", "tool_approval.denied") in shop.actions() and not peer.calls

@@ -1,9 +1,6 @@
-import socket
-
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from jeolai import site
 from jeolai_core import INSTRUCTOR, Caller
 
 pytestmark = pytest.mark.engine("sqlite", "postgres")
@@ -19,11 +16,9 @@ def sidebar(app, by):
 
 
 def room(app, by):
-    from jeolai.ui.outside import show_outside_requests, show_servers
+    from jeolai.ui.outside import show_servers
 
-    overview = app.outside.overview(by)
-    show_outside_requests(app, by, overview)
-    show_servers(app, by, overview)
+    show_servers(app, by)
 
 
 def draw(script, shop, by):
@@ -49,28 +44,14 @@ def test_the_sidebar_is_empty_until_a_call_is_held(open_shop, peer):
     assert len(peer.calls) == 1 and not page.button
 
 
-def test_the_instructor_approves_ticks_and_removes(open_shop, peer):
+def test_the_instructor_ticks_and_removes(open_shop, peer):
     shop = open_shop(policy={"mcp": {"allowed_hosts": [peer.host]}})
     shop.use("install_mcp", url=peer.url, by=SAM)
+    (request,) = shop.app.room.queue.waiting(INSTRUCTOR)
+    shop.app.outside.decide_install(INSTRUCTOR, request.id, True)
     page = draw(room, shop, INSTRUCTOR)
-    assert peer.url in shown(page) and not peer.requests
-    named(page.button, "Approve and connect").click().run()
     named(page.checkbox, "track").check().run()
     named(page.checkbox, "For sellers").check().run()
     assert [name for name in shop.offered("seller") if "__" in name] == ["server__track"]
     named(page.button, "Remove").click().run()
     assert not page.exception and "server__track" not in shop.offered()
-
-
-def test_an_approved_address_that_is_dead_says_whose_it_is_and_why(open_shop, monkeypatch):
-    with socket.socket() as deaf:
-        deaf.bind(("127.0.0.1", 0))
-        host = f"127.0.0.1:{deaf.getsockname()[1]}"
-        shop = open_shop(policy={"mcp": {"allowed_hosts": [host]}})
-        monkeypatch.setattr(site, "_serving", [site.Site(shop.app, "")])
-        shop.use("install_mcp", url=f"http://{host}/mcp", by=SAM)
-        page = draw(room, shop, INSTRUCTOR)
-        named(page.button, "Approve and connect").click().run()
-    (server,) = shop.app.outside.overview(INSTRUCTOR).servers
-    told, _ = page.session_state.refusal
-    assert told.startswith(f"sam: http://{host}/mcp") and server.problem in told

@@ -107,17 +107,17 @@ class Workshop:
             case 0 | 1:
                 app.set_spend(INSTRUCTOR, session, dice.choice([0, 0.004, 0.015, 0.0191, 0.048]))
             case 2:
-                app.room.set_spend(INSTRUCTOR, dice.choice([0, 0, 70, 96]))
+                app.room.budgets.set_spend(INSTRUCTOR, dice.choice([0, 0, 70, 96]))
             case 3:
-                app.room.pause(INSTRUCTOR, dice.random() < 0.3)
+                app.room.budgets.pause(INSTRUCTOR, dice.random() < 0.3)
             case 4:
                 scope = dice.choice(["session", "attendee", "room"])
-                app.room.raise_budget(INSTRUCTOR, scope, 0.01, session)
+                app.room.budgets.raise_budget(INSTRUCTOR, scope, 0.01, session)
             case 5:
                 self.clock.sleep(400)
             case 6:
                 (self.folder / "policy.yaml").write_text(yaml.safe_dump(self.policy()))
-                app.room.reload(INSTRUCTOR)
+                app.room.rules.reload(INSTRUCTOR)
             case 7:
                 with suppress(JeolError):
                     app.update_cart(INSTRUCTOR, session, **ADD)
@@ -193,7 +193,7 @@ def test_a_replay_with_no_override_finds_the_trace(make_app, tmp_path, kind, see
                 if t.session_id == session
             ]
             assert found == list(traced_turns(app.trace(INSTRUCTOR, session)))
-    assert room.cost == app.room.glance(INSTRUCTOR).budget.real
+    assert room.cost == app.room.overview.summary(INSTRUCTOR).budget.real
     assert all(turn.spent == turn.recorded.spent for turn in room.turns)
 
 

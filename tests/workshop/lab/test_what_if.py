@@ -335,7 +335,7 @@ def test_each_checkout_by_button_is_a_decision(record):
 def test_a_tight_budget_bites(record, meddling):
     recording = record(budgets={"session": 0.008 if meddling == "ran out" else 0.25})
     if meddling == "raise":
-        recording.app.room.raise_budget(INSTRUCTOR, "session", 0.004, recording.id)
+        recording.app.room.budgets.raise_budget(INSTRUCTOR, "session", 0.004, recording.id)
     recording.say(*["hello"] * 12)
     if meddling == "slider":
         recording.app.set_spend(INSTRUCTOR, recording.id, 0.25)

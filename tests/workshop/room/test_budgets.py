@@ -13,7 +13,7 @@ pytestmark = pytest.mark.engine("sqlite", "postgres")
 
 def test_the_rooms_slider_is_a_floor_for_new_sessions_and_late_joiners(app, join):
     ann = join(app)
-    app.room.set_spend(INSTRUCTOR, 96)
+    app.room.budgets.set_spend(INSTRUCTOR, 96)
     assert app.set_spend(ann.by, ann.session, 0).tier == "gated"
     assert ann.again().budget.tier == join(app).budget.tier == "gated"
     assert ann.buy().status == "pending_approval"
@@ -23,26 +23,26 @@ def test_the_rooms_slider_is_a_floor_for_new_sessions_and_late_joiners(app, join
 
 def test_the_slider_for_some_lasts_until_it_is_moved_for_everyone(app, join):
     ann, bob = join(app), join(app)
-    app.room.set_spend(INSTRUCTOR, 70, [ann.actor])
+    app.room.budgets.set_spend(INSTRUCTOR, 70, [ann.actor])
     assert (ann.again().budget.tier, bob.budget.tier) == ("downgraded", "normal")
-    assert app.room.slider_percent(INSTRUCTOR, ann.actor) == 70
-    assert app.room.slider_percent(INSTRUCTOR) == 0
-    app.room.set_spend(INSTRUCTOR, 0)
+    assert app.room.budgets.slider_percent(INSTRUCTOR, ann.actor) == 70
+    assert app.room.budgets.slider_percent(INSTRUCTOR) == 0
+    app.room.budgets.set_spend(INSTRUCTOR, 0)
     assert ann.budget.tier == ann.again().budget.tier == "normal"
 
 
 @pytest.mark.parametrize("percent", [-1, 101, math.nan, math.inf])
 def test_a_percentage_out_of_range_is_refused(app, percent):
     with pytest.raises(BadRequest):
-        app.room.set_spend(INSTRUCTOR, percent)
+        app.room.budgets.set_spend(INSTRUCTOR, percent)
 
 
 def test_a_wrong_choice_of_people_moves_nobody(app, join):
     ann = join(app)
     with pytest.raises(NotFound):
-        app.room.set_spend(INSTRUCTOR, 96, [ann.actor, "nobody"])
+        app.room.budgets.set_spend(INSTRUCTOR, 96, [ann.actor, "nobody"])
     with pytest.raises(BadRequest):
-        app.room.set_spend(INSTRUCTOR, 96, [])
+        app.room.budgets.set_spend(INSTRUCTOR, 96, [])
     assert ann.budget.tier == "normal"
 
 
@@ -63,7 +63,7 @@ def change_cap(request, open_room, tmp_path):
             if request.param == "restart":
                 app.close()
                 return open_room()
-            app.room.reload(INSTRUCTOR)
+            app.room.rules.reload(INSTRUCTOR)
         return app
 
     return change
@@ -73,7 +73,7 @@ def test_sliders_keep_their_percentage_under_another_cap(app, join, change_cap):
     ann, own, real = join(app), join(app), join(app)
     cost = real.say().usage.cost
     own.say()
-    app.room.set_spend(INSTRUCTOR, 95, [ann.actor])
+    app.room.budgets.set_spend(INSTRUCTOR, 95, [ann.actor])
     app.set_spend(own.by, own.session, 0.175)
     for cap in (2, 0.2, 0.333333):
         ann.app = own.app = real.app = app = change_cap(app, cap)
@@ -87,7 +87,7 @@ def test_sliders_keep_their_percentage_under_another_cap(app, join, change_cap):
 
 def test_a_replay_follows_a_rescaled_slider(app, join, change_cap):
     ann = join(app)
-    app.room.set_spend(INSTRUCTOR, 80)
+    app.room.budgets.set_spend(INSTRUCTOR, 80)
     ann.app = change_cap(app, 2)
     spent = ann.say().budget.spent
     replay = ann.app.lab.replay(INSTRUCTOR, ann.session)
@@ -98,7 +98,7 @@ def test_a_replay_follows_a_rescaled_slider(app, join, change_cap):
 def test_a_smaller_cap_forgives_no_real_spend(app, join, change_cap):
     ann = join(app)
     cost = ann.say().usage.cost
-    app.room.set_spend(INSTRUCTOR, 10)
+    app.room.budgets.set_spend(INSTRUCTOR, 10)
     ann.app = change_cap(app, 0.001)
     assert ann.budget.spent == cost
     ann.app = change_cap(ann.app, 1)
@@ -108,7 +108,7 @@ def test_a_smaller_cap_forgives_no_real_spend(app, join, change_cap):
 @pytest.mark.engine("postgres")
 def test_two_replicas_rescale_a_slider_once(open_room, join):
     ann = join(open_room())
-    ann.app.room.set_spend(INSTRUCTOR, 80)
+    ann.app.room.budgets.set_spend(INSTRUCTOR, 80)
     other = open_room()
     other.lab.apply(INSTRUCTOR, {"budget_cap": 1})
     for app in (ann.app, other, open_room()):
@@ -117,11 +117,11 @@ def test_two_replicas_rescale_a_slider_once(open_room, join):
 
 def test_a_pause_stops_paid_calls_until_it_ends(app, join, audited):
     ann = join(app)
-    app.room.pause(INSTRUCTOR, True)
+    app.room.budgets.pause(INSTRUCTOR, True)
     answer = ann.say()
     assert (answer.usage.cost, answer.model_used) == (0, "offline")
     assert "paused" in answer.budget.reason
-    app.room.pause(INSTRUCTOR, False)
+    app.room.budgets.pause(INSTRUCTOR, False)
     assert ann.say().usage.cost > 0
     assert [entry.after["paused"] for entry in audited(app, "room.pause")] == [True, False]
 
@@ -131,7 +131,7 @@ def test_raising_the_budget_that_ran_out_brings_paid_calls_back(open_room, join,
     app = open_room(policy={"budgets": {scope: 0.0001}})
     ann = join(app)
     assert scope in ann.say().budget.reason
-    app.room.raise_budget(INSTRUCTOR, scope, 1, ann.session)
+    app.room.budgets.raise_budget(INSTRUCTOR, scope, 1, ann.session)
     assert ann.say().usage.cost > 0
     assert (join(app).budget.tier == "normal") == (scope == "room")
     (entry,) = audited(app, "budget.raise")
@@ -140,7 +140,7 @@ def test_raising_the_budget_that_ran_out_brings_paid_calls_back(open_room, join,
 
 @pytest.mark.parametrize("dollars", [0, -1, math.nan, 1e99])
 def test_a_budget_changes_only_by_a_positive_amount(app, dollars):
-    for change in (app.room.raise_budget, app.room.lower_budget):
+    for change in (app.room.budgets.raise_budget, app.room.budgets.lower_budget):
         with pytest.raises(BadRequest):
             change(INSTRUCTOR, "room", dollars)
 
@@ -151,8 +151,8 @@ def test_a_budget_is_lowered_but_not_under_what_is_spent(open_room, join, audite
     ann = join(app)
     assert ann.say().usage.cost == to_nanos(0.00055)
     with pytest.raises(Conflict, match="must stay above"):
-        app.room.lower_budget(INSTRUCTOR, scope, 0.1995, ann.session)
-    app.room.lower_budget(INSTRUCTOR, scope, 0.1994, ann.session)
+        app.room.budgets.lower_budget(INSTRUCTOR, scope, 0.1995, ann.session)
+    app.room.budgets.lower_budget(INSTRUCTOR, scope, 0.1994, ann.session)
     assert ann.say().usage.cost == 0
     (entry,) = audited(app, "budget.lower")
     assert (entry.before["cap_usd"], entry.after["cap_usd"]) == (0.2, 0.0006)
@@ -161,14 +161,14 @@ def test_a_budget_is_lowered_but_not_under_what_is_spent(open_room, join, audite
 def test_a_lowered_budget_survives_a_smaller_policy_and_no_cap(open_room, join):
     with open_room() as app:
         ann = join(app)
-        app.room.set_spend(INSTRUCTOR, 50)
+        app.room.budgets.set_spend(INSTRUCTOR, 50)
         for scope in ("session", "attendee"):
-            app.room.lower_budget(INSTRUCTOR, scope, 0.2, ann.session)
+            app.room.budgets.lower_budget(INSTRUCTOR, scope, 0.2, ann.session)
     app = open_room(policy={"budgets": {"session": 0.2, "attendee": None}})
     budget = app.budget(INSTRUCTOR, ann.session)
     assert (budget.tier, budget.attendee_cap) == ("exhausted", 0)
-    app.room.set_spend(INSTRUCTOR, 0)
-    app.room.raise_budget(INSTRUCTOR, "session", 0.1, ann.session)
+    app.room.budgets.set_spend(INSTRUCTOR, 0)
+    app.room.budgets.raise_budget(INSTRUCTOR, "session", 0.1, ann.session)
     assert app.budget(INSTRUCTOR, ann.session).budget_cap == pytest.approx(to_nanos(0.1))
 
 
@@ -176,8 +176,8 @@ def test_a_lowered_budget_survives_a_smaller_policy_and_no_cap(open_room, join):
 @pytest.mark.parametrize(("percent", "tier"), [(70, "downgraded"), (95, "gated")])
 def test_the_floor_keeps_its_percentage_of_a_changed_cap(app, join, change, dollars, percent, tier):
     ann = join(app)
-    app.room.set_spend(INSTRUCTOR, percent)
-    getattr(app.room, change)(INSTRUCTOR, "session", dollars, ann.session)
+    app.room.budgets.set_spend(INSTRUCTOR, percent)
+    getattr(app.room.budgets, change)(INSTRUCTOR, "session", dollars, ann.session)
     assert (ann.budget.tier, int(ann.budget.percent_used)) == (tier, percent)
     assert app.set_spend(ann.by, ann.session, 0).tier == tier
     app.set_spend(ann.by, ann.session, ann.budget.budget_cap * 0.96 / to_nanos(1))
@@ -186,9 +186,9 @@ def test_the_floor_keeps_its_percentage_of_a_changed_cap(app, join, change, doll
 
 def test_a_raise_makes_room_above_the_floor(app, join):
     ann = join(app)
-    app.room.set_spend(INSTRUCTOR, 10)
+    app.room.budgets.set_spend(INSTRUCTOR, 10)
     assert app.set_spend(ann.by, ann.session, 0.25).tier == "exhausted"
-    app.room.raise_budget(INSTRUCTOR, "session", 0.25, ann.session)
+    app.room.budgets.raise_budget(INSTRUCTOR, "session", 0.25, ann.session)
     assert ann.budget.percent_used == 50
 
 

@@ -16,13 +16,13 @@ def on_sale(app):
 
 
 def upload(app, content=TEA, **options):
-    app.room.import_catalog(
-        INSTRUCTOR, app.room.preview_catalog(INSTRUCTOR, "tea.csv", content), **options
+    app.room.catalog.replace(
+        INSTRUCTOR, app.room.catalog.preview(INSTRUCTOR, "tea.csv", content), **options
     )
 
 
 def test_a_preview_changes_nothing_and_warns_of_the_currency(app):
-    preview = app.room.preview_catalog(INSTRUCTOR, "../my tea.csv", TEA + b"Oolong,cheap,Teas\n")
+    preview = app.room.catalog.preview(INSTRUCTOR, "../my tea.csv", TEA + b"Oolong,cheap,Teas\n")
     assert (preview.name, preview.added, preview.retired) == ("_my_tea.csv", 2, 2)
     assert [problem.line for problem in preview.reading.problems] == [4]
     assert "INR" in preview.warning
@@ -63,10 +63,10 @@ def test_guard_planner_and_starters_follow_the_new_catalog(make_app):
 
 
 def test_a_held_checkout_of_a_product_that_left_goes_stale(app, join):
-    app.room.set_spend(INSTRUCTOR, 96)
+    app.room.budgets.set_spend(INSTRUCTOR, 96)
     join(app).buy()
     upload(app)
-    assert app.room.approvals(INSTRUCTOR) == []
+    assert app.room.queue.waiting(INSTRUCTOR) == []
 
 
 def test_an_upload_lasts_until_the_configured_file_changes(open_room, make_app):
@@ -75,7 +75,7 @@ def test_an_upload_lasts_until_the_configured_file_changes(open_room, make_app):
     app.close()
     app = open_room()
     assert on_sale(app) == ["Masala Chai", "Assam Gold"]
-    app.room.restore_catalog(INSTRUCTOR)
+    app.room.catalog.restore(INSTRUCTOR)
     assert on_sale(app) == ["Tin Mug", "Storm Lamp"]
     upload(app)
     app.close()

@@ -26,20 +26,20 @@ def test_a_rehearsal_shops_for_nothing_and_is_cleared_without_a_trace_on_the_she
     app = make_app(model)
     room, full = app.room, stock(app)
     room.rehearsal.start(INSTRUCTOR, 3, pace_s=0.05)
-    wait_until(lambda: room.approvals(INSTRUCTOR) and stock(app) != full)
+    wait_until(lambda: room.queue.waiting(INSTRUCTOR) and stock(app) != full)
     room.rehearsal.stop(INSTRUCTOR)
 
-    glance = room.glance(INSTRUCTOR)
-    assert len(glance.attendees) == 3
-    assert all("(simulated)" in each.latest.nickname for each in glance.attendees.values())
-    assert any(each.rejections for each in glance.attendees.values())
-    assert (model.requests, glance.budget.real, glance.burn) == ([], 0, 0)
-    assert room.costs(INSTRUCTOR).rehearsed
+    summary = room.overview.summary(INSTRUCTOR)
+    assert len(summary.attendees) == 3
+    assert all("(simulated)" in each.latest.nickname for each in summary.attendees.values())
+    assert any(each.rejections for each in summary.attendees.values())
+    assert (model.requests, summary.budget.real, summary.spend_per_minute) == ([], 0, 0)
+    assert room.overview.costs(INSTRUCTOR).rehearsed
 
     room.rehearsal.clear(INSTRUCTOR)
-    assert room.sessions(INSTRUCTOR) == room.removed(INSTRUCTOR) == []
+    assert room.overview.sessions(INSTRUCTOR) == room.people.removed(INSTRUCTOR) == []
     assert inside.store(app).approvals.pending() == []
-    assert (stock(app), room.costs(INSTRUCTOR).rehearsed) == (full, {})
+    assert (stock(app), room.overview.costs(INSTRUCTOR).rehearsed) == (full, {})
 
 
 def test_one_rehearsal_runs_at_a_time_and_a_new_workshop_ends_it(app):
@@ -49,7 +49,7 @@ def test_one_rehearsal_runs_at_a_time_and_a_new_workshop_ends_it(app):
     rehearsal.start(INSTRUCTOR, 2)
     with pytest.raises(Conflict):
         rehearsal.start(INSTRUCTOR, 2)
-    app.room.new_workshop(INSTRUCTOR)
+    app.room.workshops.start_next(INSTRUCTOR)
     assert not rehearsal.running
 
 

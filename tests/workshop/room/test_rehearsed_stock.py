@@ -7,7 +7,7 @@ import pytest
 
 from jeolai_core import INSTRUCTOR, Caller
 from jeolai_core.workshop.room import rehearsal
-from jeolai_core.workshop.sign_in import admit
+from jeolai_core.workshop.sign_in import add_person
 from tests.support import inside
 from tests.workshop.room.conftest import Shopper
 from tests.workshop.room.test_rehearsal import wait_until
@@ -16,7 +16,7 @@ pytestmark = pytest.mark.engine("sqlite", "postgres")
 
 
 def simulated(app):
-    by = Caller("attendee", admit(inside.store(app), simulated=True).actor)
+    by = Caller("attendee", add_person(inside.store(app), simulated=True).actor)
     return Shopper(app, by, app.new_session(by))
 
 
@@ -34,16 +34,16 @@ def stock(app, sku="MUG"):
 def import_socks(app, sizes):
     rows = "".join(f"SOCK,Wool Sock,9,{size},{units}\n" for size, units in sizes.items())
     content = f"sku,name,price,size,inventory\n{rows}".encode()
-    app.room.import_catalog(INSTRUCTOR, app.room.preview_catalog(INSTRUCTOR, "a.csv", content))
+    app.room.catalog.replace(INSTRUCTOR, app.room.catalog.preview(INSTRUCTOR, "a.csv", content))
 
 
 def test_removing_a_simulated_attendee_returns_their_goods_once(app, join):
     leaves, stays, real = simulated(app), simulated(app), join(app)
     leaves.buy(), stays.buy(), real.buy()
-    app.room.remove(INSTRUCTOR, real.actor)
+    app.room.people.remove(INSTRUCTOR, real.actor)
     assert stock(app) == {None: 47}
     for removed in (True, False, True):
-        app.room.remove(INSTRUCTOR, leaves.actor, removed)
+        app.room.people.remove(INSTRUCTOR, leaves.actor, removed)
         assert stock(app) == {None: 48}
     app.room.rehearsal.clear(INSTRUCTOR)
     assert stock(app) == {None: 49}
@@ -51,15 +51,15 @@ def test_removing_a_simulated_attendee_returns_their_goods_once(app, join):
 
 def test_a_clear_after_a_restock_undoes_no_real_sale(app, join):
     simulated(app).buy()
-    assert app.room.restock(INSTRUCTOR) == 1
+    assert app.room.catalog.restock(INSTRUCTOR) == 1
     join(app).buy()
     app.room.rehearsal.clear(INSTRUCTOR)
     assert stock(app) == {None: 49}
 
 
 def test_an_order_placed_as_its_attendee_is_removed_is_returned(app, monkeypatch):
-    def script(services, session, chance):
-        app.room.remove(INSTRUCTOR, session.actor)
+    def script(store, configuration, session, chance):
+        app.room.people.remove(INSTRUCTOR, session.actor)
         Shopper(app, INSTRUCTOR, session.id).buy()
         bought.append(stock(app))
         yield None
@@ -106,9 +106,9 @@ def test_in_any_sequence(open_room, join, seed):
                 cast.append(simulated(app))
                 buy(cast[-1], product="SOCK", size=size, quantity=2)
             case "remove" if cast:
-                app.room.remove(INSTRUCTOR, cast.pop(0).actor)
+                app.room.people.remove(INSTRUCTOR, cast.pop(0).actor)
             case "restock":
-                app.room.restock(INSTRUCTOR)
+                app.room.catalog.restock(INSTRUCTOR)
                 sold.clear()
             case "import":
                 on_sale = dice.sample(list(listed), dice.choice([1, 2]))
@@ -117,7 +117,7 @@ def test_in_any_sequence(open_room, join, seed):
                     sold[on_sale[0]] = 0
                 import_socks(app, {size: listed[size] for size in on_sale})
             case "end":
-                dice.choice([app.room.rehearsal.clear, app.room.new_workshop])(INSTRUCTOR)
+                dice.choice([app.room.rehearsal.clear, app.room.workshops.start_next])(INSTRUCTOR)
                 cast.clear()
         if not cast:
             assert stock(app, "SOCK") == {size: listed[size] - sold[size] for size in on_sale}

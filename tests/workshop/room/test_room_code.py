@@ -128,7 +128,7 @@ def test_someone_who_is_in_stays_the_same_person_at_the_door(serve, who):
         caller = read_caller(app, browser.cookies)
         person = app.sign_in.person(caller)
         assert person.instructor == (who == "instructor")
-        app.room.remove(INSTRUCTOR, person.actor, who == "removed")
+        app.room.people.remove(INSTRUCTOR, person.actor, who == "removed")
         door = browser.get("/join").text
         assert person.nickname in door and "Go to the shop" in door
         for form in ({"room": "fern7"}, {"rejoin": person.rejoin_code}, {"rejoin": "FERN7"}):

@@ -59,8 +59,8 @@ def terms(app):
 
 
 def upload(app, text=PIANOS):
-    preview = app.room.preview_catalog(INSTRUCTOR, "pianos.csv", text.encode())
-    app.room.import_catalog(INSTRUCTOR, preview)
+    preview = app.room.catalog.preview(INSTRUCTOR, "pianos.csv", text.encode())
+    app.room.catalog.replace(INSTRUCTOR, preview)
     return preview
 
 
@@ -143,7 +143,7 @@ def test_an_edited_demo_catalog_is_still_the_demos(start, capsys):
 
 def test_the_demos_promotions_and_terms_come_back_with_its_catalog(start):
     upload(app := start())
-    app.room.restore_catalog(INSTRUCTOR)
+    app.room.catalog.restore(INSTRUCTOR)
     assert "BIGTRIP10" in app.chat(CLIENT, "Any promotions today?").reply
     assert "30 days" in terms(app)
 
@@ -154,9 +154,9 @@ def test_a_stand_in_never_replaces_what_is_stored(start, capsys, files):
     app = start(files)
     assert is_own_shop(app)
     assert "policy.yaml, pricing.yaml, promotions.csv, catalog.csv stay" in printed(app, capsys)
-    app.room.reload(INSTRUCTOR)
+    app.room.rules.reload(INSTRUCTOR)
     with pytest.raises(Conflict):
-        app.room.restore_catalog(INSTRUCTOR)
+        app.room.catalog.restore(INSTRUCTOR)
     app.lab.apply(INSTRUCTOR, {"budget_cap": 1})
     assert is_own_shop(app) and is_own_shop(start(home=app.settings.home))
 
@@ -201,7 +201,7 @@ def test_undoing_ones_edits_brings_the_demo_back(start):
     home = app.settings.home
     for name, text in DEMO.items():
         (home / name).write_text(text, encoding="utf-8")
-    app.room.reload(INSTRUCTOR)
+    app.room.rules.reload(INSTRUCTOR)
     assert app.policy.budgets.room == 20
     assert len(start(home=home).products()) > 1
 

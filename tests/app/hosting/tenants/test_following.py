@@ -42,8 +42,8 @@ def serve(database_url):
 
 
 def upload(app, text=DEAR):
-    preview = app.room.preview_catalog(INSTRUCTOR, "dear.csv", text.encode())
-    app.room.import_catalog(INSTRUCTOR, preview)
+    preview = app.room.catalog.preview(INSTRUCTOR, "dear.csv", text.encode())
+    app.room.catalog.replace(INSTRUCTOR, preview)
 
 
 def add_mug(app, session="s1"):
@@ -116,11 +116,11 @@ def test_what_the_instructor_does_on_one_replica_holds_on_another(serve, homes):
     assert one.budget(CLIENT, "s1").budget_cap == 2e9 and one.policy.limits.item_quantity == 3
 
     (homes[0] / "promotions.csv").write_text("code,scope,kind,value\nHALF,all,percent,50\n")
-    one.room.reload(INSTRUCTOR)
+    one.room.rules.reload(INSTRUCTOR)
     two.update_cart(CLIENT, "s1", action="add", product="STOVE")
     assert two.checkout(CLIENT, "s1").order.total == 2500
     assert terms(two) == (2, 2500)
-    one.room.restock(INSTRUCTOR)
+    one.room.catalog.restock(INSTRUCTOR)
     assert two.products("last stove")[0].variants[0].stock == 1
 
 
@@ -132,7 +132,7 @@ def test_a_restart_undoes_nothing_and_a_changed_file_wins(serve, homes, keeps_it
 
     one, _ = map(serve, homes)
     (homes[0] / "policy.yaml").write_text("budgets: {session: 1}")
-    one.room.reload(INSTRUCTOR)
+    one.room.rules.reload(INSTRUCTOR)
     one.lab.apply(INSTRUCTOR, {"budget_cap": 2})
     upload(one)
     one, two = map(restart, homes)
@@ -158,7 +158,7 @@ def test_a_file_that_is_put_back_wins_at_the_next_start(serve, homes):
     app, policy = serve(homes[0]), homes[0] / "policy.yaml"
     first = policy.read_text()
     policy.write_text("budgets: {session: 1}")
-    app.room.reload(INSTRUCTOR)
+    app.room.rules.reload(INSTRUCTOR)
     policy.write_text(first)
     assert terms(serve(homes[0])) == (0.25, 1000)
 

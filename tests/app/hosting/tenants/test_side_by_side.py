@@ -140,7 +140,11 @@ def test_another_tenant_cannot_read_or_write_the_homes_files(mall, tmp_path):
     acme = mall.add("acme", policy={"shop": {"name": "Acme"}})
     before = (tmp_path / "policy.yaml").read_text()
     assert "Acme" in acme.lab.files(INSTRUCTOR, {})["policy.yaml"]
-    for act in (acme.room.reload, acme.room.restore_catalog, lambda by: acme.lab.apply(by, {})):
+    for act in (
+        acme.room.rules.reload,
+        acme.room.catalog.restore,
+        lambda by: acme.lab.apply(by, {}),
+    ):
         with refused("no_files"):
             act(INSTRUCTOR)
     assert (tmp_path / "policy.yaml").read_text() == before

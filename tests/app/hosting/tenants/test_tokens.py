@@ -117,11 +117,12 @@ def test_every_core_method_but_those_for_approvals_refuses_a_reviewer(mall):
     held = hold(app)
     given = {"session_id": "s1", "actor_id": "sam", "approval_id": held.id, "approval_ids": []}
     given |= {"approved": False, "message": "hi", "changes": {}, "dollars": 0, "turn": 1}
-    parts = [app, *vars(app).values(), app.room.rehearsal]
+    public = [part for name, part in vars(app).items() if name[0] != "_"]
+    parts = [app, *public, *vars(app.room).values()]
     # These take the caller only to name a receipt, or to answer a question about them.
     internal = {"Idempotency.atomic", "Idempotency.slow", "Outside.may_decide"}
     passed = set()
-    for part in [each for each in parts if type(each).__name__ not in ("Chat", "Agent")]:
+    for part in parts:
         for name, method in inspect.getmembers(type(part), inspect.isfunction):
             _, *wanted = inspect.signature(method).parameters.values()
             label = f"{type(part).__name__}.{name}"
@@ -136,7 +137,8 @@ def test_every_core_method_but_those_for_approvals_refuses_a_reviewer(mall):
                 pass
             passed.add(label)
     assert passed == {
-        *("JeolAI.approve", "Reviews.waiting", "Reviews.one", "Room.approvals", "Room.decide"),
+        *("JeolAI.approve", "Reviews.waiting", "Reviews.one"),
+        *("ApprovalQueue.waiting", "ApprovalQueue.decide", "ApprovalQueue.may_call_out"),
         *("Outside.pending", "Reviews.decide"),
     }
 
@@ -155,7 +157,7 @@ def test_mcp_serves_the_tokens_tenant_and_no_reviewer(mall):
     assert [post(role).status_code for role in ("reviewer", "client")] == [403, 200]
     assert acme.cart(CLIENT, "s1").total == 2000
     assert audited(acme, "cart") == [("mcp:client:agent", "cart.change")]
-    assert mall.home.room.sessions(INSTRUCTOR) == []
+    assert mall.home.room.overview.sessions(INSTRUCTOR) == []
 
 
 def test_a_token_is_looked_up_off_the_event_loop(mall, monkeypatch):

@@ -1,4 +1,4 @@
-"""Replacing the catalog while the room runs: first a preview, then all of it or nothing."""
+"""Restocking, and replacing the catalog: first a preview, then all of it or nothing."""
 
 import re
 from dataclasses import dataclass
@@ -9,6 +9,8 @@ from jeolai_core.base.access import Caller
 from jeolai_core.base.errors import BadRequest, Conflict
 from jeolai_core.base.events import ROOM
 from jeolai_core.base.product import Catalog
+from jeolai_core.base.settings import Settings
+from jeolai_core.policy.approvals import Approvals
 from jeolai_core.shop.configuration.files import CATALOG
 from jeolai_core.shop.configuration.home import Home
 from jeolai_core.shop.configuration.loading import (
@@ -16,9 +18,10 @@ from jeolai_core.shop.configuration.loading import (
     file_hash,
     usable_catalog,
 )
+from jeolai_core.shop.configuration.source import ConfigurationSource
 from jeolai_core.shop.importers import CatalogReading, read_catalog
+from jeolai_core.store import Store
 from jeolai_core.store.goods import CatalogSource
-from jeolai_core.workshop.room.desk import Desk
 
 NAME_CHARACTERS = 50
 UPLOADED = " (uploaded)"
@@ -34,8 +37,18 @@ class Preview:
     demo_notice: str | None
 
 
-class CatalogImport(Desk):
-    def preview_catalog(self, by: Caller, file_name: str, content: bytes) -> Preview:
+class RoomCatalog:
+    def __init__(
+        self,
+        settings: Settings,
+        store: Store,
+        configuration: ConfigurationSource,
+        approvals: Approvals,
+    ) -> None:
+        self._settings, self._store = settings, store
+        self._configuration, self._approvals = configuration, approvals
+
+    def preview(self, by: Caller, file_name: str, content: bytes) -> Preview:
         """How the file is read. Nothing changes. One with no product raises `SetupError`."""
         by.must_be_instructor()
         name = re.sub(r"[^\w.-]", "_", file_name[-NAME_CHARACTERS:]).strip(".") or "catalog"
@@ -43,43 +56,53 @@ class CatalogImport(Desk):
             path = Path(folder, name)
             path.write_bytes(content)
             reading = self._read(path)
-        old = {product.sku for product in self._services.config.catalog}
+        config = self._configuration.current()
+        old = {product.sku for product in config.catalog}
         new = {product.sku for product in reading.products}
-        warning = currency_warning(reading, self._services.config.policy)
-        notice = self._services.config.demo_notice(Catalog(reading.products))
+        warning = currency_warning(reading, config.policy)
+        notice = config.demo_notice(Catalog(reading.products))
         return Preview(name, reading, len(new - old), len(old - new), warning, notice)
 
-    def import_catalog(self, by: Caller, preview: Preview, skip_problems: bool = False) -> None:
+    def replace(self, by: Caller, preview: Preview, skip_problems: bool = False) -> None:
         """It lasts, also over a restart, until the configured catalog file changes."""
         by.must_be_instructor()
         if (problems := preview.reading.problems) and not skip_problems:
             first = f"line {problems[0].line}: {problems[0].cause}"
             raise BadRequest(f"Not every row can be used ({first}). The catalog is unchanged.")
-        self._stock_shelves(by, Catalog(preview.reading.products), preview.name + UPLOADED)
+        self._put_on_sale(by, Catalog(preview.reading.products), preview.name + UPLOADED)
 
-    def restore_catalog(self, by: Caller) -> None:
+    def restore(self, by: Caller) -> None:
         """Go back to the configured file, as it is now."""
         by.must_be_instructor()
-        home = Home(self._services.settings, self._store)
+        home = Home(self._settings, self._store)
         if CATALOG in home.kept():
             raise Conflict("The shop's own catalog file is not on this server. Upload it instead.")
         path = home.paths[CATALOG]
         digest = file_hash(path)
-        self._stock_shelves(by, usable_catalog(path, self._read(path)), path.name, digest)
+        self._put_on_sale(by, usable_catalog(path, self._read(path)), path.name, digest)
+
+    def restock(self, by: Caller) -> int:
+        """Reset all stock to the catalog's figures. Returns how many counts had changed."""
+        by.must_be_instructor()
+        with self._store.transaction():
+            before = self._store.goods.restock()
+            self._store.audit.record(by.who, "room.restock", before, {"refilled": len(before)})
+            self._store.announce(ROOM)
+        return len(before)
 
     def _read(self, path: Path) -> CatalogReading:
-        shop = self._services.config.policy.shop
-        return read_catalog(path, shop.currency, shop.today(self._services.store.clock))
+        shop = self._configuration.current().policy.shop
+        return read_catalog(path, shop.currency, shop.today(self._store.clock))
 
-    def _stock_shelves(self, by: Caller, catalog: Catalog, name: str, digest: str = "") -> None:
+    def _put_on_sale(self, by: Caller, catalog: Catalog, name: str, digest: str = "") -> None:
         """The `digest` is the configured file's, when that is where the catalog is from."""
-        services, store = self._services, self._store
+        store = self._store
         earlier = store.goods.source()
         source = CatalogSource(digest or (earlier.file_hash if earlier else ""), name)
-        with services.configuration.replacing_catalog(by.who, catalog, source):
+        with self._configuration.replacing_catalog(by.who, catalog, source):
             if digest:
-                home = Home(services.settings, store)
+                home = Home(self._settings, store)
                 home.mark_applied(CATALOG, digest)
                 home.note_as_read()
-            services.approvals.queue()
+            self._approvals.queue()  # closes what the new catalog has made stale
             store.announce(ROOM)

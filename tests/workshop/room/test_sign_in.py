@@ -94,7 +94,7 @@ def test_a_secret_is_refused_as_a_nickname(app, join, audited, secret):
     with pytest.raises(BadRequest, match="secret"):
         app.sign_in.rename(bo.by, secret)
     with pytest.raises(BadRequest, match="secret"):
-        app.room.rename(INSTRUCTOR, bo.actor, secret)
+        app.room.people.rename(INSTRUCTOR, bo.actor, secret)
     assert (app.sign_in.person(bo.by), audited(app, "person.rename")) == (before, [])
     for harmless in ("Table 12", "Class of 2019", "Pin Lee"):
         app.sign_in.rename(bo.by, harmless)
@@ -112,7 +112,7 @@ def test_an_attendee_renames_only_themselves_and_not_while_muted(app, join):
     assert app.sign_in.person(ann.by).nickname == "Ann 👩‍🚀"
     with pytest.raises(Forbidden):
         app.sign_in.rename(ann.by, "Fool", bob.actor)
-    app.room.mute(INSTRUCTOR, ann.actor)
+    app.room.people.mute(INSTRUCTOR, ann.actor)
     with pytest.raises(Forbidden):
         app.sign_in.rename(ann.by, "Still talking")
 
