@@ -25,6 +25,7 @@ _STATUS = {
     errors.SlowDown: 429,
     errors.ModelError: 502,
     errors.StorageError: 503,
+    errors.LeaseExpired: 503,
 }
 
 

@@ -19,9 +19,7 @@ from jeolai_core.models.providers import open_model
 from jeolai_core.models.queue import FairQueue
 from jeolai_core.store.heartbeats import Heartbeats
 from jeolai_core.store.keys import load_keys
-from jeolai_core.store.opening import explain_file_errors, open_database
-from jeolai_core.store.relay import Relay
-from jeolai_core.store.replicas import Replicas
+from jeolai_core.store.opening import explain_file_errors, open_database, open_feeds
 from jeolai_core.store.tenants import TenantDirectory
 from jeolai_core.text.embeddings import local_embedder
 from jeolai_core.tools.added import all_tools
@@ -53,11 +51,11 @@ def open_app(
         db = open_database(settings, resources)
         if folder == "own":
             db.verify()  # an order written into a damaged file would be lost with it
-        heartbeats, relay = Heartbeats(Replicas(db)), Relay(settings.postgres_url)
+        heartbeats = Heartbeats(db)
         resources.callback(heartbeats.close)
-        resources.callback(relay.close)
+        open_feed = open_feeds(settings, resources)
         owner = _owns(settings, folder, heartbeats, resources)
-        keys = load_keys(settings, Replicas(db))
+        keys = load_keys(settings, db)
         embedder = local_embedder(settings.embedding_model)
         observers, follow_approvals = [], None
         if settings.exports_telemetry:  # the optional parts are imported only if they are used
@@ -73,7 +71,7 @@ def open_app(
             clock=clock,
             db=db,
             heartbeats=heartbeats,
-            relay=relay,
+            open_feed=open_feed,
             keys=keys,
             embedder=embedder,
             model=model,

@@ -25,8 +25,7 @@ from jeolai_core.shop.configuration import Configuration
 from jeolai_core.shop.shown import awaits_yes
 from jeolai_core.store import Store
 from jeolai_core.store.heartbeats import Heartbeats
-from jeolai_core.store.queueing import coming_up, turns_key
-from jeolai_core.store.replicas import Place
+from jeolai_core.store.queues import turn_queue
 from jeolai_core.store.requests import SessionRequest, Turn
 from jeolai_core.store.sessions import Session
 from jeolai_core.tools.gate import Gate
@@ -65,13 +64,12 @@ class Chat:
         text = _checked(asked.message, config.policy.limits.message_characters)
         masked = [secret.kind for secret in find_secrets(text)]
         draft = Draft(mask(text) if masked else text)
-        # Under one lock, so that a session's turns run in the order of their stored places.
+        # Under one lock, so that a session's turns run in the order of their tickets.
         with ExitStack() as stack, self._admitting:
-            lease = stack.enter_context(self.heartbeats.holding())
+            lease = stack.enter_context(self.heartbeats.lease())
             with store.db.syncing(False), store.transaction():
                 session = self._admit(config, by, session_id, actor_id)
-                place = Place(turns_key(session.id), lease)
-                store.places.add(place)
+                ticket = store.queues.join(turn_queue(session.id), lease)
             turn = Turn(
                 store,
                 session,
@@ -90,7 +88,7 @@ class Chat:
 
             def take_turn() -> Answer:
                 # The turn's last transaction syncs, and so puts all of it on disk at once.
-                with store.db.syncing(False), accepted, coming_up(store, place):
+                with store.db.syncing(False), accepted, store.queues.at_front(ticket):
                     return self._run(by, asked, turn)
 
             return self._queue.submit(session.id, take_turn)

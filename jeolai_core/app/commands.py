@@ -21,7 +21,6 @@ from jeolai_core.store import Store
 from jeolai_core.store.backup import back_up
 from jeolai_core.store.keys import load_keys
 from jeolai_core.store.opening import explain_file_errors, open_database, tenant_store
-from jeolai_core.store.replicas import Replicas
 from jeolai_core.tools.added import all_tools
 from jeolai_core.workshop.room.catalog import UPLOADED
 from jeolai_core.workshop.sign_in import new_link_code
@@ -106,7 +105,7 @@ def check_database(settings: Settings) -> DatabaseReport:
     """Raises if the database is damaged. The caps are those that the next start would apply."""
     with open_store(settings) as store:
         store.db.verify()
-        load_keys(settings, Replicas(store.db))
+        load_keys(settings, store.db)
         notice = stored_notice(settings, store)
         source, workshop = store.goods.source(), store.workshops.current()
         key, day = room_key(workshop.number), utc_day(store.clock.now())

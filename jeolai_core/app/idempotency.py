@@ -9,8 +9,6 @@ from jeolai_core.base.errors import BadRequest, JeolError, LookAgain, StorageErr
 from jeolai_core.store import Store
 from jeolai_core.store.expiring import Receipt
 from jeolai_core.store.heartbeats import Heartbeats
-from jeolai_core.store.queueing import coming_up
-from jeolai_core.store.replicas import Place
 
 MAX_KEY_CHARACTERS = 255
 Keep = Callable[[str], None]
@@ -53,10 +51,9 @@ class Idempotency:
         def keep(response: str) -> None:
             self._store.receipts.add(by.who, key, Receipt(fingerprint, response))
 
-        with self._heartbeats.holding() as holder:
-            place = Place(f"once/{by.who}/{key}", holder)
-            self._store.places.add(place)
-            with coming_up(self._store, place):
+        with self._heartbeats.lease() as lease:
+            ticket = self._store.queues.join(f"idempotency/{by.who}/{key}", lease)
+            with self._store.queues.at_front(ticket):
                 if (stored := self._stored_response(by, key, fingerprint)) is not None:
                     return stored
                 try:

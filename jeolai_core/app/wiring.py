@@ -39,10 +39,10 @@ from jeolai_core.shop.configuration.opening import read_home, read_stored
 from jeolai_core.shop.configuration.source import ConfigurationSource
 from jeolai_core.store import Store
 from jeolai_core.store.database import Database
+from jeolai_core.store.feed import Feed
 from jeolai_core.store.heartbeats import Heartbeats
 from jeolai_core.store.keys import Keys
 from jeolai_core.store.opening import tenant_store
-from jeolai_core.store.relay import Relay
 from jeolai_core.store.requests import SessionRequest
 from jeolai_core.store.sessions import Session
 from jeolai_core.text.embeddings import LocalEmbedder
@@ -69,7 +69,7 @@ class Process:
     clock: Clock
     db: Database
     heartbeats: Heartbeats
-    relay: Relay
+    open_feed: Callable[[str], Feed]
     keys: Keys
     embedder: LocalEmbedder
     model: Model | None
@@ -90,7 +90,7 @@ def open_tenant(
 ) -> Opened[JeolAI]:
     """The application takes over `resources`. Only an `owner` stores the files that changed."""
     settings, clock, heartbeats = process.settings, process.clock, process.heartbeats
-    store = tenant_store(process.db, name, clock, process.relay.hub(name))
+    store = tenant_store(process.db, name, clock, process.open_feed(name))
     if name == settings.tenant:
         stored = read_home(settings, store, process.tools, clock, owner)
     else:

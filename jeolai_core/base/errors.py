@@ -32,6 +32,15 @@ class StorageError(JeolError):
     code = "storage"
 
 
+class LeaseExpired(StorageError):
+    """The caller must try again: another replica counted this one as dead, and ended its work."""
+
+    code = "interrupted"
+
+    def __init__(self) -> None:
+        super().__init__("This server was out of touch with the database for too long. Try again.")
+
+
 class BadRequest(JeolError):
     """The caller must change what they sent."""
 

@@ -109,7 +109,7 @@ class Approvals:
         self, by: Caller, session: Session, approval_id: str, approved: bool, note: str | None
     ) -> Outcome:
         self.pending(session)  # first, so that what it closes stays closed if this is refused
-        with self.heartbeats.holding() as lease:
+        with self.heartbeats.lease() as lease:
             with self.store.transaction():
                 held = next(
                     (each for each in self.pending(session) if each.id == approval_id), None

@@ -15,8 +15,8 @@ from jeolai_core.store.memories import Facts
 from jeolai_core.store.outages import Outages
 from jeolai_core.store.outputs import Outputs
 from jeolai_core.store.people import People, Workshops
+from jeolai_core.store.queues import Queues
 from jeolai_core.store.recordings import Recordings
-from jeolai_core.store.replicas import Places
 from jeolai_core.store.rule_files import RuleFiles
 from jeolai_core.store.sales import Carts, Orders
 from jeolai_core.store.sessions import History, Session, Sessions
@@ -46,7 +46,7 @@ class Store:
         self.facts = Facts(db, tenant, clock)
         self.attempts = Attempts(db, tenant, clock)
         self.links = Links(db, tenant, clock)
-        self.places = Places(db, tenant, clock)
+        self.queues = Queues(db, tenant, clock)
         self.receipts = Receipts(db, tenant, clock)
         self.recordings = Recordings(db, tenant, clock)
         self.outputs = Outputs(db, tenant, clock)

@@ -11,8 +11,8 @@ from pydantic import StringConstraints, TypeAdapter
 
 from jeolai_core.base.errors import SetupError
 from jeolai_core.base.settings import SECRETS_FILE, Settings
+from jeolai_core.store.database import Database
 from jeolai_core.store.opening import explain_file_errors
-from jeolai_core.store.replicas import Replicas
 
 # An empty token would match a request that has none.
 Secret = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
@@ -42,7 +42,15 @@ def _stored_keys(settings: Settings) -> Keys:
             raise SetupError(f"{path} is damaged. Delete it to make new tokens.") from None
 
 
-def load_keys(settings: Settings, replicas: Replicas) -> Keys:
+def shared_secret(db: Database, name: str, proposal: str) -> str:
+    """The value that all replicas use: the first that was ever proposed."""
+    sql = "INSERT INTO shared_secrets (name, value) VALUES (?, ?) ON CONFLICT DO NOTHING"
+    db.write(sql, name, proposal)
+    (row,) = db.query("SELECT value FROM shared_secrets WHERE name = ?", name)
+    return str(row["value"])
+
+
+def load_keys(settings: Settings, db: Database) -> Keys:
     """The environment overrides the stored keys."""
     stored = _stored_keys(settings)
     api, instructor = settings.api_token, settings.instructor_token
@@ -50,7 +58,7 @@ def load_keys(settings: Settings, replicas: Replicas) -> Keys:
     keys = Keys(
         api.get_secret_value() if api else stored.api_token,
         instructor.get_secret_value() if instructor else stored.instructor_token,
-        replicas.agree_on("cookie_key", stored.cookie_key) if shared else stored.cookie_key,
+        shared_secret(db, "cookie_key", stored.cookie_key) if shared else stored.cookie_key,
     )
     if keys.api_token == keys.instructor_token:
         raise SetupError("JEOLAI_API_TOKEN and JEOLAI_INSTRUCTOR_TOKEN must differ.")

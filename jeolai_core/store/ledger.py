@@ -34,7 +34,7 @@ class Reservation:
     model: str
     budgets: Sequence[str]
     amount: Nanos
-    holder: str
+    lease: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +67,7 @@ class Ledger(Repository):
         model: str,
         budgets: Sequence[str],
         amount: Nanos,
-        holder: str,
+        lease: str,
     ) -> Reservation:
         (row,) = self.select(
             "INSERT INTO ledger (tenant, actor, session_id, workshop, rehearsed, day, model,"
@@ -81,10 +81,10 @@ class Ledger(Repository):
             json.dumps(budgets),
             amount,
             self.clock.now(),
-            holder,
+            lease,
         )
         self.add("held", amount, budgets)
-        return Reservation(row["id"], session.id, model, budgets, amount, holder)
+        return Reservation(row["id"], session.id, model, budgets, amount, lease)
 
     def settle(self, reservation: Reservation, cost: Nanos) -> bool:
         """Swap the reservation for the real cost. False if it was settled already."""

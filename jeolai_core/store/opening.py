@@ -1,7 +1,7 @@
 """Opening the database that the settings name."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from jeolai_core.base.clock import Clock
@@ -40,6 +40,15 @@ def open_database(settings: Settings, resources: ExitStack) -> Database:
         db = Sqlite(settings.data_path / FILE_NAME)
     resources.callback(db.close)
     return db
+
+
+def open_feeds(settings: Settings, resources: ExitStack) -> Callable[[str], Feed]:
+    """The function that opens a tenant's feed. On PostgreSQL a feed reaches every replica."""
+    if not settings.postgres_url:
+        return lambda tenant: Feed()
+    from jeolai_core.store.broadcast import Broadcast
+
+    return resources.enter_context(closing(Broadcast(settings.postgres_url))).open_feed
 
 
 def tenant_store(db: Database, tenant: str, clock: Clock, feed: Feed | None = None) -> Store:

@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Literal
 
+from jeolai_core.base.errors import LeaseExpired
 from jeolai_core.base.events import Draft, Event
 from jeolai_core.base.messages import Action, Json
 from jeolai_core.base.records import Step
 from jeolai_core.base.terms import Role, Tier
 from jeolai_core.store import Store
-from jeolai_core.store.queueing import taken_for_lost
 from jeolai_core.store.sessions import Session, unpacked
 
 logger = logging.getLogger(__name__)
@@ -88,7 +88,7 @@ class Turn(SessionRequest):
     def change_session(self, **changes: object) -> None:
         """It raises if recovery has already ended this turn."""
         if not self.store.sessions.change_in_turn(self.session.id, self.draft.turn, **changes):
-            raise taken_for_lost()
+            raise LeaseExpired
 
     def log(self, step: Step) -> None:
         stamp = {"turn": self.draft.turn, "own_tier": self.own_tier}

@@ -31,7 +31,7 @@ class DirectCalls:
         expected_total: float | None = None,
     ) -> Json | JeolError:
         """Run one call through the gate, in the session's role."""
-        with self.heartbeats.holding() as lease:
+        with self.heartbeats.lease() as lease:
             gate = self.open_gate(
                 SessionRequest(self.store, session, who, session.role, via, lease)
             )

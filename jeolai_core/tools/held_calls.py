@@ -89,7 +89,7 @@ class HeldCalls:
         """A call that a killed process had sent may have run, so it is never sent again."""
         unknown = OutcomeUnknown("JeolAI stopped before the answer came.", code="interrupted")
         running = self.store.approvals.running()
-        for lease in heartbeats.abandoned(running):
+        for lease in heartbeats.expired(running):
             self._finish(running[lease], Decision("unknown", unknown), 0)
 
     def _finish(

@@ -16,9 +16,8 @@ from jeolai_core.base.settings import Settings
 from jeolai_core.guard.secrets.masking import find_secrets
 from jeolai_core.policy.rules import Rules
 from jeolai_core.store import Store
-from jeolai_core.store.keys import Keys
+from jeolai_core.store.keys import Keys, shared_secret
 from jeolai_core.store.people import People, Person
-from jeolai_core.store.replicas import Replicas
 
 T = TypeVar("T")
 LINK_MINUTES = 30
@@ -120,7 +119,7 @@ class SignIn:
         if not self._settings.room_code:
             name = f"room_code/{self._store.tenant}"
             with self._store.transaction():
-                self.room_code = Replicas(self._store.db).agree_on(name, new_code(CODE_CHARACTERS))
+                self.room_code = shared_secret(self._store.db, name, new_code(CODE_CHARACTERS))
 
     def bearer(self, token: str) -> Caller:
         """For the two tokens of the settings. `app.tenants.sign_in` takes any token."""

@@ -7,24 +7,24 @@ from jeolai_core.base.terms import WEB_SEARCH
 from jeolai_core.policy.budget import UNKNOWN_COST, bill
 from jeolai_core.store import Store
 from jeolai_core.store.heartbeats import Heartbeats
-from jeolai_core.store.queueing import turns_key
+from jeolai_core.store.queues import turn_queue
 from jeolai_core.store.sessions import Session, unpacked
 from jeolai_core.tools.held_calls import HeldCalls
 
 
 def recover(store: Store, heartbeats: Heartbeats, calls: HeldCalls, settings: Settings) -> None:
-    """Safe at any time, on any replica: work whose holder is alive is left alone."""
+    """Safe at any time, on any replica: work whose lease has not expired is left alone."""
     with store.transaction():
-        _bill_lost_calls(store, heartbeats, settings)
+        _bill_interrupted_calls(store, heartbeats, settings)
         calls.recover(heartbeats)
-        _end_lost_turns(store, heartbeats)
+        _end_interrupted_turns(store, heartbeats)
 
 
-def _bill_lost_calls(store: Store, heartbeats: Heartbeats, settings: Settings) -> None:
+def _bill_interrupted_calls(store: Store, heartbeats: Heartbeats, settings: Settings) -> None:
     charged = (WEB_SEARCH, settings.memory_embedding_model)
     reservations = store.ledger.open_reservations()
-    lost = heartbeats.abandoned(each.holder for each in reservations)
-    for reservation in (each for each in reservations if each.holder in lost):
+    expired = heartbeats.expired(each.lease for each in reservations)
+    for reservation in (each for each in reservations if each.lease in expired):
         session = store.sessions[reservation.session_id]
         bill(store, session, reservation, reservation.amount)
         step = Step(
@@ -39,20 +39,20 @@ def _bill_lost_calls(store: Store, heartbeats: Heartbeats, settings: Settings) -
         store.log(session, step)
 
 
-def _end_lost_turns(store: Store, heartbeats: Heartbeats) -> None:
-    places = store.places.all()
-    lost = heartbeats.abandoned(place.holder for place in places)
-    first = {place.key: place.holder for place in reversed(places)}
+def _end_interrupted_turns(store: Store, heartbeats: Heartbeats) -> None:
+    tickets = store.queues.all()
+    expired = heartbeats.expired(ticket.lease for ticket in tickets)
+    at_front = {ticket.queue: ticket.lease for ticket in reversed(tickets)}
     for session in store.sessions.running():
-        holder = first.get(turns_key(session.id))
-        if holder is None or holder in lost:
+        lease = at_front.get(turn_queue(session.id))
+        if lease is None or lease in expired:
             store.sessions.change(session.id, running=False)
             label = _stopped_text(session)
             step = Step(type="error", label=label, name="interrupted", turn=session.turns)
             store.log(session, store.feed.failure(session.id, session.turns) or step)
-    for place in places:
-        if place.holder in lost:
-            store.places.remove(place)
+    for ticket in tickets:
+        if ticket.lease in expired:
+            store.queues.remove(ticket)
 
 
 def _stopped_text(session: Session) -> str:

@@ -1,4 +1,4 @@
-"""What happens with nobody asking: a few chores, every few seconds."""
+"""Background chores, which run every few seconds."""
 
 import logging
 import threading

@@ -169,7 +169,7 @@ def test_a_retry_during_the_call_gets_the_first_response(open_shop, peer, monkey
 
     def slow_call(*_):
         retries.append(pool.submit(http.post, "/approve", json=body))
-        eventually(lambda: retries[0].done() or len(inside.store(shop.app).places.all()) == 2)
+        eventually(lambda: retries[0].done() or len(inside.store(shop.app).queues.all()) == 2)
         return {"content": "sent"}
 
     monkeypatch.setattr(client, "call_tool", slow_call)
@@ -179,15 +179,13 @@ def test_a_retry_during_the_call_gets_the_first_response(open_shop, peer, monkey
     assert [each.result().json() for each in retries] == [first]
 
 
-def test_a_result_that_comes_after_its_call_was_taken_for_lost_is_kept(
-    open_shop, peer, monkeypatch
-):
+def test_a_result_that_comes_after_its_lease_expired_is_kept(open_shop, peer, monkeypatch):
     shop = open_shop(peer)
     held, lifecycle = ask(shop), inside.approvals(shop.app)
 
     def out_of_touch(*_):
         with monkeypatch.context() as patch:
-            patch.setattr(lifecycle.heartbeats, "abandoned", set)
+            patch.setattr(lifecycle.heartbeats, "expired", set)
             lifecycle.kinds[ToolApproval].recover(lifecycle.heartbeats)
         return {"content": "sent"}
 

@@ -114,8 +114,8 @@ class Steps:
         store = self._store(key)
         if tenant := self.tenants.get(key.tenant):
             tenant.close_outdated(store.sessions[key.session_id])
-        held = store.approvals.find(key.id)
-        return None if isinstance(held, Install) else held
+        approval = store.approvals.find(key.id)
+        return None if isinstance(approval, Install) else approval
 
     def _status(self, approval: Approval | ToolApproval) -> str:
         """Where the tenant is not open, the row is still pending after its expiry."""
