@@ -136,7 +136,7 @@ def test_every_scene_passes_on_the_wire(provider, read):
             server.play(PlannerOnTheWire(lambda: inside.config(stage.app).snapshot, read))
             for scene in SCENES:
                 stage.play(scene)
-            sessions = stage.app.sessions(INSTRUCTOR, stage.seat.actor)
+            sessions = stage.app.sessions(INSTRUCTOR, stage.terminal.actor)
             steps = [s for each in sessions for s in stage.app.trace(INSTRUCTOR, each.session_id)]
     assert stage.unmet == [], shown.getvalue()
     assert server.rejected == []
