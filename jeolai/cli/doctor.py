@@ -20,7 +20,7 @@ from jeolai_core.app.commands import Spending, check_database
 from jeolai_core.base import open_files
 from jeolai_core.base.clock import Clock
 from jeolai_core.base.money import from_nanos
-from jeolai_core.base.periods import reset_text, spoken
+from jeolai_core.base.periods import reset_text, scope_text
 from jeolai_core.base.product import Catalog
 from jeolai_core.base.settings import read_settings
 from jeolai_core.policy.schema import read_policy
@@ -139,7 +139,7 @@ def _database(settings: Settings) -> str:
     for period, budget in report.tenant.items():
         if budget.spent and budget.cap:
             lines.append(
-                f"{_severity(budget)}  ${from_nanos(budget.spent):,.2f} of the {spoken(period)}"
+                f"{_severity(budget)}  ${from_nanos(budget.spent):,.2f} of the {scope_text(period)}"
                 f" ${from_nanos(budget.cap):,.2f} is spent. {reset_text(period, report.day)}"
             )
     if report.paused:

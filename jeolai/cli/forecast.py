@@ -4,7 +4,7 @@ from datetime import date
 
 from jeolai_core import INSTRUCTOR, JeolAI
 from jeolai_core.base.money import from_nanos
-from jeolai_core.base.periods import PERIODS, spoken
+from jeolai_core.base.periods import PERIODS, scope_text
 
 BILLED_KEY = (
     "A room needs a billed key. A free Gemini key allows about 15 requests a minute and 500 a day"
@@ -35,7 +35,7 @@ def show_forecast(app: JeolAI, attendees: int, day: date | None) -> None:
         shared = scope.startswith(("room", "tenant"))
         cost, whose = (room, "for the room") if shared else (each, "an attendee")
         if cap:
-            which = "its" if scope == "room" else f"the {spoken(scope)}"
+            which = "its" if scope == "room" else f"the {scope_text(scope)}"
             needs[f"${cost:,.2f} {whose}; {which} cap is ${cap:,.2f}"] = cost <= cap
     for period in PERIODS:
         sent = habits.messages * (forecast.attendees if period.startswith("tenant") else 1)

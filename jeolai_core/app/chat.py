@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass, field
 
 from jeolai_core.app.session_queue import SessionQueue
 from jeolai_core.base.access import Caller
-from jeolai_core.base.errors import BadRequest, JeolError, SlowDown, StorageError
+from jeolai_core.base.errors import BadRequest, JeolError, RateLimited, StorageError
 from jeolai_core.base.events import Draft, Event
 from jeolai_core.base.records import Answer, Approval, Install, Step, TurnUsage
 from jeolai_core.base.storable import storable_text
@@ -102,7 +102,7 @@ class Chat:
         session = sessions.get_or_create(self.store, self.budgets, by, actor_id, session_id)
         limit = config.policy.limits.messages_per_minute
         if not self.store.attempts.allow(f"messages/{session.actor}", limit):
-            raise SlowDown(f"More than {limit} messages in a minute. Wait a moment.")
+            raise RateLimited(f"More than {limit} messages in a minute. Wait a moment.")
         count_message(self.store, config, session)
         return session
 

@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable
 
 from jeolai_core.base.access import Caller
-from jeolai_core.base.errors import BadRequest, JeolError, LookAgain, StorageError
+from jeolai_core.base.errors import BadRequest, JeolError, StaleView, StorageError
 from jeolai_core.store import Store
 from jeolai_core.store.expiring import Receipt
 from jeolai_core.store.heartbeats import Heartbeats
@@ -17,7 +17,7 @@ Keep = Callable[[str], None]
 class Idempotency:
     """Stores the first response to a key. A write that failed stores none, and may be retried.
 
-    A `LookAgain` error is stored like a response: the client that retries may not have read it.
+    A `StaleView` error is stored like a response: the client that retries may not have read it.
     """
 
     def __init__(self, store: Store, heartbeats: Heartbeats) -> None:
@@ -63,7 +63,7 @@ class Idempotency:
                     raise
 
     def _keep_refusal(self, by: Caller, key: str, fingerprint: str, error: JeolError) -> None:
-        if isinstance(error, LookAgain):
+        if isinstance(error, StaleView):
             self._store.receipts.add(by.who, key, Receipt(fingerprint, json.dumps(error.as_json())))
 
     def _stored_response(self, by: Caller, key: str, fingerprint: str) -> str | None:
@@ -73,7 +73,7 @@ class Idempotency:
             raise BadRequest(message, code="idempotency_mismatch")
         if receipt and receipt.body.startswith('{"error"'):
             refusal = json.loads(receipt.body)["error"]
-            raise LookAgain(f"{refusal.pop('message')} Use a new idempotency key.", **refusal)
+            raise StaleView(f"{refusal.pop('message')} Use a new idempotency key.", **refusal)
         return receipt.body if receipt else None
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from jeolai_core.base.access import Caller
-from jeolai_core.base.errors import Conflict, Forbidden, LookAgain, NotFound
+from jeolai_core.base.errors import Conflict, Forbidden, NotFound, StaleView
 from jeolai_core.base.records import Approval, Held, Install, Outcome, ToolApproval
 from jeolai_core.base.storable import storable_text
 from jeolai_core.policy import sessions
@@ -76,7 +76,7 @@ class Reviews:
             )
         if any(each.fingerprint != waiting[0].fingerprint for each in ended):
             message = "The earlier request has ended. Read this new one, and decide again."
-            raise LookAgain(message, code="stale", approval=waiting[0].as_json())
+            raise StaleView(message, code="stale", approval=waiting[0].as_json())
         return waiting[0].id
 
     def _ended_unseen(self, by: Caller, session: Session) -> list[Approval | ToolApproval]:

@@ -1,7 +1,7 @@
 """`app.served_tools`: the buyer's tools for other agents, through the gate that the model uses."""
 
 from jeolai_core.base.access import Caller
-from jeolai_core.base.errors import JeolError, SlowDown
+from jeolai_core.base.errors import JeolError, RateLimited
 from jeolai_core.base.messages import Json
 from jeolai_core.policy import sessions
 from jeolai_core.policy.standing import Budgets
@@ -46,4 +46,4 @@ class ServedTools:
 
     def _count(self, key: str, limit: int, what: str) -> None:
         if not self._store.attempts.allow(key, limit):
-            raise SlowDown(f"More than {limit} {what} in a minute. Wait a moment.")
+            raise RateLimited(f"More than {limit} {what} in a minute. Wait a moment.")

@@ -71,11 +71,11 @@ class Conflict(JeolError):
     code = "conflict"
 
 
-class LookAgain(Conflict):
-    """The caller must read what this error holds. Their next request counts as having read it."""
+class StaleView(Conflict):
+    """The caller must read the present state in this error. It then counts as shown to them."""
 
 
-class SlowDown(JeolError):
+class RateLimited(JeolError):
     """The caller must wait."""
 
     code = "rate_limited"

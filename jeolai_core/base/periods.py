@@ -29,6 +29,6 @@ def reset_text(period: Period, day: date) -> str:
     return f"It resets at {resets_on(period, day)} 00:00 UTC."
 
 
-def spoken(scope: str) -> str:
+def scope_text(scope: str) -> str:
     """`tenant_daily` is the "tenant's daily" budget or quota."""
     return scope.replace("_", "'s ")

@@ -3,8 +3,8 @@
 import math
 
 from jeolai_core.base.clock import utc_day, utc_midnight
-from jeolai_core.base.errors import SlowDown
-from jeolai_core.base.periods import PERIODS, period_keys, reset_text, resets_on, spoken
+from jeolai_core.base.errors import RateLimited
+from jeolai_core.base.periods import PERIODS, period_keys, reset_text, resets_on, scope_text
 from jeolai_core.base.records import iso
 from jeolai_core.policy.rules import Rules
 from jeolai_core.store import Store
@@ -26,8 +26,8 @@ def count_message(store: Store, rules: Rules, session: Session) -> None:
     for period in PERIODS:
         most = getattr(rules.policy.quotas, period)
         if most and counts[keys[period]] > most:
-            raise SlowDown(
-                f"The {spoken(period)} quota of {most:,} message{'s' * (most > 1)} is used up."
+            raise RateLimited(
+                f"The {scope_text(period)} quota of {most:,} message{'s' * (most > 1)} is used up."
                 f" {reset_text(period, day)}",
                 code="quota_exceeded",
                 quota=period,

@@ -4,7 +4,7 @@ import re
 import secrets
 
 from jeolai_core.base.access import Caller
-from jeolai_core.base.errors import BadRequest, Conflict, Forbidden, NotFound, SlowDown
+from jeolai_core.base.errors import BadRequest, Conflict, Forbidden, NotFound, RateLimited
 from jeolai_core.base.money import Nanos
 from jeolai_core.guard.secrets.masking import mask
 from jeolai_core.policy.sliders import set_slider
@@ -99,7 +99,7 @@ def create(
             raise _muted()
         limit = budgets.rules().policy.limits.messages_per_minute
         if by.role == "attendee" and not store.attempts.allow(f"sessions/{actor}", limit):
-            raise SlowDown(f"More than {limit} new sessions in a minute. Wait a moment.")
+            raise RateLimited(f"More than {limit} new sessions in a minute. Wait a moment.")
         workshop = store.workshops.current()
         session = store.sessions.add(session_id or secrets.token_hex(12), actor, workshop.number)
         store.audit.record(by.who, "session.start", None, {"workshop": workshop.number}, session)

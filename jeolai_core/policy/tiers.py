@@ -4,7 +4,7 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 
 from jeolai_core.base.money import Nanos
-from jeolai_core.base.periods import PERIODS, reset_text, spoken
+from jeolai_core.base.periods import PERIODS, reset_text, scope_text
 from jeolai_core.base.spend import (
     NO_CAP,
     OWN_SCOPES,
@@ -65,7 +65,7 @@ def read_tier(standing: Standing, rules: Rules, smallest_input: int) -> TierDeci
 
 
 def _exhausted_by(budget: Budget, decision: TierDecision) -> TierDecision:
-    reason = f"The {spoken(budget.scope)} budget cannot cover even the smallest call."
+    reason = f"The {scope_text(budget.scope)} budget cannot cover even the smallest call."
     if budget.scope in PERIODS:
         reason += f" {reset_text(budget.scope, decision.standing.day)}"
     own_tier = "exhausted" if budget.scope in OWN_SCOPES else decision.own_tier

@@ -11,7 +11,7 @@ from jeolai_core.base.messages import Action, Json
 from jeolai_core.base.records import Step
 from jeolai_core.base.terms import Role, Tier
 from jeolai_core.store import Store
-from jeolai_core.store.sessions import Session, unpacked
+from jeolai_core.store.sessions import Session, load_messages
 
 logger = logging.getLogger(__name__)
 Via = Literal["chat", "button", "MCP"]
@@ -57,7 +57,7 @@ class Turn(SessionRequest):
         with store.transaction():
             session = self.session = store.sessions[self.session.id]
             self.draft.turn = session.turns + 1
-            store.history.append(session, unpacked(session.unfinished))
+            store.history.append(session, load_messages(session.unfinished))
             store.sessions.change(
                 session.id,
                 turns=self.draft.turn,

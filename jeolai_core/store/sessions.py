@@ -55,11 +55,11 @@ class Session:
     simulated: bool
 
 
-def packed(messages: Iterable[Message]) -> str:
+def dump_messages(messages: Iterable[Message]) -> str:
     return _MESSAGES.dump_json(list(messages), exclude_defaults=True).decode()
 
 
-def unpacked(text: str | None) -> list[Message]:
+def load_messages(text: str | None) -> list[Message]:
     return _MESSAGES.validate_json(text) if text else []
 
 

@@ -7,7 +7,7 @@ shown. Otherwise the reply ends with code's own list and question, and a yes to 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from jeolai_core.base.errors import Conflict, LookAgain
+from jeolai_core.base.errors import Conflict, StaleView
 from jeolai_core.base.messages import Action, ToolResult
 from jeolai_core.base.money import to_minor
 from jeolai_core.base.records import Cart, Outcome
@@ -98,7 +98,7 @@ class CheckoutConsent:
         else:
             changed = " ".join(changes(config, self._shown, cart)) or "The cart has changed."
             why = f"{changed} Check out again to order it for {total}."
-        error = LookAgain(f"Nothing was ordered. {why}", code="cart_changed", cart=cart.as_json())
+        error = StaleView(f"Nothing was ordered. {why}", code="cart_changed", cart=cart.as_json())
         return Decision("refused", error, "consent")
 
     # A chat turn

@@ -8,7 +8,7 @@ from jeolai_core.base.errors import JeolError, OutcomeUnknown
 from jeolai_core.base.messages import Message, ToolResult
 from jeolai_core.models.conversation import Conversation
 from jeolai_core.store.requests import Turn
-from jeolai_core.store.sessions import packed
+from jeolai_core.store.sessions import dump_messages
 from jeolai_core.tools.actions import action_of
 from jeolai_core.tools.decision import Decision
 from jeolai_core.tools.tool import Tool
@@ -53,7 +53,7 @@ class Progress:
         calls = self._message.calls[len(so_far) :]
         rest = [ToolResult(call.id, call.name, NOT_RUN.as_json()) for call in calls]
         results = Message("tool", results=(*so_far, *rest))
-        unfinished = packed([*self._conversation.unsaved, self._message, results])
+        unfinished = dump_messages([*self._conversation.unsaved, self._message, results])
         self._turn.change_session(unfinished=unfinished)
 
 

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from jeolai_core.base.access import CLIENT, INSTRUCTOR, Caller
 from jeolai_core.base.codes import new_code
-from jeolai_core.base.errors import BadRequest, Forbidden, NotFound, NotSignedIn, SlowDown
+from jeolai_core.base.errors import BadRequest, Forbidden, NotFound, NotSignedIn, RateLimited
 from jeolai_core.base.events import CONTROLS
 from jeolai_core.base.settings import Settings
 from jeolai_core.guard.secrets.masking import find_secrets
@@ -149,7 +149,7 @@ class SignIn:
         with self._store.transaction():
             limit = self._configuration().policy.limits.joins_per_minute
             if not self._store.attempts.allow(f"joins/{address}", limit):
-                raise SlowDown("Too many people are joining at once. Try again in a minute.")
+                raise RateLimited("Too many people are joining at once. Try again in a minute.")
             return self.admit()
 
     def admit(self) -> Person:
@@ -186,7 +186,7 @@ class SignIn:
         key = f"guesses/{address}"
         with self._store.transaction():
             if self._store.attempts.in_last_minute(key) >= GUESSES_PER_MINUTE:
-                raise SlowDown("Too many wrong codes. Try again in a minute.")
+                raise RateLimited("Too many wrong codes. Try again in a minute.")
             if found := attempt():
                 return found
             self._store.attempts.add(key)

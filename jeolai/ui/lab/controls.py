@@ -12,7 +12,7 @@ from jeolai_core import JeolAI
 from jeolai_core.base.clock import utc_day
 from jeolai_core.base.errors import BadRequest
 from jeolai_core.base.money import from_nanos, to_nanos
-from jeolai_core.base.periods import PERIODS, spoken
+from jeolai_core.base.periods import PERIODS, scope_text
 from jeolai_core.base.terms import TIERS
 from jeolai_core.base.yaml_file import merged
 from jeolai_core.guard.topic.rules import Strictness
@@ -107,7 +107,7 @@ def _key(path: Key, today: object) -> str:
 
 
 def _budget(what_if: WhatIf, policy: Policy, scope: str) -> None:
-    label, today = f"{spoken(scope).capitalize()} budget, $", getattr(policy.budgets, scope)
+    label, today = f"{scope_text(scope).capitalize()} budget, $", getattr(policy.budgets, scope)
     bounds, step = (LEAST_DOLLARS, MAX_DOLLARS), float((today or Decimal(1)) / 10)
     what_if.number(label, [("budgets", scope)], today, bounds, step, may_be_off=scope != "session")
 

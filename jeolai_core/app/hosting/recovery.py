@@ -8,7 +8,7 @@ from jeolai_core.policy.budget import UNKNOWN_COST, bill
 from jeolai_core.store import Store
 from jeolai_core.store.heartbeats import Heartbeats
 from jeolai_core.store.queues import turn_queue
-from jeolai_core.store.sessions import Session, unpacked
+from jeolai_core.store.sessions import Session, load_messages
 from jeolai_core.tools.held_calls import HeldCalls
 
 
@@ -56,7 +56,9 @@ def _end_interrupted_turns(store: Store, heartbeats: Heartbeats) -> None:
 
 
 def _stopped_text(session: Session) -> str:
-    results = [result for message in unpacked(session.unfinished) for result in message.results]
+    results = [
+        result for message in load_messages(session.unfinished) for result in message.results
+    ]
     unknown = [result.name for result in results if may_have_run(result.content)]
     warning = "".join(f" The call to {name} may have run." for name in unknown)
     return f"The server stopped during this turn.{warning} Send the message again."

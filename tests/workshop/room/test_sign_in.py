@@ -7,7 +7,7 @@ from starlette.responses import Response
 
 from jeolai.site.cookies import NAME, read_caller, set_caller
 from jeolai_core import INSTRUCTOR, Caller
-from jeolai_core.base.errors import BadRequest, Forbidden, NotSignedIn, SlowDown
+from jeolai_core.base.errors import BadRequest, Forbidden, NotSignedIn, RateLimited
 from jeolai_core.workshop.sign_in import GUESSES_PER_MINUTE, LINK_MINUTES
 
 pytestmark = pytest.mark.engine("sqlite", "postgres")
@@ -35,7 +35,7 @@ def test_past_the_guess_limit_even_a_right_code_waits(open_room, clock, way):
     for _ in range(GUESSES_PER_MINUTE):
         with pytest.raises(NotSignedIn):
             enter(HERE, "wrong")
-    with pytest.raises(SlowDown):
+    with pytest.raises(RateLimited):
         enter(HERE, right)
     assert enter(THERE, right)
     clock.sleep(61)
@@ -45,7 +45,7 @@ def test_past_the_guess_limit_even_a_right_code_waits(open_room, clock, way):
 def test_joining_is_limited_for_each_address(open_room, clock):
     door = open_room(policy={"limits": {"joins_per_minute": 2}}).sign_in
     door.join(HERE), door.join(HERE)
-    with pytest.raises(SlowDown):
+    with pytest.raises(RateLimited):
         door.join(HERE)
     assert door.join(THERE)
     clock.sleep(61)
