@@ -18,6 +18,7 @@ from jeolai_core.guard.secrets.masking import find_secrets, mask
 from jeolai_core.models.client import ModelClient, Providers
 from jeolai_core.models.prompt import ChatContext
 from jeolai_core.policy import sessions
+from jeolai_core.policy.approvals import Approvals
 from jeolai_core.policy.quotas import count_message
 from jeolai_core.policy.standing import Budgets, status
 from jeolai_core.shop.carts import cart_of, has_cart
@@ -51,8 +52,10 @@ class Chat:
     configuration: Callable[[], Configuration]
     heartbeats: Heartbeats
     budgets: Budgets
+    approvals: Approvals
     providers: Providers
     open_gate: Callable[[SessionRequest], Gate]
+    get_ready: Callable[[Configuration], None]
     observers: Sequence[Observer]
     _queue: SessionQueue = field(default_factory=SessionQueue)
     _admitting: threading.Lock = field(default_factory=threading.Lock)
@@ -119,8 +122,7 @@ class Chat:
             # While the message waited, its sender may have been muted or the workshop ended.
             sessions.writable(self.store, by, turn.session.id)
             config = self.configuration()
-            gate.registry.mcp.get_ready(config)
-            gate.memory.local_embedder.wait_if_new()  # so a first message is judged like any other
+            self.get_ready(config)
             model = ModelClient(
                 turn, self.providers, config.policy, asked.context, asked.wants_escalation
             )
@@ -142,7 +144,7 @@ class Chat:
         config, steps = self.configuration(), turn.draft.steps
         session = self.store.sessions[turn.session.id]
         waiting = [
-            each for each in gate.approvals.pending(session) if not isinstance(each, Install)
+            each for each in self.approvals.pending(session) if not isinstance(each, Install)
         ]
         is_held = any(isinstance(each, Approval) for each in waiting)
         cart = cart_of(self.store, config, session)

@@ -35,6 +35,7 @@ from jeolai_core.policy.approvals import Approvals
 from jeolai_core.policy.budget import SessionBudget
 from jeolai_core.policy.standing import Budgets
 from jeolai_core.shop.checkout import HeldCheckouts
+from jeolai_core.shop.configuration import Configuration
 from jeolai_core.shop.configuration.opening import read_home, read_stored
 from jeolai_core.shop.configuration.source import ConfigurationSource
 from jeolai_core.store import Store
@@ -129,7 +130,23 @@ def open_tenant(
         [name for name, tool in process.tools.items() if tool not in BUILT_IN],
     )
     providers = Providers(process.model, planner, process.model_queue, shared_limit)
-    chat = Chat(store, configuration, heartbeats, budgets, providers, open_gate, process.observers)
+
+    def get_ready(config: Configuration) -> None:
+        """Wait a moment for what is still loading, so that a first turn is like any other."""
+        mcp.get_ready(config)
+        process.embedder.wait_if_new()
+
+    chat = Chat(
+        store,
+        configuration,
+        heartbeats,
+        budgets,
+        approvals,
+        providers,
+        open_gate,
+        get_ready,
+        process.observers,
+    )
     direct = DirectCalls(store, heartbeats, open_gate)
 
     def send(by: Caller, message: str, *, session_id: str, wants_escalation: bool) -> None:

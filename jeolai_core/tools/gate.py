@@ -5,7 +5,7 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 
 from jeolai_core.base.clock import stopwatch
@@ -68,57 +68,55 @@ class Gate:
             tool = self.registry.find(context.config, self.request.role, call.name)
             if progress:
                 progress.starting(tool)
-            decision = _caught(tool, lambda: self.decide(context, tool, call.arguments))
+            decision = _attempt(call.name, lambda: self.decide(context, tool, call.arguments))
             result = self._log(context, tool, call, decision, elapsed_ms())
             store.db.after_commit(lambda: self.consent.results.append(result))
             if progress:
                 progress.finished(tool, result)
-        return (
-            replace(decision, result=result.content)
-            if isinstance(decision.result, dict)
-            else decision
-        )
+        is_error = isinstance(decision.result, JeolError)
+        return decision if is_error else replace(decision, result=result.content)
 
-    def decide(self, context: ToolContext, tool: Tool | None, arguments: Json | None) -> Decision:
-        # 1. Allowlist
+    def decide(self, context: ToolContext, tool: Tool | None, given: Json | None) -> Decision:
+        # 1. The allowlist
         if not tool or (self.request.via == "MCP" and not tool.served):
             context.policy_note = f"Refused: not on the {self.request.role}'s allowlist."
-            raise Forbidden("That tool is not available.", code="tool_not_allowed")
+            raise _not_allowed()
 
-        # 2. Arguments
-        if arguments is None:
+        # 2. The arguments
+        if given is None:
             raise BadRequest("The arguments must be a JSON object.", code="invalid_arguments")
-        arguments = tool.check(context, arguments)
+        arguments = tool.check(context, given)
 
-        # 3. Repeat check
-        name, write = tool.spec.name, None if tool.read_only else tool.as_write(context, arguments)
-        if write and self._writes.has(name, write):
+        # 3. The repeat check
+        write = None if tool.read_only else tool.as_write(context, given)
+        if write and self._writes.has(tool.spec.name, write):
             note = "An identical write runs once in a turn."
             return Decision("repeated", REPEATED, "repeat check", note)
 
-        # 4. Consent
-        decision = self.consent.check(context.config) if tool.needs_consent else None
-
-        # 5. The tier's rule: refuse, hold for approval, or run
-        if not decision:
-            verdict = tool.tier_rule(context.read_tier().allows) if tool.tier_rule else "run"
-            if verdict == "refuse":
-                raise _off_in_tier(context, tool)
-            if verdict == "hold":
-                decision = tool.hold(context) if tool.hold else hold_call(context, tool, arguments)
-            else:
-                decision = self._execute(context, tool, arguments)
+        # 4. Consent: an order is what the shopper saw and asked for
+        if tool.needs_consent and (objection := self.consent.check(context.config)):
+            decision = objection
+        else:
+            # 5. The tier's rule. This is where a checkout is held for approval.
+            match tool.tier_rule(context.read_tier().allows) if tool.tier_rule else "run":
+                case "refuse":
+                    raise _off_in_tier(context, tool)
+                case "hold":
+                    decision = (tool.hold or hold_call)(context, tool, arguments)
+                case _:
+                    decision = self._execute(context, tool, arguments)
 
         if write and decision.outcome != "refused":
-            self._writes.add(name, write)
+            self._writes.add(tool.spec.name, write)
         return decision
 
     def run_approved(self, approval: ToolApproval) -> Decision:
         """The rest of a call that `decide` held, now that a person has approved it."""
         context = self._context()
-        if not (tool := self.registry.find(context.config, approval.role, approval.tool)):
-            return _refusal(Forbidden("That tool is not available.", code="tool_not_allowed"))
-        return self._execute(context, tool, approval.arguments)
+        tool = self.registry.find(context.config, approval.role, approval.tool)
+        return (
+            self._execute(context, tool, approval.arguments) if tool else _refusal(_not_allowed())
+        )
 
     def offered(self, tier: TierDecision) -> list[ToolSpec]:
         return self.registry.offered(tier.rules, self.request.role, tier.tier)
@@ -128,13 +126,10 @@ class Gate:
         self._said = [each.text for each in conversation.messages if each.role == "user"]
         self.consent.resume([result for _, result in conversation.exchanges])
         for call, result in conversation.exchanges:
-            if result.action and result.action.status != "refused":
+            if result.action and result.action.status != "refused" and call.arguments is not None:
                 context = self._context()
-                tool = self.registry.find(context.config, self.request.role, call.name)
-                with suppress(JeolError):  # the same call would now be refused anyway
-                    if tool and call.arguments is not None:
-                        write = tool.as_write(context, tool.check(context, call.arguments))
-                        self._writes.add(call.name, write)
+                if tool := self.registry.find(context.config, self.request.role, call.name):
+                    self._writes.add(call.name, tool.as_write(context, call.arguments))
 
     def _context(self) -> ToolContext:
         return ToolContext(
@@ -156,7 +151,9 @@ class Gate:
                 result = tool.run(context, arguments)
             return result if isinstance(result, Decision) else Decision("done", result)
 
-        return _caught(tool, run)
+        return _attempt(
+            tool.spec.name, run, acts_outside=not (tool.read_only or tool.transactional)
+        )
 
     def _log(
         self,
@@ -195,18 +192,23 @@ class Gate:
         return ToolResult(call.id, call.name, content, action)
 
 
-def _caught(tool: Tool | None, attempt: Callable[[], Decision]) -> Decision:
+def _attempt(name: str, action: Callable[[], Decision], acts_outside: bool = False) -> Decision:
+    """An error is a result like any other. If the call acts outside, it may have run."""
     try:
-        return attempt()
+        return action()
     except StorageError:
         raise  # the operator's to mend, and the caller's transaction may be gone
     except JeolError as error:
         return _refusal(error)
     except Exception:
-        log.exception("The tool %s failed", tool and tool.spec.name)
-        if tool and not (tool.read_only or tool.transactional):
+        log.exception("The tool %s failed", name)
+        if acts_outside:
             return _refusal(OutcomeUnknown("The tool stopped on an error.", code="tool_failed"))
         return _refusal(JeolError("The tool failed.", code="tool_failed"))
+
+
+def _not_allowed() -> Forbidden:
+    return Forbidden("That tool is not available.", code="tool_not_allowed")
 
 
 def _refusal(error: JeolError) -> Decision:

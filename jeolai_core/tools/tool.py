@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeVar, get_type_hints, overload
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
-from jeolai_core.base.errors import BadRequest
+from jeolai_core.base.errors import BadRequest, JeolError
 from jeolai_core.base.messages import Json, ToolSpec
 from jeolai_core.base.settings import Settings
 from jeolai_core.base.yaml_file import explain
@@ -116,7 +116,7 @@ class Tool:
     """A long result is stored, and the model gets its head."""
     tier_rule: TierRule | None = None
     """What a tier does with a call. Without a rule, it runs in every tier."""
-    hold: Callable[[ToolContext], Decision] | None = None
+    hold: Callable[[ToolContext, "Tool", Json], Decision] | None = None
     """Files the approval, if that is to be bound to something other than the arguments."""
     target: tuple[str | None, ...] = ()
     """Where a call goes. An approval is bound to it, and to the arguments."""
@@ -154,12 +154,18 @@ def tool(
             validated(model, arguments)
             return arguments
 
+        def write_of(context: ToolContext, arguments: Json) -> Write:
+            try:
+                return as_write(context, validated(model, arguments))
+            except JeolError:  # the call itself will say what is wrong, if anything is
+                return Write.of(arguments)
+
         return Tool(
             ToolSpec(function.__name__, description, portable_schema(model)),
             function,
             check,
             lambda context, arguments: function(context, validated(model, arguments)),
-            lambda context, arguments: as_write(context, validated(model, arguments)),
+            write_of,
             read_only,
             target=(function.__name__,),
             **traits,

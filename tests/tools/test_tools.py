@@ -102,6 +102,15 @@ def test_add_set_and_remove(shop):
     assert code_of(shop.use("checkout", "check out")) == "empty_cart"
 
 
+def test_the_cart_settles_which_product_a_removal_means(make_app):
+    app = make_app(files={"catalog.csv": "sku,name,price\nA,Red Kettle,20\nB,Blue Kettle,22\n"})
+    session = app.new_session(CLIENT)
+    with refused("ambiguous_product"):
+        app.update_cart(CLIENT, session, action="add", product="kettle")
+    app.update_cart(CLIENT, session, action="add", product="B")
+    assert app.update_cart(CLIENT, session, action="remove", product="kettle").items == []
+
+
 def test_the_item_limit_counts_every_size(shop):
     shop.add("JACKET", size="S", quantity=6)
     with refused("quantity_limit"):

@@ -23,7 +23,7 @@ from jeolai_core.shop.search import match_variants
 from jeolai_core.tools.builtin.browse import filled
 from jeolai_core.tools.decision import Decision
 from jeolai_core.tools.repeats import Write
-from jeolai_core.tools.tool import Arguments, Numeric, ToolContext, tool
+from jeolai_core.tools.tool import Arguments, Numeric, Tool, ToolContext, tool
 
 RECENT_ORDERS = 5
 
@@ -112,7 +112,7 @@ def view_cart(context: ToolContext, _: Arguments) -> Json:
     return cart_of(context.store, context.config, context.session).as_json()
 
 
-def hold_checkout(context: ToolContext) -> Decision:
+def hold_checkout(context: ToolContext, tool: Tool, arguments: Json) -> Decision:
     """A session has one held checkout at most, bound to its cart."""
     approvals, session, tier = context.approvals, context.session, context.read_tier()
     cart = cart_to_order(context.store, context.config, session)
