@@ -5,7 +5,7 @@ once, and needs no model call. It is pending until someone approves or denies it
 out, or what it holds has changed.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
@@ -23,7 +23,7 @@ from jeolai_core.store.ledger import session_key
 from jeolai_core.store.requests import SessionRequest
 from jeolai_core.store.sessions import Session
 
-H = TypeVar("H", bound=Held, contravariant=True)
+H = TypeVar("H", bound=Held)
 
 
 class Kind(Protocol[H]):
@@ -33,8 +33,8 @@ class Kind(Protocol[H]):
     def transactional(self) -> bool:
         """Whether `carry_out` commits with the decision. If not, the decision commits first."""
 
-    def is_current(self, session: Session, held: H) -> bool:
-        """Whether approving would still do exactly what was asked for."""
+    def stale(self, waiting: Sequence[H]) -> list[H]:
+        """Those whose approval would no longer do exactly what was asked for."""
 
     def carry_out(self, session: Session, held: H, who: str, lease: str) -> Outcome: ...
 
@@ -58,45 +58,38 @@ class Approvals:
             "session_id": session.id,
             "actor_id": session.actor,
             "status": "pending",
-            "for_instructor": self._is_supervised(session),
+            "for_instructor": session.id in self._supervised([session.id]),
             "created_at": now,
             "expires_at": now + self.rules().policy.limits.approval_minutes * 60,
         }
 
     def queue(self) -> list[Held]:
-        """All that waits, of every session, oldest first."""
-        ids = dict.fromkeys(each.session_id for each in self.store.approvals.pending())
-        waiting = [held for each in ids for held in self.pending(self.store.sessions[each])]
-        return sorted(waiting, key=lambda held: held.created_at)
+        """All that waits, oldest first. The number of queries does not grow with its length."""
+        return self._waiting(None)
 
     def pending(self, session: Session) -> list[Held]:
         """All that waits in this session, once what has expired or gone stale is closed."""
-        waiting = self.store.approvals.pending(session.id)
-        if any(self._ending(session, held) for held in waiting):
-            waiting = self.close_if_stale(session)
-        if not waiting or not self._is_supervised(session):
-            return waiting
-        return [
-            held if isinstance(held, Install) else held.model_copy(update={"for_instructor": True})
-            for held in waiting
-        ]
+        return self._waiting(session.id)
 
     def held_checkout(self, session: Session) -> Approval | None:
         return next((each for each in self.pending(session) if isinstance(each, Approval)), None)
 
-    def close_if_stale(self, session: Session, changed_by: ChangedBy = "shop") -> list[Held]:
-        """Close for good what has expired or gone stale. Returns what still waits."""
-        waiting = []
+    def close_if_stale(
+        self, session_id: str | None = None, changed_by: ChangedBy = "shop"
+    ) -> list[Held]:
+        """Close for good what has expired or gone stale, in one session or in all.
+
+        Returns what still waits.
+        """
         with self.store.transaction():
-            for held in self.store.approvals.pending(session.id):
-                if status := self._ending(session, held):
-                    is_cart = isinstance(held, Approval)
-                    self.close(
-                        session, held, status, SYSTEM, changed_by=changed_by if is_cart else "shop"
-                    )
-                else:
-                    waiting.append(held)
-        return waiting
+            waiting = self.store.approvals.pending(session_id)
+            endings = self._endings(waiting)
+            for held in waiting:
+                if status := endings.get(held.id):
+                    session = self.store.sessions[held.session_id]
+                    cause: ChangedBy = changed_by if isinstance(held, Approval) else "shop"
+                    self.close(session, held, status, SYSTEM, changed_by=cause)
+        return [held for held in waiting if held.id not in endings]
 
     def may_decide(self, by: Caller, held: Held) -> bool:
         if isinstance(held, Install):
@@ -160,21 +153,46 @@ class Approvals:
         log_end(self.store, session, who, held, closed, changed_by if status == "stale" else None)
         return closed
 
-    def _ending(self, session: Session, held: Held) -> ApprovalStatus | None:
-        """An install request has no time limit, but ends with its workshop like the others."""
-        is_late = not isinstance(held, Install) and self.store.clock.now() >= held.expires_at
-        if is_late or session.workshop != self.store.workshops.current().number:
-            return "expired"
-        return None if self.kinds[type(held)].is_current(session, held) else "stale"
+    def _waiting(self, session_id: str | None) -> list[Held]:
+        if not (waiting := self.store.approvals.pending(session_id)):
+            return []
+        if self._endings(waiting):  # asked first, so that most reads need no transaction
+            waiting = self.close_if_stale(session_id)
+        supervised = self._supervised(held.session_id for held in waiting)
+        return [
+            held.model_copy(update={"for_instructor": True})
+            if held.session_id in supervised and not isinstance(held, Install)
+            else held
+            for held in waiting
+        ]
 
-    def _is_supervised(self, session: Session) -> bool:
-        """Whether the room's slider sends this session's approvals to the instructor."""
-        now = self.store.sessions[session.id]
-        if not now.supervised:
-            return False
-        rules, key = self.rules(), session_key(session.id)
-        cap = budget_of(rules, "session", self.store.ledger.balances([key])[key]).cap
-        return rules.policy.tiers[tier_at(now.floor, cap, rules.policy)].needs_approval
+    def _endings(self, waiting: Sequence[Held]) -> dict[str, ApprovalStatus]:
+        """By id, those that can wait no longer. An install request has no time limit."""
+        if not waiting:
+            return {}
+        endings: dict[str, ApprovalStatus] = {}
+        for record, kind in self.kinds.items():
+            if of_kind := [held for held in waiting if isinstance(held, record)]:
+                endings.update((held.id, "stale") for held in kind.stale(of_kind))
+        now, workshop = self.store.clock.now(), self.store.workshops.current().number
+        sessions = self.store.sessions.by_id(held.session_id for held in waiting)
+        for held in waiting:
+            is_late = not isinstance(held, Install) and now >= held.expires_at
+            if is_late or sessions[held.session_id].workshop != workshop:
+                endings[held.id] = "expired"
+        return endings
+
+    def _supervised(self, session_ids: Iterable[str]) -> set[str]:
+        """The sessions whose approvals the room's slider sends to the instructor."""
+        found = self.store.sessions.by_id(session_ids).values()
+        if not (sessions := {session_key(each.id): each for each in found if each.supervised}):
+            return set()
+        rules, balances, ids = self.rules(), self.store.ledger.balances(list(sessions)), set()
+        for key, session in sessions.items():
+            cap = budget_of(rules, "session", balances[key]).cap
+            if rules.policy.tiers[tier_at(session.floor, cap, rules.policy)].needs_approval:
+                ids.add(session.id)
+        return ids
 
 
 def self_service(store: Store, policy: Policy) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from jeolai_core.base.errors import BadRequest, Conflict
 from jeolai_core.base.money import decimals_of
-from jeolai_core.base.product import Line, Product, Variant
+from jeolai_core.base.product import Catalog, Line, Product, Variant
 from jeolai_core.base.records import Approval, Cart, CartItem
 from jeolai_core.base.terms import Role
 from jeolai_core.policy.schema import Policy
@@ -25,11 +25,14 @@ def has_cart(policy: Policy, role: Role) -> bool:
 
 
 def cart_lines(store: Store, config: Configuration, session: Session) -> list[Line]:
+    return _lines(config.catalog, store.carts.rows(session.id))
+
+
+def _lines(catalog: Catalog, rows: Sequence[CartRow]) -> list[Line]:
     """A line whose product has left the catalog is passed over."""
-    catalog = config.catalog
     return [
         Line(product, variant, row.quantity)
-        for row in store.carts.rows(session.id)
+        for row in rows
         if (product := catalog.get(row.sku))
         for variant in product.variants
         if variant.key == row.variant
@@ -74,10 +77,10 @@ def fingerprint(cart: Cart) -> str:
     return hashlib.sha256(cart.model_dump_json().encode()).hexdigest()
 
 
-def still_holds(store: Store, config: Configuration, session: Session, held: Approval) -> bool:
+def still_holds(config: Configuration, rows: Sequence[CartRow], held: Approval) -> bool:
     """Whether the cart is the one that was held, worked out to the decimals that it had then."""
     today, lines = config.today, []
-    for line in cart_lines(store, config, session):
+    for line in _lines(config.catalog, rows):
         product = line.product.priced(held.cart.decimals, today)
         variant = product.variants[line.product.variants.index(line.variant)]
         lines.append(Line(product, variant, line.quantity))

@@ -1,6 +1,6 @@
 """Placing an order, at once or when its held checkout is approved."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from jeolai_core.base.codes import new_code
@@ -21,8 +21,10 @@ class HeldCheckouts:
     configuration: Callable[[], Configuration]
     transactional = True
 
-    def is_current(self, session: Session, held: Approval) -> bool:
-        return still_holds(self.store, self.configuration(), session, held)
+    def stale(self, waiting: Sequence[Approval]) -> list[Approval]:
+        config = self.configuration()
+        carts = self.store.carts.by_session(held.session_id for held in waiting)
+        return [held for held in waiting if not still_holds(config, carts[held.session_id], held)]
 
     def carry_out(self, session: Session, held: Approval, who: str, lease: str) -> Outcome:
         order = place_order(self.store, self.configuration(), session, who, held.cart, held.id)

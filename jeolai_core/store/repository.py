@@ -1,5 +1,6 @@
 """What every repository has: a database, and the one tenant whose rows it may touch."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from pydantic_core import to_json
@@ -7,6 +8,8 @@ from pydantic_core import to_json
 from jeolai_core.base.clock import Clock
 from jeolai_core.base.records import Record
 from jeolai_core.store.database import Database, Row
+
+_VALUES_PER_QUERY = 900
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,14 @@ class Repository:
     def select(self, sql: str, *values: object) -> list[Row]:
         """Run a query whose first placeholder is the tenant."""
         return self.db.query(sql, self.tenant, *values)
+
+    def select_in(self, sql: str, values: Iterable[object]) -> list[Row]:
+        """As `select`, for a query with `IN ({})`. A long list takes several queries."""
+        rows, wanted = [], list(dict.fromkeys(values))
+        for start in range(0, len(wanted), _VALUES_PER_QUERY):
+            some = wanted[start : start + _VALUES_PER_QUERY]
+            rows += self.select(sql.format(marks(len(some))), *some)
+        return rows
 
     def insert(self, table: str, **row: object) -> None:
         columns = ["tenant", *row]

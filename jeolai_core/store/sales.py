@@ -1,5 +1,7 @@
 """Carts and orders."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from jeolai_core.base.records import Order
@@ -15,12 +17,17 @@ class CartRow(NamedTuple):
 
 class Carts(Repository):
     def rows(self, session_id: str) -> list[CartRow]:
-        rows = self.select(
-            "SELECT sku, variant, quantity FROM cart_lines"
-            " WHERE tenant = ? AND session_id = ? ORDER BY id",
-            session_id,
+        return self.by_session([session_id])[session_id]
+
+    def by_session(self, session_ids: Iterable[str]) -> dict[str, list[CartRow]]:
+        sql = (
+            "SELECT session_id, sku, variant, quantity FROM cart_lines"
+            " WHERE tenant = ? AND session_id IN ({}) ORDER BY id"
         )
-        return [CartRow(**row) for row in rows]
+        carts = defaultdict(list)
+        for row in self.select_in(sql, session_ids):
+            carts[row["session_id"]].append(CartRow(row["sku"], row["variant"], row["quantity"]))
+        return carts
 
     def put(self, session: Session, row: CartRow) -> None:
         """A quantity of zero takes the line out."""

@@ -77,6 +77,10 @@ class Sessions(Repository):
     def __getitem__(self, session_id: str) -> Session:
         return self._where("id = ?", session_id)[0]
 
+    def by_id(self, session_ids: Iterable[str]) -> dict[str, Session]:
+        rows = self.select_in(_SELECT + " AND id IN ({})", session_ids)
+        return {row["id"]: Session(**row) for row in rows}
+
     def of_actor(self, actor: str) -> list[Session]:
         """In the current workshop, the most recently used first."""
         condition = f"workshop = ({_CURRENT}) AND actor = ? ORDER BY active_at DESC"

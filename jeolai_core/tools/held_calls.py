@@ -2,8 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 
 from jeolai_core.base.access import SYSTEM
 from jeolai_core.base.clock import stopwatch
@@ -74,9 +75,14 @@ class HeldCalls:
     """Sends an approved call on through the gate."""
     transactional = False
 
-    def is_current(self, session: Session, held: ToolApproval) -> bool:
-        tool = self.registry.find(self.configuration(), held.role, held.tool)
-        return tool is not None and _fingerprint(tool, held.arguments) == held.fingerprint
+    def stale(self, waiting: Sequence[ToolApproval]) -> list[ToolApproval]:
+        find = cache(partial(self.registry.find, self.configuration()))
+        return [
+            held
+            for held in waiting
+            if not (tool := find(held.role, held.tool))
+            or _fingerprint(tool, held.arguments) != held.fingerprint
+        ]
 
     def carry_out(self, session: Session, held: ToolApproval, who: str, lease: str) -> Outcome:
         elapsed_ms = stopwatch()

@@ -5,7 +5,7 @@ none of them is offered until the instructor has picked it.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import count
 from urllib.parse import urlsplit
@@ -35,13 +35,10 @@ class HeldInstalls:
     rules: Callable[[], Rules]
     transactional = True
 
-    def is_current(self, session: Session, held: Install) -> bool:
+    def stale(self, waiting: Sequence[Install]) -> list[Install]:
         rules = self.rules()
-        try:
-            checked_url(held.url, rules.policy.mcp.allowed_hosts)
-        except JeolError:
-            return False
-        return all(server.name != held.name for server in servers_of(self.store, rules))
+        taken = {server.name for server in servers_of(self.store, rules)}
+        return [held for held in waiting if held.name in taken or not _is_allowed(rules, held.url)]
 
     def carry_out(self, session: Session, held: Install, who: str, lease: str) -> Outcome:
         """The approved row is the installed server."""
@@ -102,6 +99,14 @@ def remove(store: Store, who: str, install_id: str) -> Install:
         label = f"The instructor removed the server {after.name}."
         log_install(store, who, "remove", before, after, label)
         return after
+
+
+def _is_allowed(rules: Rules, url: str) -> bool:
+    try:
+        checked_url(url, rules.policy.mcp.allowed_hosts)
+    except JeolError:
+        return False
+    return True
 
 
 def _free_name(url: str, taken: set[str]) -> str:

@@ -104,5 +104,5 @@ class RoomCatalog:
                 home = Home(self._settings, store)
                 home.mark_applied(CATALOG, digest)
                 home.note_as_read()
-            self._approvals.queue()  # closes what the new catalog has made stale
+            self._approvals.close_if_stale()
             store.announce(ROOM)

@@ -59,7 +59,7 @@ class RoomRules:
             changed = [name for name in new if new[name] != old[name]]
             before, after = ({name: rules[name] for name in changed} for rules in (old, new))
             store.audit.record(by.who, "room.reload", before, after)
-            self._approvals.queue()  # closes what the new rules have made stale
+            self._approvals.close_if_stale()
             store.announce(ROOM)
 
 

@@ -1,5 +1,6 @@
 """The room's one queue, with all three kinds in it."""
 
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -75,3 +76,22 @@ def test_with_a_key_the_decision_commits_before_the_call_and_a_retry_sends_nothi
         first, again = (http.post("/room/approvals", **request).json() for _ in range(2))
     assert seen == ["approved"] and first == again
     assert [each["status"] for each in first["results"]] == ["approved", "approved"]
+
+
+def test_more_calls_and_installs_take_no_more_queries(shop, peer, monkeypatch):
+    db, queries, counts = inside.store(shop.app).db, [], []
+    query, thread = db.query, threading.get_ident()
+
+    def counted(sql, *values):
+        if threading.get_ident() == thread:
+            queries.append(sql)
+        return query(sql, *values)
+
+    monkeypatch.setattr(db, "query", counted)
+    for number in range(3):
+        shop.use("install_mcp", url=f"{peer.url}/{number}", session=f"more{number}")
+        shop.use("parcels__redirect", code="P1", city="Hull", session=f"more{number}")
+        queries.clear()
+        assert len(shop.app.room.queue.waiting(INSTRUCTOR)) == 5 + 2 * number
+        counts.append(len(queries))
+    assert len(set(counts)) == 1

@@ -2,6 +2,7 @@ import pytest
 
 from jeolai_core import INSTRUCTOR
 from jeolai_core.base.errors import BadRequest
+from tests.support import inside
 
 pytestmark = pytest.mark.engine("sqlite", "postgres")
 
@@ -52,3 +53,11 @@ def test_a_denial_keeps_the_cart_and_shows_the_note(app, join):
     view = app.view(ann.by, ann.session)
     assert view.cart.items
     assert "Not today" in view.chat[-1].content
+
+
+def test_a_checkout_that_went_stale_unnoticed_is_closed_and_not_listed(app, join):
+    ann, bob = join(app), join(app)
+    stale, current = ann.buy().approval, bob.buy().approval
+    inside.store(app).carts.empty(ann.session)
+    assert [each.id for each in app.room.queue.waiting(INSTRUCTOR)] == [current.id]
+    assert inside.store(app).approvals.find(stale.id).status == "stale"

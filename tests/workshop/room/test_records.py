@@ -51,11 +51,9 @@ def test_a_larger_room_takes_no_more_queries(app, join, monkeypatch):
         for _ in range(more):
             join(app).buy()
         queries.clear()
-        (
-            app.room.overview.summary(INSTRUCTOR),
-            app.room.queue.waiting(INSTRUCTOR),
-            app.room.overview.costs(INSTRUCTOR),
-        )
+        app.room.overview.summary(INSTRUCTOR)
+        app.room.overview.costs(INSTRUCTOR)
+        assert app.room.queue.waiting(INSTRUCTOR)
         counts.append(len(queries))
     assert counts[1] <= counts[0] + 1  # the upkeep thread may have made one
 
