@@ -48,7 +48,6 @@ def test_all_kinds_are_decided_in_one_queue(tmp_path, visit, dead_host):
             arguments = cards.nth(1).locator("pre")
             expect(arguments).to_contain_text(CITY)
             assert arguments.evaluate("box => box.scrollWidth <= box.clientWidth")
-            room.screenshot(path="/tmp/wt/room_new/queue.png")  # SHOT
 
             press(room, "Approve the checkouts (1)")
             expect(names).to_have_text(["Ann", "Bob", "Cat"])
@@ -60,6 +59,8 @@ def test_all_kinds_are_decided_in_one_queue(tmp_path, visit, dead_host):
             expect(names).to_have_text(["Cat"])
             press(room, "Approve and connect")
             expect(room.get_by_role("alert")).to_contain_text(f"Cat: http://{dead_host}/mcp")
+            dead = server.instructor.get("/outside").json()["servers"][-1]
+            expect(room.get_by_role("alert")).to_contain_text(dead["problem"])
             assert peer.calls == [("redirect", "P1", CITY)] and other.requests
             assert "Traceback" not in server.output
 

@@ -89,7 +89,7 @@ def _card(item: QueueItem) -> str:
         body = (
             f"<span>Wants to install an MCP server</span>{exact_html(item.url)}"
             "<small>Nothing has connected."
-            " Approve, then pick its tools under Outside tools.</small>"
+            " Approve, then pick its tools under Outside tools. No note is sent.</small>"
         )
     return (
         f'<div class="held" {in_bulk}><h2><span>{escape(item.nickname)}</span>'
