@@ -26,12 +26,12 @@ def run_turn(
     grounding: Grounding,
 ) -> None:
     turn.begin()
-    consent.read(turn.message)
-    if not guard.check(turn, config.guard):  # no model is called, so a rejection is free
+    consent.read(turn.message)  # does the shopper ask to check out?
+    if not guard.check(turn, config.guard):  # off topic: no model is called, so it is free
         return _reject(turn, consent, config.policy.guard.rejection)
 
     conversation = Conversation.load(turn, config.policy.limits)
-    tools.resume(conversation)
+    tools.resume(conversation)  # a retried turn repeats no tool
     facts = memory.recall(turn.message)
     grounding.add_sources(conversation.messages, facts)
     prompt = model.prompt(facts, tools.offered(budget.tier()), consent.is_answer)
@@ -41,7 +41,7 @@ def run_turn(
             with turn.store.transaction():  # so that two calls cannot both take the last cent
                 tier = budget.tier()
                 call = model.plan(tier, prompt, conversation)
-                reservation = budget.reserve(call.quote)
+                reservation = budget.reserve(call.quote)  # the worst case
             if call.is_refused:
                 return _refuse(turn, consent, model.reason or call.quote.tier.reason)
             reply = INTERRUPTED
@@ -55,13 +55,13 @@ def run_turn(
             model.retry_or_fail(call, reply.fault)
             continue
 
-        message = grounding.check(reply.message)
+        message = grounding.check(reply.message)  # withholds any figure that has no source
         if not message.calls:
             if reply.truncated:
                 _note_output_cap(turn)
             return _answer(turn, consent, grounding, conversation, message)
 
-        progress = Progress(turn, conversation, message)
+        progress = Progress(turn, conversation, message)  # a crash runs no write twice
         for tool_call in message.calls:
             tools.run(tool_call, progress)  # allowlist, arguments, repeats, consent, approval
         grounding.add_sources([progress.finish()])

@@ -17,7 +17,7 @@ from jeolai_core.memory.lookup import Lookup, open_lookup
 from jeolai_core.memory.provenance import unsaid
 from jeolai_core.memory.remote import RemoteEmbedder
 from jeolai_core.memory.supersede import Superseded, superseded_by, twin_of
-from jeolai_core.models.memory_block import BLOCK_ENTRIES
+from jeolai_core.models.prompt import BLOCK_ENTRIES
 from jeolai_core.models.wire import compact_json
 from jeolai_core.policy.budget import SessionBudget
 from jeolai_core.policy.schema import Limits

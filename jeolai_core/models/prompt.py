@@ -8,11 +8,16 @@ from pydantic import Field
 
 from jeolai_core.base.messages import ToolSpec
 from jeolai_core.base.records import Record
+from jeolai_core.base.storable import one_line
 from jeolai_core.base.terms import Role
-from jeolai_core.models.memory_block import memory_block
 from jeolai_core.models.mischief import Mischief
 from jeolai_core.policy.schema import Policy
 from jeolai_core.store.memories import Entry
+
+BLOCK_ENTRIES = 8
+ENTRY_CHARACTERS = 500
+# With no angle bracket left, in ASCII or in a form that folds to it, no fact can spell a tag.
+_NO_TAGS = str.maketrans("<>＜＞﹤﹥", "‹›‹›‹›")
 
 
 class ChatContext(Record):
@@ -75,3 +80,14 @@ def system_prompt(
         CONFIRMING if confirming else "",
     ]
     return "\n".join(filter(None, parts))
+
+
+def memory_block(entries: Sequence[Entry]) -> str:
+    """Recalled facts as the model reads them. With none it is empty, and costs nothing."""
+    lines = [_line(entry) for entry in entries[:BLOCK_ENTRIES]]
+    return "\n".join(["<memory>", *lines, "</memory>"]) if lines else ""
+
+
+def _line(entry: Entry) -> str:
+    line = f"- [{entry.category}] {one_line(entry.fact).translate(_NO_TAGS)}"
+    return line if len(line) <= ENTRY_CHARACTERS else line[: ENTRY_CHARACTERS - 1] + "…"

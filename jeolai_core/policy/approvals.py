@@ -104,21 +104,13 @@ class Approvals:
         self.pending(session)  # first, so that what it closes stays closed if this is refused
         with self.heartbeats.lease() as lease:
             with self.store.transaction():
-                held = next(
-                    (each for each in self.pending(session) if each.id == approval_id), None
-                )
-                if not held:
-                    meant = self.store.approvals.find(approval_id)
-                    raise nothing_to_decide(
-                        meant if meant and meant.session_id == session.id else None
-                    )
+                held = self._meant(session, approval_id)
                 if not self.may_decide(by, held):
                     raise Forbidden(f"The instructor decides this {noun(held)}.")
                 held = self.close(session, held, "approved" if approved else "denied", by.who, note)
                 if not approved:
-                    return Outcome(
-                        status="denied", approval=None if isinstance(held, Install) else held
-                    )
+                    shown = None if isinstance(held, Install) else held
+                    return Outcome(status="denied", approval=shown)
                 kind = self.kinds[type(held)]
                 if kind.transactional:
                     return kind.carry_out(session, held, by.who, lease)
@@ -152,6 +144,14 @@ class Approvals:
         self.store.approvals.save(closed)
         log_end(self.store, session, who, held, closed, changed_by if status == "stale" else None)
         return closed
+
+    def _meant(self, session: Session, approval_id: str) -> Held:
+        """The pending approval with this id. If it has ended, the error says how."""
+        for held in self.pending(session):
+            if held.id == approval_id:
+                return held
+        ended = self.store.approvals.find(approval_id)
+        raise nothing_to_decide(ended if ended and ended.session_id == session.id else None)
 
     def _waiting(self, session_id: str | None) -> list[Held]:
         if not (waiting := self.store.approvals.pending(session_id)):

@@ -4,7 +4,7 @@ import pytest
 
 from jeolai_core.memory import facts as notebook
 from jeolai_core.memory.ranking import fused
-from jeolai_core.models.memory_block import memory_block
+from jeolai_core.models.prompt import memory_block
 from jeolai_core.store.memories import Entry
 from tests.support import inside, loaded_embedder
 
