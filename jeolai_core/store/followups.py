@@ -48,6 +48,14 @@ class Followups:
         )
         return {row["executor_id"] for row in self.db.query(sql, workflow)}
 
+    def claimed_by(self, executor: str, for_seconds: int) -> set[str]:
+        """The ids of the unfinished workflows that this process has held for at least so long."""
+        sql = (
+            "SELECT workflow_uuid FROM dbos.workflow_status WHERE status = 'PENDING'"
+            " AND executor_id = ? AND started_at_epoch_ms < (EXTRACT(epoch FROM now()) - ?) * 1000"
+        )
+        return {row["workflow_uuid"] for row in self.db.query(sql, executor, for_seconds)}
+
     def to_wake(self, workflow: str) -> list[str]:
         """The ids of running workflows whose approval has closed, and that have had no message."""
         sql = (

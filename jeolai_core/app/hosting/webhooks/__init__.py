@@ -16,7 +16,7 @@ from jeolai_core.store.sessions import Session
 
 CloseOutdated = Callable[[Session], object]
 SWEEP_EVERY_S = 1.0
-DELETE_EVERY_S = 60.0
+TIDY_EVERY_S = 60.0
 STOP_WAIT_S = 2.0
 """DBOS retries a statement without end while, say, the disk is full."""
 
@@ -31,7 +31,7 @@ def open_webhooks(
         from jeolai_core.app.hosting.webhooks.endpoint import open_endpoint
         from jeolai_core.app.hosting.webhooks.runtime import Runtime
         from jeolai_core.app.hosting.webhooks.steps import OpenTenant, Steps
-        from jeolai_core.app.hosting.webhooks.sweep import delete_finished, sweep
+        from jeolai_core.app.hosting.webhooks.sweep import sweep, tidy
 
     steps = Steps(settings, db, clock, open_endpoint(settings))
     runtime = resources.enter_context(closing(Runtime(url, heartbeats.id)))
@@ -43,7 +43,8 @@ def open_webhooks(
         if not runtime.launched:  # not before the home tenant, whose rules the steps need
             runtime.launch(steps)
             sweep_once = partial(sweep, Followups(db), heartbeats, steps.tenants)
+            tidy_once = partial(tidy, Followups(db), heartbeats.id, runtime.running)
             threads.callback(Upkeep([sweep_once], SWEEP_EVERY_S).close, STOP_WAIT_S)
-            threads.callback(Upkeep([delete_finished], DELETE_EVERY_S).close, STOP_WAIT_S)
+            threads.callback(Upkeep([tidy_once], TIDY_EVERY_S).close, STOP_WAIT_S)
 
     return attach

@@ -34,6 +34,7 @@ class Runtime:
             raise SetupError("Only one app in a process can have JEOLAI_APPROVAL_WEBHOOK_URL.")
         self.launched = False
         self.closing = threading.Event()
+        self.running: list[str] = []  # with repeats: a run that was taken over may still sleep
         self._engine = sqlalchemy.create_engine(
             "postgresql+psycopg://",
             creator=self._connect,
@@ -54,7 +55,12 @@ class Runtime:
     def launch(self, steps: Steps) -> None:
         @DBOS.workflow(name=WORKFLOW, max_recovery_attempts=None)
         async def follow_approval(tenant: str, session_id: str, approval_id: str) -> None:
-            await follow(steps, ApprovalKey(tenant, session_id, approval_id))
+            key = ApprovalKey(tenant, session_id, approval_id)
+            self.running.append(key.workflow_id)
+            try:
+                await follow(steps, key)
+            finally:
+                self.running.remove(key.workflow_id)
 
         # Finding a handler, DBOS adds no console of its own, and its errors join the program's log.
         logging.getLogger("dbos").handlers = [logging.NullHandler()]

@@ -3,7 +3,7 @@
 Without its paid service, DBOS neither notices a dead replica nor deletes a finished workflow.
 """
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
@@ -15,6 +15,7 @@ from jeolai_core.store.followups import Followups
 from jeolai_core.store.heartbeats import Heartbeats
 
 KEEP_FINISHED = timedelta(days=1)
+TIME_TO_START_S = 10
 
 
 def sweep(rows: Followups, heartbeats: Heartbeats, open_tenants: Container[str]) -> None:
@@ -24,7 +25,19 @@ def sweep(rows: Followups, heartbeats: Heartbeats, open_tenants: Container[str])
         _recover_from_dead_replicas(rows, heartbeats)
 
 
-def delete_finished() -> None:
+def tidy(rows: Followups, executor: str, running: Iterable[str]) -> None:
+    with suppress(StorageError):
+        _resume_dropped(rows, executor, running)
+        _delete_finished()
+
+
+def _resume_dropped(rows: Followups, executor: str, running: Iterable[str]) -> None:
+    """DBOS drops a workflow whose checkpoint is refused, as by a read-only database."""
+    if dropped := rows.claimed_by(executor, TIME_TO_START_S) - set(running):
+        DBOS.resume_workflows(sorted(dropped), queue_name=QUEUE)
+
+
+def _delete_finished() -> None:
     """The audit is the lasting record."""
     finished = DBOS.list_workflows(
         name=WORKFLOW,

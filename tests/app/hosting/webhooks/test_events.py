@@ -17,12 +17,11 @@ from sqlalchemy.exc import OperationalError
 from standardwebhooks import Webhook
 
 from jeolai_core import INSTRUCTOR
-from jeolai_core.app import bootstrap
-from jeolai_core.app.hosting import webhooks
+from jeolai_core.app.hosting import upkeep, webhooks
 from jeolai_core.app.hosting.webhooks import endpoint, steps, sweep
 from jeolai_core.base.errors import SetupError
 from jeolai_core.store.followups import Followups
-from jeolai_core.workshop import sign_in
+from jeolai_core.workshop.sign_in import add_person
 from tests.app.hosting.tenants.mall import hold
 from tests.app.hosting.webhooks import manual
 from tests.app.hosting.webhooks.receiver import HANG, KEY, PATH, SECRET, eventually
@@ -125,7 +124,7 @@ def test_workflows_store_ids_and_times_alone(shop, receiver):
 
 
 def test_a_hold_does_not_wait_for_the_chores(make_app, hook, receiver, monkeypatch):
-    monkeypatch.setattr("jeolai_core.app.hosting.upkeep.ROUND_S", 3600)
+    monkeypatch.setattr(upkeep, "ROUND_S", 3600)
     shop = Shop(make_app, **hook)
     shop.hold()
     receiver.accepted("requested")
@@ -136,7 +135,7 @@ def test_a_hold_does_not_wait_for_the_chores(make_app, hook, receiver, monkeypat
 def test_a_reminder_comes_halfway_and_the_workflow_expires_the_row(
     make_app, hook, receiver, monkeypatch, short_sleeps
 ):
-    monkeypatch.setattr(bootstrap, "expire", lambda _: None)
+    monkeypatch.setattr(upkeep, "ROUND_S", 3600)
     shop = Shop(make_app, FOUR_DAYS, **hook)
     approval = shop.hold()
     asleep(shop)
@@ -317,6 +316,31 @@ def test_a_workflow_runs_though_the_answer_to_its_claim_was_lost(
     assert SystemDatabase.start_queued_workflows is claim
 
 
+def test_a_follow_up_goes_on_after_the_database_was_read_only(
+    make_app, hook, receiver, database_url, short_sleeps, monkeypatch, caplog
+):
+    def set_read_only(value):
+        name = connection.info.dbname
+        connection.execute(f"ALTER DATABASE {name} SET default_transaction_read_only = {value}")
+        connection.execute(
+            "SELECT pg_terminate_backend(pid) FROM pg_stat_activity"
+            " WHERE datname = current_database() AND pid != pg_backend_pid()"
+        )
+
+    monkeypatch.setattr(webhooks, "TIDY_EVERY_S", 0.5)
+    monkeypatch.setattr(sweep, "TIME_TO_START_S", 1)
+    receiver.status = 503
+    shop = Shop(make_app, **hook)
+    shop.hold()
+    asleep(shop)
+    with psycopg.connect(database_url, autocommit=True) as connection:
+        set_read_only("on")
+        eventually(lambda: "read-only transaction" in caplog.text)
+        set_read_only("off")
+    receiver.status = 204
+    receiver.accepted("requested")
+
+
 def test_a_replica_that_has_not_opened_the_tenant_still_sends_its_closing(
     shop, make_app, hook, receiver
 ):
@@ -352,7 +376,7 @@ def test_ended_workflows_are_pruned(shop, hook, receiver, monkeypatch):
     waiting = shop.hold()
     eventually(lambda: audited(shop).count(("delivered", "requested")) == 2)
     monkeypatch.setattr(sweep, "KEEP_FINISHED", timedelta(0))
-    monkeypatch.setattr(webhooks, "DELETE_EVERY_S", 0.1)
+    monkeypatch.setattr(webhooks, "TIDY_EVERY_S", 0.1)
     shop.restart(FOUR_DAYS, **hook)
     eventually(lambda: not workflows(shop, "SUCCESS"))
     assert eventually(lambda: workflows(shop, "PENDING")) == [f"default/{waiting.id}"]
@@ -388,7 +412,7 @@ def test_a_second_app_in_the_process_is_refused_and_the_first_carries_on(
 
 
 def test_a_rehearsal_is_not_announced(shop):
-    hold(shop.app, "rehearsed", sign_in.admit(shop.store, simulated=True).actor)
+    hold(shop.app, "rehearsed", add_person(shop.store, simulated=True).actor)
     real = f"default/{shop.hold().id}"
     eventually(lambda: not Followups(shop.store.db).unstarted())
     started = shop.store.db.query("SELECT workflow_uuid FROM dbos.workflow_status")
