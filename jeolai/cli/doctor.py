@@ -18,18 +18,16 @@ from jeolai.cli.trial import Trial
 from jeolai_core import JeolError, Settings, open_app
 from jeolai_core.app.commands import Spending, check_database
 from jeolai_core.base import open_files
-from jeolai_core.base.clock import Clock
+from jeolai_core.base.clock import Clock, utc_day
+from jeolai_core.base.files import read_file
 from jeolai_core.base.money import from_nanos
 from jeolai_core.base.periods import reset_text, scope_text
 from jeolai_core.base.product import Catalog
 from jeolai_core.base.settings import read_settings
 from jeolai_core.policy.schema import read_policy
 from jeolai_core.shop import demo
-from jeolai_core.shop.configuration.loading import (
-    currency_warning,
-    load_rules,
-    usable_catalog,
-)
+from jeolai_core.shop.configuration.catalog import currency_warning, usable_catalog
+from jeolai_core.shop.configuration.rules import POLICY, PRICING, checked_rules
 from jeolai_core.shop.importers import read_promotions
 from jeolai_core.shop.search.engines import search_service
 from jeolai_core.tools.added import all_tools
@@ -92,7 +90,9 @@ def _check(name: str, check: Callable[[], str]) -> bool:
 
 
 def _rules(settings: Settings) -> str:
-    policy, pricing = load_rules(settings, all_tools(settings), Clock())
+    policy_file, pricing_file = (read_file(settings.file(name)) for name in (POLICY, PRICING))
+    tools, today = all_tools(settings), utc_day(Clock().now())
+    policy, pricing = checked_rules(policy_file, pricing_file, settings, tools, today)
     limits = [f"${cap:,.2f} {_per(scope)}" for scope, cap in policy.budgets if cap]
     limits += [f"{most:,} messages {_per(scope)}" for scope, most in policy.quotas if most]
     return f"{', '.join(limits)}; {len(pricing.models)} models priced"

@@ -19,7 +19,7 @@ from jeolai_core.base.yaml_file import explain
 from jeolai_core.guard.secrets.masking import mask
 from jeolai_core.guard.topic import Guard
 from jeolai_core.policy.schema import ShopTerms, read_policy
-from jeolai_core.shop.configuration.loading import usable_catalog
+from jeolai_core.shop.configuration.catalog import usable_catalog
 from jeolai_core.shop.importers import CatalogReading, read_catalog
 from jeolai_core.text.embeddings import local_embedder
 from jeolai_core.workshop.exercises import FILE_NAME as EXERCISES_FILE

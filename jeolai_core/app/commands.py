@@ -15,8 +15,8 @@ from jeolai_core.base.periods import Period, period_keys
 from jeolai_core.base.settings import Settings, needs_extra
 from jeolai_core.policy.standing import room_key
 from jeolai_core.policy.tiers import adjusted_cap
-from jeolai_core.shop.configuration.files import parse
 from jeolai_core.shop.configuration.home import Home, stored_notice
+from jeolai_core.shop.configuration.rules import read_rules
 from jeolai_core.store import Store
 from jeolai_core.store.backup import back_up
 from jeolai_core.store.keys import load_keys
@@ -111,8 +111,8 @@ def check_database(settings: Settings) -> DatabaseReport:
         key, day = room_key(workshop.number), utc_day(store.clock.now())
         shared = {p: k for p, k in period_keys("", day).items() if p.startswith("tenant")}
         balances = store.ledger.balances([key, *shared.values()])
-        files = store.rule_files.files() | Home(settings, store).changed_rules()
-    caps = parse(files, {}, settings, all_tools(settings), Clock()).policy.budgets
+        changed = Home(settings, store).changed_rules()
+        caps = read_rules(settings, store, all_tools(settings), changed).policy.budgets
     room_cap = adjusted_cap(to_nanos(caps.room), balances[key].raised) if caps.room else 0
     return DatabaseReport(
         stored_notice=notice,

@@ -7,8 +7,8 @@ from jeolai_core.base.settings import Settings
 from jeolai_core.models.outages import Notice, current_notice
 from jeolai_core.policy.approvals import self_service
 from jeolai_core.shop.configuration import Configuration
+from jeolai_core.shop.configuration.catalog import promotions_warning
 from jeolai_core.shop.configuration.home import stored_notice
-from jeolai_core.shop.configuration.loading import promotions_warning
 from jeolai_core.store import Store
 from jeolai_core.text.embeddings import LocalEmbedder
 
@@ -55,7 +55,7 @@ class Diagnostics:
     def report(self) -> SetupReport:
         config = self._configuration()
         return SetupReport(
-            promotions_source=self._store.rule_files.files()["promotions.csv"].source,
+            promotions_source=self._store.rule_files.files()["promotions.csv"].name,
             promotions_warning=promotions_warning(config.snapshot),
             demo_notice=config.demo_notice(),
             stored_notice=stored_notice(self._settings, self._store),

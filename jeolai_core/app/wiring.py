@@ -93,9 +93,9 @@ def open_tenant(
     settings, clock, heartbeats = process.settings, process.clock, process.heartbeats
     store = tenant_store(process.db, name, clock, process.open_feed(name))
     if name == settings.tenant:
-        stored = read_home(settings, store, process.tools, clock, owner)
+        stored = read_home(settings, store, process.tools, owner)
     else:
-        stored = read_stored(settings, store, process.tools, clock)
+        stored = read_stored(settings, store, process.tools)
     check_memory_model(settings)
     source = ConfigurationSource(settings, store, process.embedder, process.tools, stored)
     resources.callback(source.close)

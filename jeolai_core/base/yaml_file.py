@@ -17,6 +17,7 @@ from pydantic import (
 )
 
 from jeolai_core.base.errors import SetupError
+from jeolai_core.base.files import File, read_file
 from jeolai_core.base.yaml_traps import Location, traps
 
 MAX_BYTES = 1_000_000
@@ -58,20 +59,18 @@ class Section(BaseModel):
 Model = TypeVar("Model", bound=BaseModel)
 
 
-def read_yaml(
-    path: Path, model: type[Model], defaults: Path | None = None, stored: bool = False
-) -> Model:
-    """Read `path`. A key that it leaves out takes its value from the file `defaults`.
+def read_yaml(source: Path | File, model: type[Model], defaults: Path | None = None) -> Model:
+    """A key that the file leaves out takes its value from the file `defaults`.
 
-    A value that is easily misread is a fault, unless the file is a `stored` one. That was accepted
-    once, perhaps by an earlier release, and keeps the meaning that it had.
+    A value that is easily misread is a fault. In a stored file it keeps the meaning that it had.
     """
-    base = _load(defaults, stored)[0] if defaults and defaults != path else {}
-    data, root = _load(path, stored)
+    file = source if isinstance(source, File) else read_file(source, MAX_BYTES)
+    base = _load(read_file(defaults))[0] if defaults else {}
+    data, root = _load(file)
     try:
-        return model.model_validate(merged(base, data), context=_STORED if stored else None)
+        return model.model_validate(merged(base, data), context=_STORED if file.is_stored else None)
     except ValidationError as error:
-        raise _faults(path, root, explain(error, base)) from None
+        raise _faults(file.origin, root, explain(error, base)) from None
 
 
 def merged(base: Any, changes: Any) -> Any:
@@ -99,9 +98,9 @@ def _keyed(location: Location, cause: str) -> tuple[Location, str]:
 
 
 def _faults(
-    path: Path, root: yaml.Node | None, found: Iterable[tuple[Location, str]]
+    origin: str, root: yaml.Node | None, found: Iterable[tuple[Location, str]]
 ) -> SetupError:
-    return SetupError("\n".join(f"{path}{_line(root, place)}: {cause}" for place, cause in found))
+    return SetupError("\n".join(f"{origin}{_line(root, place)}: {cause}" for place, cause in found))
 
 
 def _did_you_mean(known: Any, location: tuple[Any, ...]) -> str:
@@ -125,30 +124,27 @@ class _Loader(yaml.CSafeLoader):
             raise yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark) from None
 
 
-def _load(path: Path, stored: bool) -> tuple[Any, yaml.Node | None]:
+def _load(file: File) -> tuple[Any, yaml.Node | None]:
+    origin, content = file.origin, file.content
+    if len(content) > MAX_BYTES:
+        raise SetupError(f"{origin}: larger than {MAX_BYTES:,} bytes.")
     try:
-        with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
-        if len(content) > MAX_BYTES:
-            raise SetupError(f"{path}: larger than {MAX_BYTES:,} bytes.")
-        _check_events(path, content)
+        _check_events(origin, content)
         loader = _Loader(content)
         root = loader.get_single_node()
         if root is None:
             return {}, None
-        _check_tree(path, root)
+        _check_tree(origin, root)
         data = loader.construct_document(root)
-        if not stored and (found := list(traps(root, _lines(content)))[:FAULTS_EXPLAINED]):
-            raise _faults(path, root, (_keyed(*each) for each in found))
+        if not file.is_stored and (found := list(traps(root, _lines(content)))[:FAULTS_EXPLAINED]):
+            raise _faults(origin, root, (_keyed(*each) for each in found))
         return data, root
-    except OSError as error:
-        raise SetupError(f"{path}: {error.strerror}.") from None
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         hint = "".join(hint for sign, hint in _HINTS.items() if sign.encode() in content)
-        raise SetupError(f"{path}{line}: {error.problem}.{hint}") from None
+        raise SetupError(f"{origin}{line}: {error.problem}.{hint}") from None
     except yaml.reader.ReaderError:
-        raise SetupError(f"{path}: this is not UTF-8 text. Save it as UTF-8.") from None
+        raise SetupError(f"{origin}: this is not UTF-8 text. Save it as UTF-8.") from None
 
 
 def decoded(content: bytes) -> str:
@@ -169,48 +165,50 @@ def children(node: yaml.Node) -> list[yaml.Node]:
     return node.value if isinstance(node, yaml.SequenceNode) else []
 
 
-def _check_events(path: Path, content: bytes) -> None:
+def _check_events(origin: str, content: bytes) -> None:
     """Check depth and size before the tree is built, since that recurses and takes memory."""
     depth = values = 0
     for event in yaml.parse(content, yaml.CSafeLoader):
         depth += isinstance(event, yaml.CollectionStartEvent)
         depth -= isinstance(event, yaml.CollectionEndEvent)
         values += isinstance(event, yaml.NodeEvent)
-        _check_size(path, depth, values)
+        _check_size(origin, depth, values)
 
 
-def _check_tree(path: Path, root: yaml.Node) -> None:
+def _check_tree(origin: str, root: yaml.Node) -> None:
     """Refuse a repeated key, and aliases that multiply a small file into a huge value."""
     waiting, values, characters, deepest = [(root, 1)], 1, 0, 0
     while waiting:
         node, depth = waiting.pop()
         inner = children(node)
         if isinstance(node, yaml.MappingNode):
-            _check_keys(path, [key for key, _ in node.value if isinstance(key, yaml.ScalarNode)])
+            _check_keys(origin, [key for key, _ in node.value if isinstance(key, yaml.ScalarNode)])
         if isinstance(node, yaml.ScalarNode):
             characters += len(node.value)
         else:
             deepest = max(deepest, depth)
         values += len(inner)
-        _check_size(path, values=values, characters=characters)
+        _check_size(origin, values=values, characters=characters)
         waiting += [(child, depth + 1) for child in inner]
-    _check_size(path, deepest)
+    _check_size(origin, deepest)
 
 
-def _check_size(path: Path, depth: int = 0, values: int = 0, characters: int = 0) -> None:
+def _check_size(origin: str, depth: int = 0, values: int = 0, characters: int = 0) -> None:
     if depth > MAX_DEPTH:
-        raise SetupError(f"{path}: nested more than {MAX_DEPTH} levels deep.")
+        raise SetupError(f"{origin}: nested more than {MAX_DEPTH} levels deep.")
     if values > MAX_VALUES:
-        raise SetupError(f"{path}: holds more than {MAX_VALUES:,} values.")
+        raise SetupError(f"{origin}: holds more than {MAX_VALUES:,} values.")
     if characters > MAX_BYTES:
-        raise SetupError(f"{path}: its aliases make more than {MAX_BYTES:,} characters.")
+        raise SetupError(f"{origin}: its aliases make more than {MAX_BYTES:,} characters.")
 
 
-def _check_keys(path: Path, keys: list[yaml.ScalarNode]) -> None:
+def _check_keys(origin: str, keys: list[yaml.ScalarNode]) -> None:
     seen = set()
     for key in keys:
         if key.value in seen:
-            raise SetupError(f"{path}, line {key.start_mark.line + 1}: {key.value} is given twice.")
+            raise SetupError(
+                f"{origin}, line {key.start_mark.line + 1}: {key.value} is given twice."
+            )
         seen.add(key.value)
 
 

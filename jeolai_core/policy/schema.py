@@ -11,6 +11,7 @@ from babel.numbers import is_currency
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, model_validator
 
 from jeolai_core.base.clock import Clock
+from jeolai_core.base.files import File
 from jeolai_core.base.settings import shipped
 from jeolai_core.base.terms import TIERS, Role, Tier
 from jeolai_core.base.yaml_file import Section, is_stored, read_yaml
@@ -221,5 +222,5 @@ class Policy(Section):
     guard: GuardRules
 
 
-def read_policy(path: Path, stored: bool = False) -> Policy:
-    return read_yaml(path, Policy, defaults=shipped("policy.yaml"), stored=stored)
+def read_policy(source: Path | File) -> Policy:
+    return read_yaml(source, Policy, defaults=shipped("policy.yaml"))

@@ -1,9 +1,7 @@
 """The spend slider, which makes a session look as if it had spent more than it has."""
 
-from pathlib import Path
-from tempfile import TemporaryDirectory
-
 from jeolai_core.base.errors import SetupError
+from jeolai_core.base.files import File
 from jeolai_core.base.money import Nanos, from_nanos, spend_text, to_nanos
 from jeolai_core.base.records import BudgetStatus, Step
 from jeolai_core.base.spend import Budget
@@ -13,7 +11,6 @@ from jeolai_core.policy.standing import Budgets, status
 from jeolai_core.policy.tiers import adjusted_cap, pretended_for, rescaled
 from jeolai_core.store import Store
 from jeolai_core.store.ledger import session_key
-from jeolai_core.store.rule_files import RuleFile
 from jeolai_core.store.sessions import Session
 
 
@@ -47,7 +44,7 @@ def set_slider(
         return after
 
 
-def rescale_sliders(store: Store, who: str, old_policy: RuleFile, new_policy: RuleFile) -> None:
+def rescale_sliders(store: Store, who: str, old_policy: File, new_policy: File) -> None:
     """A slider stands at a share of the session cap. Call this in the transaction that changes it.
 
     Real spend is not rescaled.
@@ -76,11 +73,8 @@ def rescale_sliders(store: Store, who: str, old_policy: RuleFile, new_policy: Ru
         store.audit.record(who, "spend.set", before, after, session)
 
 
-def _session_cap(policy: RuleFile) -> Nanos:
-    with TemporaryDirectory() as folder:
-        path = Path(folder, "policy.yaml")
-        path.write_bytes(policy.content)
-        return to_nanos(read_policy(path, stored=True).budgets.session)
+def _session_cap(policy: File) -> Nanos:
+    return to_nanos(read_policy(policy).budgets.session)
 
 
 def _in_dollars(**amounts: Nanos) -> dict[str, float]:

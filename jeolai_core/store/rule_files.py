@@ -1,10 +1,10 @@
 """A tenant's policy, price and promotion files, and the version of its configuration."""
 
-import hashlib
 import secrets
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
+from jeolai_core.base.files import File
 from jeolai_core.store.repository import Repository
 
 
@@ -13,16 +13,6 @@ class ConfigVersion(NamedTuple):
 
     rules: str = ""
     catalog: str = ""
-
-
-class RuleFile(NamedTuple):
-    source: str
-    """The name that the file had."""
-    content: bytes
-
-    @property
-    def digest(self) -> str:
-        return hashlib.sha256(self.content).hexdigest()
 
 
 class RuleFiles(Repository):
@@ -37,14 +27,18 @@ class RuleFiles(Repository):
     def new_version(self, part: Literal["rules", "catalog"]) -> None:
         self.update("tenants", {}, **{f"{part}_stamp": secrets.token_hex(8)})
 
-    def files(self) -> dict[str, RuleFile]:
-        rows = self.select("SELECT * FROM rule_files WHERE tenant = ?")
-        return {row["name"]: RuleFile(row["source"], bytes(row["content"])) for row in rows}
+    def files(self) -> dict[str, File]:
+        return {
+            row["name"]: File(
+                row["source"], bytes(row["content"]), f"The stored {row['name']}", is_stored=True
+            )
+            for row in self.select("SELECT * FROM rule_files WHERE tenant = ?")
+        }
 
-    def save(self, files: Mapping[str, RuleFile]) -> None:
+    def save(self, files: Mapping[str, File]) -> None:
         for name, file in files.items():
             self.delete("rule_files", name=name)
-            self.insert("rule_files", name=name, **file._asdict())
+            self.insert("rule_files", name=name, source=file.name, content=file.content)
         self.new_version("rules")
 
     def applied_hashes(self, name: str) -> set[str]:

@@ -6,7 +6,7 @@ import pytest
 
 from jeolai_core import INSTRUCTOR
 from jeolai_core.base.errors import SetupError
-from jeolai_core.store.rule_files import RuleFile
+from jeolai_core.base.files import File
 from jeolai_core.workshop.evaluation.conversations import read_conversations
 from tests.support import inside
 
@@ -106,7 +106,9 @@ def test_a_sku_with_a_leading_zero_is_not_read_as_another(tmp_path):
 
 
 def test_a_policy_that_an_earlier_release_stored_keeps_its_meaning(make_app, tmp_path):
-    file = RuleFile("policy.yaml", b"budgets: {room: 020, attendee: }\nmodels: {thinking: on}\n")
+    file = File(
+        "policy.yaml", b"budgets: {room: 020, attendee: }\nmodels: {thinking: on}\n", "0.1.0"
+    )
     with make_app() as earlier:
         inside.store(earlier).rule_files.save({"policy.yaml": file})
         inside.store(earlier).rule_files.mark_applied(

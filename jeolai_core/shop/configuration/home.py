@@ -13,15 +13,15 @@ from pathlib import Path
 
 from jeolai_core.base.access import SYSTEM
 from jeolai_core.base.errors import Conflict, SetupError
+from jeolai_core.base.files import File, file_hash, read_file
 from jeolai_core.base.product import Catalog
 from jeolai_core.base.settings import Settings
 from jeolai_core.shop import demo
-from jeolai_core.shop.configuration.files import CATALOG, RULE_FILES, Files, read_file
-from jeolai_core.shop.configuration.loading import apply_catalog, file_hash, usable_catalog
+from jeolai_core.shop.configuration.catalog import CATALOG, apply_catalog, usable_catalog
+from jeolai_core.shop.configuration.rules import RULE_FILES, Files
 from jeolai_core.shop.importers import CatalogReading
 from jeolai_core.store import Store
 from jeolai_core.store.goods import CatalogSource
-from jeolai_core.store.rule_files import RuleFile
 
 NOTE_NAME = "files-read.json"
 
@@ -40,7 +40,7 @@ class Home:
         self._demo = {name for name, path in self.paths.items() if _is_demo(path)}
         self.stand_ins = {name for name in self._demo if not self._is_chosen(name)}
 
-    def changed_rules(self) -> dict[str, RuleFile]:
+    def changed_rules(self) -> dict[str, File]:
         stored = self._store.rule_files.files()
         kept = self._kept_rules(stored)
         files = {name: read_file(self.paths[name]) for name in RULE_FILES if name not in kept}
@@ -50,7 +50,7 @@ class Home:
             if self._is_news(name, file.digest) or name not in stored
         }
 
-    def edited(self, files: Files) -> dict[str, RuleFile]:
+    def edited(self, files: Files) -> dict[str, File]:
         return {name: file for name, file in files.items() if name not in self.stand_ins}
 
     def kept(self) -> list[str]:

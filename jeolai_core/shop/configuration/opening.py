@@ -5,13 +5,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from jeolai_core.base.access import SYSTEM
-from jeolai_core.base.clock import Clock
 from jeolai_core.base.errors import SetupError
 from jeolai_core.base.product import Catalog
 from jeolai_core.base.settings import Settings
-from jeolai_core.shop.configuration.files import CATALOG, ParsedRules, parse
+from jeolai_core.shop.configuration.catalog import CATALOG
 from jeolai_core.shop.configuration.home import Home
-from jeolai_core.shop.configuration.loading import check_thinking, save_rules
+from jeolai_core.shop.configuration.rules import (
+    POLICY,
+    ParsedRules,
+    check_thinking,
+    read_rules,
+    save_rules,
+)
 from jeolai_core.shop.configuration.sale_dates import restore_sale_dates
 from jeolai_core.shop.importers import CatalogReading, read_catalog
 from jeolai_core.store import Store
@@ -25,41 +30,30 @@ class Stored(NamedTuple):
     catalog: Catalog
 
 
-def read_stored(
-    settings: Settings, store: Store, tool_names: Collection[str], clock: Clock
-) -> Stored:
-    """The edition is read first, so a change made meanwhile shows at the next check."""
+def read_stored(settings: Settings, store: Store, tool_names: Collection[str]) -> Stored:
+    """The version is read first, so a change made meanwhile shows at the next check."""
     version = store.rule_files.version()
-    rules = parse(store.rule_files.files(), {}, settings, tool_names, clock)
-    return Stored(version, rules, store.goods.catalog())
+    return Stored(version, read_rules(settings, store, tool_names), store.goods.catalog())
 
 
-def read_home(
-    settings: Settings, store: Store, tool_names: Collection[str], clock: Clock, owner: bool
-) -> Stored:
+def read_home(settings: Settings, store: Store, tool_names: Collection[str], owner: bool) -> Stored:
     """A faulty file stores nothing. One who is not the `owner` keeps their edits to themselves."""
     home = Home(settings, store)
 
     def read(path: Path) -> CatalogReading:
         """Under the policy that is about to be in force."""
-        changed = home.changed_rules()
-        on_disk = {name: home.paths[name] for name in changed}
-        shop = parse(
-            store.rule_files.files() | changed, on_disk, settings, tool_names, clock
-        ).policy.shop
-        return read_catalog(path, shop.currency, shop.today(clock))
+        shop = read_rules(settings, store, tool_names, home.changed_rules()).policy.shop
+        return read_catalog(path, shop.currency, shop.today(store.clock))
 
     new_catalog = home.changed_catalog(owner, read)
     if owner and not new_catalog:
         restore_sale_dates(store, home.paths[CATALOG])
     with store.transaction():
-        _enrol(store, clock)
-        stored, changed = store.rule_files.files(), home.changed_rules()
-        shares = owner or not stored
-        files = stored | (changed if shares else home.edited(changed))
-        on_disk = {name: home.paths[name] for name in changed if files[name] is changed[name]}
-        rules = parse(files, on_disk, settings, tool_names, clock)
-        check_thinking(settings, rules.policy, rules.pricing)  # the provider may be a new one
+        _enrol(store)
+        changed, shares = home.changed_rules(), owner or not store.rule_files.files()
+        rules = read_rules(settings, store, tool_names, changed if shares else home.edited(changed))
+        # A stored policy is checked too, since the provider may be a new one.
+        check_thinking(settings, rules.policy, rules.pricing, str(home.paths[POLICY]))
         if shares:
             save_rules(store, SYSTEM, changed)
             for name, file in changed.items():
@@ -70,8 +64,8 @@ def read_home(
     return Stored(version, rules, store.goods.catalog() if taken is None else taken)
 
 
-def _enrol(store: Store, clock: Clock) -> None:
+def _enrol(store: Store) -> None:
     directory = TenantDirectory(store.db)
-    directory.add(store.tenant, clock.now())
+    directory.add(store.tenant, store.clock.now())
     if (tenant := directory.find(store.tenant)) and tenant.revoked_at is not None:
         raise SetupError(f"JEOLAI_TENANT: the tenant {store.tenant} was revoked.")

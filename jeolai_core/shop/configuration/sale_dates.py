@@ -9,9 +9,10 @@ from pathlib import Path
 
 from jeolai_core.base.access import SYSTEM
 from jeolai_core.base.errors import SetupError
+from jeolai_core.base.files import file_hash
 from jeolai_core.base.money import to_minor
 from jeolai_core.base.product import Catalog, Product, Variant
-from jeolai_core.shop.configuration.loading import apply_catalog, file_hash
+from jeolai_core.shop.configuration.catalog import apply_catalog
 from jeolai_core.shop.importers import read_catalog
 from jeolai_core.store import Store
 

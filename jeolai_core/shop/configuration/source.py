@@ -10,9 +10,9 @@ from jeolai_core.base.product import Catalog
 from jeolai_core.base.settings import Settings
 from jeolai_core.guard.topic import Guard
 from jeolai_core.shop.configuration import Configuration
-from jeolai_core.shop.configuration.files import parse
-from jeolai_core.shop.configuration.loading import apply_catalog
+from jeolai_core.shop.configuration.catalog import apply_catalog
 from jeolai_core.shop.configuration.opening import Stored
+from jeolai_core.shop.configuration.rules import read_rules
 from jeolai_core.shop.search.engines import open_finder
 from jeolai_core.shop.snapshot import CatalogSnapshot
 from jeolai_core.store import Store
@@ -92,14 +92,9 @@ class ConfigurationSource:
         policy, pricing = config.policy, config.pricing
         snapshot, guard, version = config.snapshot, config.guard, store.rule_files.version()
         if version.rules != known.rules:
-            files = store.rule_files.files()
-            policy, pricing, promotions = parse(
-                files, {}, self._settings, self.tool_names, store.clock
-            )
-            snapshot, guard = (
-                replace(snapshot, promotions=promotions),
-                guard.with_rules(policy.guard),
-            )
+            policy, pricing, promotions = read_rules(self._settings, store, self.tool_names)
+            snapshot = replace(snapshot, promotions=promotions)
+            guard = guard.with_rules(policy.guard)
         if version.catalog != known.catalog and (source := store.goods.source()):
             catalog = store.goods.catalog()
             guard = Guard(policy.guard, catalog, self._embedder)

@@ -10,6 +10,7 @@ from typing import Any
 
 from jeolai_core.base.clock import Clock
 from jeolai_core.base.errors import SetupError
+from jeolai_core.base.files import File
 from jeolai_core.base.money import decimals_of
 from jeolai_core.base.product import Product
 from jeolai_core.shop.importers.faults import (
@@ -35,7 +36,9 @@ from jeolai_core.shop.importers.woocommerce import WooCommerce
 EXPORTS = (Shopify, WooCommerce, Magento, GoogleFeed)
 
 
-def read_catalog(path: Path, currency: str = "USD", today: date | None = None) -> CatalogReading:
+def read_catalog(
+    source: Path | File, currency: str = "USD", today: date | None = None
+) -> CatalogReading:
     """Unusable rows come back as problems. A file that gives no product raises `SetupError`.
 
     `currency` and `today` are the shop's. The first settles how a price such as `1.500` is meant.
@@ -43,10 +46,10 @@ def read_catalog(path: Path, currency: str = "USD", today: date | None = None) -
     today = today or Clock().local(None).date()
     known = Spreadsheet.title_keys().union(*(layout.title_keys() for layout in EXPORTS))
     try:
-        table = read_table(path, known)
+        table = read_table(source, known)
         return _read(_layout_of(table)(table, currency, today), currency, today)
     except FileFault as fault:
-        raise SetupError(fault.message(path.name)) from None
+        raise SetupError(fault.message(source.name)) from None
 
 
 def _layout_of(table: Table) -> type[Layout]:

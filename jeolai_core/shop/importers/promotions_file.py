@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal, TypeVar, get_args
 
 from jeolai_core.base.errors import SetupError
+from jeolai_core.base.files import File
 from jeolai_core.shop.importers.amounts import Amounts
 from jeolai_core.shop.importers.dates import date_orders, readings_of_day
 from jeolai_core.shop.importers.faults import FileFault, RowFault, quote
@@ -27,12 +28,12 @@ _SCOPES: dict[str, Scope] = {scope: scope for scope in get_args(Scope)}
 _KINDS: dict[str, Kind] = {"percent": "percent", "percentage": "percent", "amount": "amount"}
 
 
-def read_promotions(path: Path, currency: str = "USD") -> list[Promotion]:
+def read_promotions(source: Path | File, currency: str = "USD") -> list[Promotion]:
     """The shop's `currency` settles how an amount such as `1.500` is meant."""
     try:
-        return _promotions(read_table(path, {keyword(column) for column in COLUMNS}), currency)
+        return _promotions(read_table(source, {keyword(column) for column in COLUMNS}), currency)
     except FileFault as fault:
-        raise SetupError(fault.message(path.name)) from None
+        raise SetupError(fault.message(source.name)) from None
 
 
 def _promotions(table: Table, currency: str) -> list[Promotion]:

@@ -12,6 +12,7 @@ from pathlib import Path
 from rapidfuzz.distance import OSA
 
 from jeolai_core.base.currencies import is_code
+from jeolai_core.base.files import File
 from jeolai_core.shop.importers import workbook
 from jeolai_core.shop.importers.faults import (
     MAX_BYTES,
@@ -30,6 +31,7 @@ from jeolai_core.shop.importers.workbook import NumberedRow
 HEADER_WITHIN = 30
 _TITLE_NOTE = re.compile(r"^g:|\([^()]*\)|\[[^\[\]]*\]")
 _TITLE_CODE = re.compile(r"[ _](?:in[ _])?([a-z]{3})$")
+_TOO_LARGE = f"the file is larger than {MAX_BYTES // 2**20} MB"
 _TOTALS = {"total", "totals", "grandtotal", "sum"}
 
 
@@ -137,9 +139,11 @@ def _why_unknown(title: str, columns: Collection[str]) -> str:
     return f"unknown column {quote(title)}; {advice}"
 
 
-def read_table(path: Path, known: Collection[str]) -> Table:
+def read_table(source: Path | File, known: Collection[str]) -> Table:
     """The header is the early row that has most of the `known` title keys."""
-    data = _read_bytes(path)
+    data = source.content if isinstance(source, File) else _read_bytes(source)
+    if len(data) > MAX_BYTES:
+        raise FileFault(_TOO_LARGE)
     if data.startswith(b"PK\x03\x04"):
         return _read_workbook(data, known)
     if data.startswith(b"\xd0\xcf\x11\xe0"):
@@ -149,15 +153,13 @@ def read_table(path: Path, known: Collection[str]) -> Table:
 
 def _read_bytes(path: Path) -> bytes:
     try:
-        if (size := path.stat().st_size) <= MAX_BYTES:
-            with path.open("rb") as file:
-                # `read` allocates all that it is asked for, and a pipe has no size to ask for.
-                data = file.read(size if size and path.is_file() else MAX_BYTES + 1)
-            if len(data) <= MAX_BYTES:
-                return data
+        if (size := path.stat().st_size) > MAX_BYTES:
+            raise FileFault(_TOO_LARGE)
+        with path.open("rb") as file:
+            # `read` allocates all that it is asked for, and a pipe has no size to ask for.
+            return file.read(size if size and path.is_file() else MAX_BYTES + 1)
     except OSError as error:
         raise FileFault(f"cannot open {path}: {error.strerror}") from None
-    raise FileFault(f"the file is larger than {MAX_BYTES // 2**20} MB")
 
 
 def _read_workbook(data: bytes, known: Collection[str]) -> Table:

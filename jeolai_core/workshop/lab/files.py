@@ -1,6 +1,6 @@
 """policy.yaml and pricing.yaml with a what-if written into them. Their comments are kept."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date
 from decimal import Decimal
@@ -8,24 +8,24 @@ from pathlib import Path
 from typing import Any
 
 from jeolai_core.base.errors import SetupError
-from jeolai_core.base.settings import Settings
+from jeolai_core.base.files import File
 from jeolai_core.base.yaml_edit import edit_yaml
-from jeolai_core.base.yaml_file import Section, decoded
+from jeolai_core.base.yaml_file import Section, decoded, read_yaml
+from jeolai_core.policy.pricing import Pricing
 from jeolai_core.policy.rules import Rules
-from jeolai_core.shop.configuration.loading import read_rules
+from jeolai_core.policy.schema import read_policy
+from jeolai_core.shop.configuration.rules import POLICY, PRICING, Files
 from jeolai_core.workshop.lab.overrides import Overrides, differences
 
 
-def edited(
-    settings: Settings, overrides: Overrides, left_out: Sequence[str], stored: Collection[str]
-) -> dict[str, str]:
+def edited(files: Files, overrides: Overrides, left_out: Sequence[str]) -> dict[str, str]:
     """The text of policy.yaml, and of pricing.yaml if a price changes."""
-    policy, pricing = settings.file("policy.yaml"), settings.file("pricing.yaml")
-    before = Rules(*read_rules(settings, stored))
+    policy, pricing = files[POLICY], files[PRICING]
+    before = Rules(read_policy(policy), read_yaml(pricing, Pricing))
     after = overrides.over(before)
-    texts = {"policy.yaml": _rewritten(policy, before.policy, after.policy, left_out)}
+    texts = {POLICY: _rewritten(policy, before.policy, after.policy, left_out)}
     if after.pricing != before.pricing:
-        texts["pricing.yaml"] = _rewritten(pricing, before.pricing, after.pricing)
+        texts[PRICING] = _rewritten(pricing, before.pricing, after.pricing)
     return texts
 
 
@@ -59,14 +59,14 @@ def _replace(path: Path, content: bytes) -> None:
     draft.replace(path)
 
 
-def _rewritten(path: Path, before: Section, after: Section, left_out: Sequence[str] = ()) -> str:
+def _rewritten(file: File, before: Section, after: Section, left_out: Sequence[str] = ()) -> str:
     changes: dict[str, Any] = {}
     for (*sections, name), value in differences(before.model_dump(), after.model_dump()):
         place = changes
         for section in sections:
             place = place.setdefault(section, {})
         place[name] = _plain(value)
-    return edit_yaml(decoded(path.read_bytes()), changes, left_out)
+    return edit_yaml(decoded(file.content), changes, left_out)
 
 
 def _plain(value: Any) -> Any:

@@ -7,16 +7,16 @@ from typing import Any
 from jeolai_core.base.access import Caller
 from jeolai_core.base.clock import utc_day
 from jeolai_core.base.errors import NotFound
+from jeolai_core.base.files import File
 from jeolai_core.base.records import SessionInfo
 from jeolai_core.base.settings import Settings
 from jeolai_core.policy import sessions
 from jeolai_core.policy.rules import Rules
 from jeolai_core.shop import reports
 from jeolai_core.shop.configuration import Configuration
-from jeolai_core.shop.configuration.files import Files, on_disk
 from jeolai_core.shop.configuration.home import Home
+from jeolai_core.shop.configuration.rules import Files
 from jeolai_core.store import Store
-from jeolai_core.store.rule_files import RuleFile
 from jeolai_core.store.sessions import Session
 from jeolai_core.workshop.lab import files
 from jeolai_core.workshop.lab.findings import Replay
@@ -101,16 +101,11 @@ class Lab:
         """
         by.must_not_be_reviewer()
         settings, current = self._settings, self._store.rule_files.files()
-        origins = {}
         if self._store.tenant == settings.tenant:  # edits that await a reload are not lost
-            home = Home(settings, self._store)
-            current |= (changed := home.changed_rules())
-            origins = {name: home.paths[name] for name in changed}
+            current |= Home(settings, self._store).changed_rules()
         # The addresses of MCP servers can be internal, and can hold a key.
         left_out = () if by.role == "instructor" else ("mcp",)
-        with on_disk(current, origins, settings) as copy:
-            stored = current.keys() - origins.keys()
-            return files.edited(copy, self._overrides(changes, one_day=True), left_out, stored)
+        return files.edited(current, self._overrides(changes, one_day=True), left_out)
 
     def apply(self, by: Caller, changes: Changes) -> list[str]:
         """Put those files in force on every replica, so that they outlive a restart.
@@ -119,10 +114,13 @@ class Lab:
         """
         by.must_be_instructor()
         settings = self._settings
-        Home(settings, self._store)  # refuses another tenant before the home is written to
+        home = Home(settings, self._store)  # refuses another tenant before anything is written
         with self._applying:
             texts = self.files(by, changes)
-            edited = {name: RuleFile(name, text.encode()) for name, text in texts.items()}
+            edited = {
+                name: File(name, text.encode(), str(home.paths[name]))
+                for name, text in texts.items()
+            }
             with files.written(settings.home, {} if settings.postgres_url else texts):
                 self._reload(by, edited)  # audits each section, before and after
         return list(texts)

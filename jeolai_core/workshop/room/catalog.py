@@ -3,21 +3,16 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from jeolai_core.base.access import Caller
 from jeolai_core.base.errors import BadRequest, Conflict
 from jeolai_core.base.events import ROOM
+from jeolai_core.base.files import File, file_hash
 from jeolai_core.base.product import Catalog
 from jeolai_core.base.settings import Settings
 from jeolai_core.policy.approvals import Approvals
-from jeolai_core.shop.configuration.files import CATALOG
+from jeolai_core.shop.configuration.catalog import CATALOG, currency_warning, usable_catalog
 from jeolai_core.shop.configuration.home import Home
-from jeolai_core.shop.configuration.loading import (
-    currency_warning,
-    file_hash,
-    usable_catalog,
-)
 from jeolai_core.shop.configuration.source import ConfigurationSource
 from jeolai_core.shop.importers import CatalogReading, read_catalog
 from jeolai_core.store import Store
@@ -52,10 +47,7 @@ class RoomCatalog:
         """How the file is read. Nothing changes. One with no product raises `SetupError`."""
         by.must_be_instructor()
         name = re.sub(r"[^\w.-]", "_", file_name[-NAME_CHARACTERS:]).strip(".") or "catalog"
-        with TemporaryDirectory() as folder:
-            path = Path(folder, name)
-            path.write_bytes(content)
-            reading = self._read(path)
+        reading = self._read(File(name, content, origin=name))
         config = self._configuration.current()
         old = {product.sku for product in config.catalog}
         new = {product.sku for product in reading.products}
@@ -90,9 +82,9 @@ class RoomCatalog:
             self._store.announce(ROOM)
         return len(before)
 
-    def _read(self, path: Path) -> CatalogReading:
+    def _read(self, source: Path | File) -> CatalogReading:
         shop = self._configuration.current().policy.shop
-        return read_catalog(path, shop.currency, shop.today(self._store.clock))
+        return read_catalog(source, shop.currency, shop.today(self._store.clock))
 
     def _put_on_sale(self, by: Caller, catalog: Catalog, name: str, digest: str = "") -> None:
         """The `digest` is the configured file's, when that is where the catalog is from."""

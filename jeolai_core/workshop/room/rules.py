@@ -5,9 +5,8 @@ from jeolai_core.base.events import ROOM
 from jeolai_core.base.settings import Settings
 from jeolai_core.policy.approvals import Approvals, self_service
 from jeolai_core.shop.configuration import Configuration
-from jeolai_core.shop.configuration.files import Files, parse
 from jeolai_core.shop.configuration.home import Home
-from jeolai_core.shop.configuration.loading import save_rules
+from jeolai_core.shop.configuration.rules import Files, read_rules, save_rules
 from jeolai_core.shop.configuration.source import ConfigurationSource
 from jeolai_core.store import Store
 
@@ -43,13 +42,7 @@ class RoomRules:
         with store.transaction():
             on_disk = home.changed_rules()
             new_files = {**on_disk, **(edited or {})}
-            parse(
-                store.rule_files.files() | new_files,
-                {name: home.paths[name] for name in new_files},
-                self._settings,
-                self._configuration.tool_names,
-                store.clock,
-            )
+            read_rules(self._settings, store, self._configuration.tool_names, new_files)
             old = _by_section(self._configuration.current())
             save_rules(store, by.who, new_files)
             for name, file in on_disk.items():

@@ -11,7 +11,7 @@ from openpyxl.xml.constants import ARC_CONTENT_TYPES, SHARED_STRINGS, SHEET_MAIN
 
 from jeolai.cli.files import guard
 from jeolai_core import CLIENT, INSTRUCTOR, Settings, open_app
-from jeolai_core.shop.configuration.files import read_file
+from jeolai_core.base.files import read_file
 from jeolai_core.shop.importers import read_catalog, read_promotions
 from tests.faults.limits.capped import Case
 from tests.fuzz.subjects import YAML_FILES

@@ -7,22 +7,17 @@ from typing import get_args
 
 from jeolai_core.base.clock import Clock
 from jeolai_core.base.errors import BadRequest, Conflict, NotFound, SetupError
+from jeolai_core.base.files import file_hash, read_file
 from jeolai_core.base.records import Tenant, Token, TokenRole
 from jeolai_core.base.settings import EDITABLE_FILES, TENANT_NAME, Settings, shipped
-from jeolai_core.shop.configuration.files import CATALOG, RULE_FILES, ParsedRules, parse, read_file
-from jeolai_core.shop.configuration.loading import (
-    apply_catalog,
-    file_hash,
-    save_rules,
-    usable_catalog,
-)
+from jeolai_core.shop.configuration.catalog import CATALOG, apply_catalog, usable_catalog
+from jeolai_core.shop.configuration.rules import RULE_FILES, read_rules, save_rules
 from jeolai_core.shop.demo import left_out_notice
 from jeolai_core.shop.importers import read_catalog
 from jeolai_core.store import Store
 from jeolai_core.store.database import Database
 from jeolai_core.store.goods import CatalogSource
 from jeolai_core.store.opening import tenant_store
-from jeolai_core.store.rule_files import RuleFile
 from jeolai_core.store.tenants import TenantDirectory
 from jeolai_core.tools.added import all_tools
 from jeolai_core.workshop.sign_in import digest
@@ -76,7 +71,7 @@ class Admin:
     def demo_notice(self, name: str) -> str | None:
         """What of the demo is left out of this tenant's shop."""
         store = self._store(name)
-        rules = self._parse(store, {}, {})
+        rules = read_rules(self._settings, store, self._tool_names)
         return left_out_notice(store.goods.catalog(), rules.promotions, rules.policy.shop.policies)
 
     def revoke(self, name: str) -> Tenant:
@@ -129,24 +124,19 @@ class Admin:
             raise Conflict(f"{name} gets its files from JEOLAI_HOME when JeolAI first starts.")
         catalog = None
         if path:
-            shop = self._parse(store, files, paths).policy.shop
+            shop = read_rules(self._settings, store, self._tool_names, files).policy.shop
             reading = read_catalog(path, shop.currency, shop.today(self._clock))
             catalog = usable_catalog(path, reading)
         with store.transaction():
             if is_new:
                 self._add_tenant(store)
-            self._parse(store, files, paths)
+            read_rules(self._settings, store, self._tool_names, files)  # raises if one is faulty
             save_rules(store, OPERATOR, files)
             if path and catalog is not None:
                 # Keep the hash of the home's catalog file, or the next start would import it.
                 earlier = store.goods.source()
                 source = CatalogSource(earlier.file_hash if earlier else file_hash(path), path.name)
                 apply_catalog(store, OPERATOR, catalog, source)
-
-    def _parse(self, store: Store, new_files: Mapping[str, RuleFile], paths: Paths) -> ParsedRules:
-        """The tenant's rules with these files replaced. It raises if they are not valid."""
-        files = {**store.rule_files.files(), **new_files}
-        return parse(files, paths, self._settings, self._tool_names, self._clock)
 
     def _add_tenant(self, store: Store) -> None:
         name = store.tenant

@@ -8,12 +8,12 @@ from jeolai.web import banner
 from jeolai_core import CLIENT, INSTRUCTOR, Settings, open_app
 from jeolai_core.base import settings
 from jeolai_core.base.errors import Conflict
+from jeolai_core.base.files import File
 from jeolai_core.base.settings import EDITABLE_FILES, shipped
 from jeolai_core.policy.schema import read_policy
 from jeolai_core.shop import demo
 from jeolai_core.shop.configuration.home import Home
 from jeolai_core.shop.importers import read_catalog, read_promotions
-from jeolai_core.store.rule_files import RuleFile
 from tests.app.hosting.tenants.mall import folder_with
 from tests.support import inside
 
@@ -207,7 +207,7 @@ def test_undoing_ones_edits_brings_the_demo_back(start):
 
 
 def test_an_earlier_releases_demo_file_gives_way_to_this_ones(start, monkeypatch):
-    earlier = RuleFile("policy.yaml", b"budgets: {room: 15}")
+    earlier = File("policy.yaml", b"budgets: {room: 15}", "an earlier demo")
     start({"policy.yaml": earlier.content.decode()})
     record = demo.record()
     known = type(record)(**vars(record) | {"files": record.files | {earlier.digest}})

@@ -1,0 +1,53 @@
+"""A tenant's catalog: checking what was read, and storing it."""
+
+from pathlib import Path
+
+from jeolai_core.base.errors import SetupError
+from jeolai_core.base.product import Catalog
+from jeolai_core.policy.schema import Policy
+from jeolai_core.shop.cart_rows import drop_unsold
+from jeolai_core.shop.importers import CatalogReading
+from jeolai_core.shop.snapshot import CatalogSnapshot
+from jeolai_core.store import Store
+from jeolai_core.store.goods import CatalogSource
+
+CATALOG = "catalog.csv"
+PROBLEMS_SHOWN = 10
+
+
+def usable_catalog(path: Path, reading: CatalogReading) -> Catalog:
+    if problems := reading.problems:
+        lines = [f"{path}, line {each.line}: {each.cause}" for each in problems[:PROBLEMS_SHOWN]]
+        if len(problems) > PROBLEMS_SHOWN:
+            lines.append(f"`jeolai catalog FILE` lists all {len(problems):,} problems.")
+        raise SetupError("\n".join(lines))
+    return Catalog(reading.products)
+
+
+def currency_warning(reading: CatalogReading, policy: Policy) -> str | None:
+    if reading.currency in (None, policy.shop.currency):
+        return None
+    return (
+        f"The file's prices are in {reading.currency}, but the shop shows {policy.shop.currency}."
+        f" Prices are never converted: set shop.currency to {reading.currency} in policy.yaml."
+    )
+
+
+def promotions_warning(shelves: CatalogSnapshot) -> str | None:
+    idle = [each for each in shelves.promotions if each.active and each in shelves.idle_promotions]
+    if not idle:
+        return None
+    shown = ", ".join(f"{each.code} ({each.target})" for each in idle[:PROBLEMS_SHOWN])
+    more = f" and {len(idle) - PROBLEMS_SHOWN:,} more" * (len(idle) > PROBLEMS_SHOWN)
+    text = f"Nothing in {shelves.source} is covered by {shown}{more}. Check promotions.csv."
+    return "".join(filter(str.isprintable, text))
+
+
+def apply_catalog(store: Store, who: str, catalog: Catalog, source: CatalogSource) -> None:
+    with store.transaction():
+        earlier = store.goods.source()
+        store.goods.apply(catalog, source)
+        drop_unsold(store, who, catalog)
+        store.rule_files.new_version("catalog")
+        after = {"source": source.name, "products": len(catalog)}
+        store.audit.record(who, "catalog.apply", earlier and {"source": earlier.name}, after)
