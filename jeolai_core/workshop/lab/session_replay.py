@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 
 from jeolai_core.base.clock import utc_day
 from jeolai_core.base.messages import Usage
@@ -54,7 +55,7 @@ class SessionReplay:
     ) -> None:
         self._session, self._guard, self._comparison = session, guard, comparison
         self._recorded, self._what_if = recorded, what_if
-        self._keys = budget_keys(session, recorded.day)
+        self._day, self._keys = recorded.day, budget_keys(session, recorded.day)
         self._turn, self._in_turn = ComparedTurn(session.id), False
         self._open: dict[str | None, list[OpenCall]] = defaultdict(list)
         self._edits: list[HistoryEdit] = []
@@ -65,7 +66,7 @@ class SessionReplay:
         self._same_course = True
 
     def take_reading(self, reading: Reading, slider_keeps_share: bool) -> None:
-        self._keys = budget_keys(self._session, reading.day)
+        self._set_day(reading.day)
         follow_reading(reading, self._keys, self._recorded, self._what_if)
         self._move_slider(reading, slider_keeps_share)
         if reading.call:
@@ -99,9 +100,14 @@ class SessionReplay:
         if turn.recorded.model is None:  # it never entered the recorded history
             self._edits.pop()
 
+    def _set_day(self, day: date) -> None:
+        """The daily and monthly budgets have other keys on another day."""
+        if day != self._day:
+            self._day, self._keys = day, budget_keys(self._session, day)
+
     def _start_turn(self, step: Step) -> None:
         self.end_turn()
-        self._keys = budget_keys(self._session, utc_day(step.timestamp))
+        self._set_day(utc_day(step.timestamp))
         turn = ComparedTurn(self._session.id, step.turn, step.timestamp, step.arguments)
         turn.recorded.tier = self._recorded.tier(self._keys).tier
         turn.what_if.tier = self._what_if.tier(self._keys).tier
