@@ -10,9 +10,9 @@ from jeolai_core.models.conversation import Conversation
 from jeolai_core.policy.budget import SessionBudget
 from jeolai_core.shop.configuration import Configuration
 from jeolai_core.store.requests import Turn
-from jeolai_core.tools.consent import CheckoutConsent
+from jeolai_core.tools.checkout_consent import CheckoutConsent
 from jeolai_core.tools.gate import Gate
-from jeolai_core.tools.progress import Progress
+from jeolai_core.tools.write_ahead import WriteAheadLog
 
 
 def run_turn(
@@ -26,45 +26,48 @@ def run_turn(
     grounding: Grounding,
 ) -> None:
     turn.begin()
-    consent.read(turn.message)  # does the shopper ask to check out?
+    consent.read(turn.message)  # notes, for the gate, whether the shopper asks to check out
     if not guard.check(turn, config.guard):  # off topic: no model is called, so it is free
         return _reject(turn, consent, config.policy.guard.rejection)
 
     conversation = Conversation.load(turn, config.policy.limits)
-    tools.resume(conversation)  # a retried turn repeats no tool
+    tools.load(conversation)  # so that a retried turn repeats no write
     facts = memory.recall(turn.message)
     grounding.add_sources(conversation.messages, facts)
     prompt = model.prompt(facts, tools.offered(budget.tier()), consent.is_answer)
 
-    while model.replies < config.policy.limits.steps:
-        with model.place_in_queue(budget):
+    steps = 0
+    while steps < config.policy.limits.steps:
+        with model.place_in_queue(budget):  # only a paid call has to wait
             with turn.store.transaction():  # so that two calls cannot both take the last cent
                 tier = budget.tier()
-                call = model.plan(tier, prompt, conversation)
-                reservation = budget.reserve(call.quote)  # the worst case
-            if call.is_refused:
-                return _refuse(turn, consent, model.reason or call.quote.tier.reason)
-            reply = INTERRUPTED
+                call = model.plan(tier, prompt, conversation)  # the best call that fits
+                reservation = budget.reserve(call.quote)  # its worst case, if it is paid for
+            if call.refusal:
+                return _refuse(turn, consent, call.refusal)
+            reply = INTERRUPTED  # what is billed if `generate` raises: the whole reservation
             try:
-                reply = model.generate(call, on_text=grounding.stream)
-            finally:  # a failed call is billed too
+                reply = model.generate(call, on_text=grounding.stream)  # checked as it arrives
+            finally:
                 budget.settle(reservation, call.cost(reply), call.step(reply))
 
         if reply.fault:
             grounding.withdraw()
-            model.retry_or_fail(call, reply.fault)
+            model.retry_or_fail(call, reply.fault)  # waits, falls back to the planner, or raises
             continue
 
-        message = grounding.check(reply.message)  # withholds any figure that has no source
+        steps += 1
+        message = grounding.check(reply.message)  # without any sentence whose figure has no source
         if not message.calls:
             if reply.truncated:
                 _note_output_cap(turn)
             return _answer(turn, consent, grounding, conversation, message)
 
-        progress = Progress(turn, conversation, message)  # a crash runs no write twice
+        write_ahead = WriteAheadLog(turn, conversation, message)  # a crash runs no write twice
         for tool_call in message.calls:
-            tools.run(tool_call, progress)  # allowlist, arguments, repeats, consent, approval
-        grounding.add_sources([progress.finish()])
+            tools.run(tool_call, write_ahead)  # allowlist, arguments, repeats, consent, approval
+        results = write_ahead.save_to_history()
+        grounding.add_sources([results])
 
     message = _note_step_limit(turn, config.policy.limits.steps)
     return _answer(turn, consent, grounding, conversation, message)
@@ -81,7 +84,7 @@ def _answer(
     with turn.store.db.syncing(True), turn.store.transaction():
         turn.log(grounding.step())
         conversation.save(message)
-        closing = consent.closing_words() if turn.is_heard else ""
+        closing = consent.closing_words() if turn.has_listener else ""
         turn.add_paragraph(closing)
         note = "Code ended the reply with the cart as it is now." if closing else None
         turn.end("answered", "Reply sent", note, consent.actions(), last_reply=turn.draft.text)

@@ -22,7 +22,7 @@ from jeolai_core.policy.budget import SessionBudget
 from jeolai_core.policy.sliders import set_slider
 from jeolai_core.shop.checkout import place_order
 from jeolai_core.tools.builtin import BUILT_IN
-from jeolai_core.tools.consent import CheckoutConsent
+from jeolai_core.tools.checkout_consent import CheckoutConsent
 from jeolai_core.tools.gate import Gate
 from jeolai_core.tools.mcp import installs
 from jeolai_core.turn import run_turn
@@ -35,7 +35,7 @@ _BY_TYPE: dict[StepType, Function] = {
     "policy": tiers.read_tier,
     "reserve": tiers.plan_call,
     "model": SessionBudget.settle,
-    "tool": Gate.decide,
+    "tool": Gate.check_and_run,
     "charge": SessionBudget.charge,
     "memory": UserMemory.recall,
     "grounding": FactCheck.fault,
@@ -50,11 +50,10 @@ _BY_CONTROL: dict[Control | None, Function] = {
     "quota": Fallback.choose,
     "output cap": run_turn,
     "step limit": run_turn,
-    "consent": CheckoutConsent.check,
 }
 _BY_NAME: dict[tuple[StepType, str | None], Function] = {
     ("policy", "no_room_to_think"): Fallback.takes_over,
-    ("approval", "pending"): Gate.decide,
+    ("approval", "pending"): Gate.check_and_run,
     ("approval", "stale"): Approvals.close_if_stale,
     ("approval", "expired"): Approvals.close_if_stale,
     ("approval", "install_request"): installs.request,
@@ -62,14 +61,15 @@ _BY_NAME: dict[tuple[StepType, str | None], Function] = {
     ("approval", "install_remove"): installs.remove,
     **{("tool", tool.spec.name): tool.function for tool in BUILT_IN},
 }
-_IN_THE_GATE = ("allowlist", "arguments", "repeat check", "tier", "approval")
+_BY_TOOL_CONTROL: dict[Control | None, Function] = {
+    "consent": CheckoutConsent.check,
+    "budget": SessionBudget.charge,
+}
 
 
 def decider(step: Step) -> Function:
-    if step.type == "tool" and step.control in _IN_THE_GATE:
-        return Gate.decide
-    if step.type == "tool" and step.control == "budget":
-        return SessionBudget.charge
+    if step.type == "tool" and step.control not in (None, "quantity limit"):
+        return _BY_TOOL_CONTROL.get(step.control, Gate.check_and_run)
     by_name = _BY_NAME.get((step.type, step.name), _BY_TYPE[step.type])
     return _BY_CONTROL.get(step.control, by_name)
 
@@ -78,7 +78,12 @@ def name_of(function: Function) -> str:
     return f"{function.__module__}.{function.__qualname__}"
 
 
-_LISTED = (*_BY_TYPE.values(), *_BY_CONTROL.values(), *_BY_NAME.values())
+_LISTED = (
+    *_BY_TYPE.values(),
+    *_BY_CONTROL.values(),
+    *_BY_NAME.values(),
+    *_BY_TOOL_CONTROL.values(),
+)
 FUNCTIONS = {name_of(each): each for each in _LISTED}
 
 

@@ -20,7 +20,11 @@ class ServedTools:
 
     def tools(self) -> list[Tool]:
         offered, own = self._registry.offered(self._budgets.rules(), "buyer"), self._registry.own
-        return [own[spec.name] for spec in offered if spec.name in own and own[spec.name].served]
+        return [
+            own[spec.name]
+            for spec in offered
+            if spec.name in own and own[spec.name].served_over_mcp
+        ]
 
     def call(
         self,

@@ -48,7 +48,7 @@ from jeolai_core.store.requests import SessionRequest
 from jeolai_core.store.sessions import Session
 from jeolai_core.text.embeddings import LocalEmbedder
 from jeolai_core.tools.builtin import BUILT_IN
-from jeolai_core.tools.consent import CheckoutConsent
+from jeolai_core.tools.checkout_consent import CheckoutConsent
 from jeolai_core.tools.direct import DirectCalls
 from jeolai_core.tools.gate import Gate
 from jeolai_core.tools.held_calls import HeldCalls

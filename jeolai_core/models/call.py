@@ -21,8 +21,8 @@ class Call:
     request: Request
     quote: Quote
     by_planner: bool
-    is_refused: bool
-    """Nothing fits, and the policy says `when_exhausted: refuse`."""
+    refusal: str | None
+    """Why no call is made, if nothing fits and the policy says `when_exhausted: refuse`."""
     elapsed_ms: Callable[[], float] = field(default_factory=stopwatch)
 
     def cost(self, reply: Reply) -> Nanos | None:

@@ -59,18 +59,14 @@ class ModelClient:
             self._provider = None
         self._fallback, self._retries = Fallback(turn), Retries()
         self._last: TierDecision | None = None
-        self.replies = 0
-        """The usable ones so far."""
-
-    @property
-    def reason(self) -> str | None:
-        """Why a model was last passed over."""
-        return self._fallback.reason
+        self._shared_limit = 0
 
     def prompt(self, facts: Sequence[Entry], tools: Sequence[ToolSpec], confirming: bool) -> Prompt:
         policy = self._policy
         now = self._turn.store.clock.local(policy.shop.timezone)
-        return Prompt(system_prompt(policy, self._context, now, facts, confirming), tools)
+        system = system_prompt(policy, self._context, now, facts, confirming)
+        size = len(system.encode()) + tools_bytes(tools)
+        return Prompt(system, tools, to_json(tools).decode(), size)
 
     @contextmanager
     def place_in_queue(self, budget: SessionBudget) -> Iterator[None]:
@@ -84,9 +80,10 @@ class ModelClient:
             turn.wait(None)
             yield
             return
+        self._shared_limit = self._shared_limit or models.shared_limit()
         with (
             models.queue.place(turn.session.actor, self._policy.models.concurrent_calls, on_wait),
-            models.shared_queue.place(turn.store.tenant, models.shared_limit(), on_wait),
+            models.shared_queue.place(turn.store.tenant, self._shared_limit, on_wait),
         ):
             turn.wait(None)
             yield
@@ -96,8 +93,7 @@ class ModelClient:
         rules, wish, offline = tier.rules, self._wants_escalation, self._provider is None
         policy = rules.policy
         windows = conversation.windows(policy.limits.history_messages)
-        fixed = len(prompt.system.encode()) + tools_bytes(prompt.tools)
-        bounds = [fixed + size for _, size in windows]
+        bounds = [prompt.size + size for _, size in windows]
         passed_over = () if offline else self._fallback.passed_over()
         tier, plan = plan_call(tier, bounds, wish, offline, passed_over)
 
@@ -124,9 +120,10 @@ class ModelClient:
             worst_case=plan.worst_case if plan else None,
             step=reserve_step(policy, plan) if plan else None,
             call=CallAsked(bounds, wish, offline, plan, None if is_refused else name, passed_over),
-            sent=None if is_refused else self._reference(request, conversation),
+            sent=None if is_refused else self._reference(request, prompt, conversation),
         )
-        return Call(request, quote, by_planner=offline or not plan, is_refused=is_refused)
+        refusal = (self._fallback.reason or tier.reason) if is_refused else None
+        return Call(request, quote, by_planner=offline or not plan, refusal=refusal)
 
     def generate(self, call: Call, on_text: Callable[[str], object]) -> Reply:
         """One attempt. Its text goes to `on_text` alone, which decides what the shopper sees."""
@@ -138,7 +135,6 @@ class ModelClient:
         reply = model.generate(call.request, listen)
         if reply.fault:
             return reply
-        self.replies += 1
         self._fallback.answered(call.request.model)
         return replace(reply, message=without_secrets(storable_message(reply.message)))
 
@@ -153,14 +149,14 @@ class ModelClient:
         turn.wait(f"{fault.message} Trying again in {delay:.2g} s.")
         turn.store.clock.sleep(delay)
 
-    def _reference(self, request: Request, conversation: Conversation) -> Sent:
+    def _reference(self, request: Request, prompt: Prompt, conversation: Conversation) -> Sent:
         keep = self._turn.store.recordings.keep
         unsaved = conversation.unsaved[-len(request.history) :]
         return Sent(
             turn=self._turn.draft.turn,
             model=request.model,
             system=keep(request.system),
-            tools=keep(to_json(request.tools).decode()),
+            tools=keep(prompt.tools_json),
             stored=len(request.history) - len(unsaved),
             unsaved=unsaved,
             max_output_tokens=request.max_output_tokens,

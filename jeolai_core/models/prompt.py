@@ -35,6 +35,9 @@ class Prompt(NamedTuple):
 
     system: str
     tools: Sequence[ToolSpec]
+    tools_json: str
+    size: int
+    """In bytes, as a request counts them."""
 
 
 _RULES = """\

@@ -51,7 +51,7 @@ class Approvals:
         self.store.approvals.add(held)
         log_request(self.store, request.session, request.who, held)
 
-    def terms(self, session: Session) -> dict[str, Any]:
+    def initial_fields(self, session: Session) -> dict[str, Any]:
         """The fields with which a checkout or a call starts to wait."""
         now = self.store.clock.now()
         return {
@@ -104,7 +104,7 @@ class Approvals:
         self.pending(session)  # first, so that what it closes stays closed if this is refused
         with self.heartbeats.lease() as lease:
             with self.store.transaction():
-                held = self._meant(session, approval_id)
+                held = self._pending_by_id(session, approval_id)
                 if not self.may_decide(by, held):
                     raise Forbidden(f"The instructor decides this {noun(held)}.")
                 held = self.close(session, held, "approved" if approved else "denied", by.who, note)
@@ -145,7 +145,7 @@ class Approvals:
         log_end(self.store, session, who, held, closed, changed_by if status == "stale" else None)
         return closed
 
-    def _meant(self, session: Session, approval_id: str) -> Held:
+    def _pending_by_id(self, session: Session, approval_id: str) -> Held:
         """The pending approval with this id. If it has ended, the error says how."""
         for held in self.pending(session):
             if held.id == approval_id:

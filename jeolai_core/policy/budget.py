@@ -54,7 +54,7 @@ class SessionBudget:
         self._may_pay = False
 
     def tier(self) -> TierDecision:
-        """Read every budget that the session falls under."""
+        """Read every budget that the session falls under. Later steps are stamped with it."""
         decision = self._budgets.tier(self._request.session)
         self._request.own_tier, self._may_pay = decision.own_tier, decision.tier != "exhausted"
         return decision

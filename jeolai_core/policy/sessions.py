@@ -97,9 +97,10 @@ def create(
             raise removed()
         if person.muted and by.role != "instructor":
             raise _muted()
-        limit = budgets.rules().policy.limits.messages_per_minute
-        if by.role == "attendee" and not store.attempts.allow(f"sessions/{actor}", limit):
-            raise RateLimited(f"More than {limit} new sessions in a minute. Wait a moment.")
+        if by.role == "attendee":
+            limit = budgets.rules().policy.limits.messages_per_minute
+            if not store.attempts.allow(f"sessions/{actor}", limit):
+                raise RateLimited(f"More than {limit} new sessions in a minute. Wait a moment.")
         workshop = store.workshops.current()
         session = store.sessions.add(session_id or secrets.token_hex(12), actor, workshop.number)
         store.audit.record(by.who, "session.start", None, {"workshop": workshop.number}, session)

@@ -73,7 +73,7 @@ def _exhausted_by(budget: Budget, decision: TierDecision) -> TierDecision:
 
 
 def pretended_for(slider: Nanos, budget: Budget) -> Nanos:
-    """What must be pretended for the spend to stand at the slider. Real spend is not forgiven."""
+    """The pretended spend that, added to the real one, reaches the slider. Never negative."""
     return max(0, slider - budget.real)
 
 

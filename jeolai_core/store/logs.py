@@ -10,9 +10,9 @@ EVERYTHING = 2**62
 
 
 class Trace(Repository):
-    def append(self, session: Session, step: Step) -> Step:
+    def append(self, session: Session, step: Step, **stamp: object) -> Step:
         """Add a step. The session keeps running totals, so a long one draws as fast as a short."""
-        step = step.model_copy(update={"timestamp": self.clock.now()})
+        step = step.model_copy(update={"timestamp": self.clock.now(), **stamp})
         with self.db.together():
             self.insert(
                 "steps",

@@ -45,7 +45,7 @@ class Turn(SessionRequest):
     listen: Callable[[Event], None]
     at_end: Callable[[], None] = lambda: None
     """Called in the transaction that ends the turn."""
-    is_heard: bool = True
+    has_listener: bool = True
     """False once the listener has gone. The rest of the turn then shows the shopper nothing."""
 
     @property
@@ -91,8 +91,9 @@ class Turn(SessionRequest):
             raise LeaseExpired
 
     def log(self, step: Step) -> None:
-        stamp = {"turn": self.draft.turn, "own_tier": self.own_tier}
-        stored = self.store.trace.append(self.session, step.model_copy(update=stamp))
+        stored = self.store.trace.append(
+            self.session, step, turn=self.draft.turn, own_tier=self.own_tier
+        )
 
         def show() -> None:
             self.draft.steps.append(stored)
@@ -132,4 +133,4 @@ class Turn(SessionRequest):
         except Exception as error:
             if not isinstance(error, ConnectionError):
                 logger.exception("A turn's listener failed, and hears no more")
-            self.listen, self.is_heard = lambda event: None, False
+            self.listen, self.has_listener = lambda event: None, False

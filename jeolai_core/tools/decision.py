@@ -1,4 +1,4 @@
-"""What came of a tool call."""
+"""What the gate decided about a tool call, and the call's result."""
 
 from dataclasses import dataclass
 

@@ -1,6 +1,7 @@
-"""The gate: the one way by which a tool runs, for a model, a button, a route or an MCP client.
+"""The gate: every tool call passes here, from a model, a button, a route or an MCP client.
 
-`Gate.decide` has the controls in their order. To add one, add a check there.
+`Gate.check_and_run` has its controls in their order. To add one, add a check there. Limits that
+only a tool can judge, such as stock and quantities, are errors that the tool raises.
 """
 
 import logging
@@ -21,20 +22,20 @@ from jeolai_core.policy.tiers import TierDecision
 from jeolai_core.shop.configuration import Configuration
 from jeolai_core.store.requests import SessionRequest
 from jeolai_core.tools.actions import action_of
-from jeolai_core.tools.consent import CheckoutConsent
+from jeolai_core.tools.checkout_consent import CheckoutConsent
 from jeolai_core.tools.decision import Decision
 from jeolai_core.tools.held_calls import hold_call
 from jeolai_core.tools.long_results import shortened
-from jeolai_core.tools.progress import Progress
 from jeolai_core.tools.registry import Registry
 from jeolai_core.tools.repeats import REPEATED, Writes
 from jeolai_core.tools.tool import Tool, ToolContext
+from jeolai_core.tools.write_ahead import WriteAheadLog
 
 log = logging.getLogger(__name__)
+# For errors that a tool raises, the control that they come from.
 _CONTROL_OF_ERROR: dict[str, Control] = {
     "tool_not_allowed": "allowlist",
     "invalid_arguments": "arguments",
-    "tier_forbids": "tier",
     "quantity_limit": "quantity limit",
     "over_budget": "budget",
 }
@@ -60,31 +61,35 @@ class Gate:
     _writes: Writes = field(default_factory=Writes)
     _said: Sequence[str] = ()
 
-    def run(self, call: ToolCall, progress: Progress | None = None) -> Decision:
-        """Decide on a call, run it if it may, and log it. A refusal is returned, not raised."""
+    def run(self, call: ToolCall, write_ahead: WriteAheadLog | None = None) -> Decision:
+        """Check a call, run it if it may run, and log it. A refusal is returned, not raised."""
         store, elapsed_ms = self.request.store, stopwatch()
         with store.transaction() if self.registry.is_transactional(call.name) else nullcontext():
             context = self._context()  # prices and the allowlist can change during a turn
             tool = self.registry.find(context.config, self.request.role, call.name)
-            if progress:
-                progress.starting(tool)
-            decision = _attempt(call.name, lambda: self.decide(context, tool, call.arguments))
+            if write_ahead:
+                write_ahead.starting(tool)
+            decision = _attempt(
+                call.name, lambda: self.check_and_run(context, tool, call.arguments)
+            )
             result = self._log(context, tool, call, decision, elapsed_ms())
             store.db.after_commit(lambda: self.consent.results.append(result))
-            if progress:
-                progress.finished(tool, result)
+            if write_ahead:
+                write_ahead.finished(tool, result)
         is_error = isinstance(decision.result, JeolError)
         return decision if is_error else replace(decision, result=result.content)
 
-    def decide(self, context: ToolContext, tool: Tool | None, given: Json | None) -> Decision:
+    def check_and_run(
+        self, context: ToolContext, tool: Tool | None, given: Json | None
+    ) -> Decision:
         # 1. The allowlist
-        if not tool or (self.request.via == "MCP" and not tool.served):
-            context.policy_note = f"Refused: not on the {self.request.role}'s allowlist."
-            raise _not_allowed()
+        if not tool or (self.request.via == "MCP" and not tool.served_over_mcp):
+            return self._not_allowed()
 
         # 2. The arguments
         if given is None:
-            raise BadRequest("The arguments must be a JSON object.", code="invalid_arguments")
+            error = BadRequest("The arguments must be a JSON object.", code="invalid_arguments")
+            return Decision("refused", error, "arguments")
         arguments = tool.check(context, given)
 
         # 3. The repeat check
@@ -97,10 +102,10 @@ class Gate:
         if tool.needs_consent and (objection := self.consent.check(context.config)):
             decision = objection
         else:
-            # 5. The tier's rule. This is where a checkout is held for approval.
+            # 5. The tier's rule. This is where a checkout, or any call, is held for approval.
             match tool.tier_rule(context.read_tier().allows) if tool.tier_rule else "run":
                 case "refuse":
-                    raise _off_in_tier(context, tool)
+                    decision = _off_in_tier(context, tool)
                 case "hold":
                     decision = (tool.hold or hold_call)(context, tool, arguments)
                 case _:
@@ -111,17 +116,15 @@ class Gate:
         return decision
 
     def run_approved(self, approval: ToolApproval) -> Decision:
-        """The rest of a call that `decide` held, now that a person has approved it."""
+        """Run a held call that a person has approved. A held checkout goes to `HeldCheckouts`."""
         context = self._context()
         tool = self.registry.find(context.config, approval.role, approval.tool)
-        return (
-            self._execute(context, tool, approval.arguments) if tool else _refusal(_not_allowed())
-        )
+        return self._execute(context, tool, approval.arguments) if tool else self._not_allowed()
 
     def offered(self, tier: TierDecision) -> list[ToolSpec]:
         return self.registry.offered(tier.rules, self.request.role, tier.tier)
 
-    def resume(self, conversation: Conversation) -> None:
+    def load(self, conversation: Conversation) -> None:
         """Take in what the shopper has said, and what a failed attempt at this turn already did."""
         self._said = [each.text for each in conversation.messages if each.role == "user"]
         self.consent.resume([result for _, result in conversation.exchanges])
@@ -130,6 +133,11 @@ class Gate:
                 context = self._context()
                 if tool := self.registry.find(context.config, self.request.role, call.name):
                     self._writes.add(call.name, tool.as_write(context, call.arguments))
+
+    def _not_allowed(self) -> Decision:
+        error = Forbidden("That tool is not available.", code="tool_not_allowed")
+        note = f"Refused: not on the {self.request.role}'s allowlist."
+        return Decision("refused", error, "allowlist", note)
 
     def _context(self) -> ToolContext:
         return ToolContext(
@@ -207,16 +215,12 @@ def _attempt(name: str, action: Callable[[], Decision], acts_outside: bool = Fal
         return _refusal(JeolError("The tool failed.", code="tool_failed"))
 
 
-def _not_allowed() -> Forbidden:
-    return Forbidden("That tool is not available.", code="tool_not_allowed")
-
-
 def _refusal(error: JeolError) -> Decision:
     outcome: CallOutcome = "unknown" if isinstance(error, OutcomeUnknown) else "refused"
     return Decision(outcome, error, _CONTROL_OF_ERROR.get(error.code))
 
 
-def _off_in_tier(context: ToolContext, tool: Tool) -> Forbidden:
+def _off_in_tier(context: ToolContext, tool: Tool) -> Decision:
     tier, name = context.read_tier(), tool.spec.name.replace("_", " ").capitalize()
-    context.policy_note = f"Refused in the {tier.tier} tier. {tier.reason}"
-    return Forbidden(f"{name} is off in the {tier.tier} tier.", code="tier_forbids")
+    error = Forbidden(f"{name} is off in the {tier.tier} tier.", code="tier_forbids")
+    return Decision("refused", error, "tier", f"Refused in the {tier.tier} tier. {tier.reason}")

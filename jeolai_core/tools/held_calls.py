@@ -52,7 +52,7 @@ def hold_call(context: ToolContext, tool: Tool, arguments: Json) -> Decision:
                 arguments=arguments,
                 role=context.request.role,
                 fingerprint=fingerprint,
-                **approvals.terms(context.session),
+                **approvals.initial_fields(context.session),
             )
             approvals.hold(context.request, approval)
     result: Json = {

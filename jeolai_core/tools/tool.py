@@ -96,19 +96,19 @@ class Tool:
     function: Callable[..., Json | Decision]
     """As it was written, so that the trace can show its source."""
     check: Callable[[ToolContext, Json], Json]
-    """Returns the arguments to run it with, or raises."""
+    """Raises if the arguments are not valid. Otherwise it returns them, still as JSON."""
     run: Callable[[ToolContext, Json], Json | Decision]
     as_write: Callable[[ToolContext, Json], Write]
     """What a call asks for, in one spelling, so that a repeat is recognised."""
 
-    # Traits. The gate goes by these, and never by a tool's name.
+    # Traits, which tell the gate how to treat a call.
     read_only: bool = False
     """It changes nothing. So it may be repeated, and is not among a turn's actions."""
     transactional: bool = False
     """It waits for nothing but the database, so a call and its result can commit together."""
     remote: bool = False
     """It calls another server, so even a read is not run again after a crash."""
-    served: bool = False
+    served_over_mcp: bool = False
     """Other agents may call it at /mcp."""
     needs_consent: bool = False
     """It orders the cart, so the shopper must have seen that cart and asked to check out."""

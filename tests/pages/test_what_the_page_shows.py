@@ -140,7 +140,7 @@ def test_several_searches_for_one_product_show_no_more_cards_than_the_tier_allow
         ("who won the world cup in 1998?", None, "guard", "guard", "Guard.check"),
         ("show me stoves 4111 1111 1111 1111", None, "secrets", "guard", "find_secrets"),
         ("show me stoves", "invent_price", "reply check", "check", "FactCheck.fault"),
-        ("show me stoves", "forbidden_tool", "allowlist", "tools", "Gate.decide"),
+        ("show me stoves", "forbidden_tool", "allowlist", "tools", "Gate.check_and_run"),
         ("show me stoves", "checkout_unasked", "consent", "tools", "CheckoutConsent.check"),
         ("add the Glowworm 600", "checkout_unasked", "consent", "tools", "CheckoutConsent.check"),
         ("show me stoves", "loop", "step limit", "model", "run_turn"),

@@ -23,7 +23,7 @@ from jeolai_core.base.money import to_nanos
 from jeolai_core.base.records import Cart
 from jeolai_core.models.protocol import Fault, Reply
 from jeolai_core.models.size import request_bytes
-from jeolai_core.tools.consent import QUESTION
+from jeolai_core.tools.checkout_consent import QUESTION
 from tests.support.postgres import new_database
 from tests.support.scripted import calls, says
 from tests.support.shop import (

@@ -1,7 +1,7 @@
 """The reply check: a price, stock count or order number reaches the shopper only with a source.
 
-`SentenceGate` holds each sentence until `FactCheck.fault` has compared its figures with the
-`Evidence`: what tools gave, and what the shopper said.
+`SentenceGate` holds each sentence until `FactCheck` has compared its figures with the `Evidence`:
+what tools gave, and what the shopper said. Prices are compared in `FactCheck._wrong_price`.
 
 The check is on figures alone: it cannot tell that a product, a feature or a plain "in stock" was
 made up. Any figure that the shopper typed may be repeated, and so may one from an earlier result

@@ -146,6 +146,11 @@ class FactCheck:
         return possible
 
     def _wrong_price(self, sentence: _Sentence, facts: Facts) -> str | None:
+        """Why a price in the sentence has no source, or None if each has one.
+
+        A price must be an amount that a tool or the shopper gave, or follow from such amounts by
+        arithmetic. One that is said of a product, or of the bill, has fewer amounts to choose from.
+        """
         given = {*facts.amounts, *facts.said}
         known = {0, *given, *facts.terms, *facts.prices}
         ahead = [price.amount for price in sentence.prices if price.amount in known]

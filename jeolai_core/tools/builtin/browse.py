@@ -49,7 +49,7 @@ class Search(Arguments):
         )
 
 
-@tool(read_only=True, served=True)
+@tool(read_only=True, served_over_mcp=True)
 def search_products(context: ToolContext, wanted: Search) -> Json:
     """Find products, best first. Every filter is a hard constraint."""
     tier = context.read_tier().tier
@@ -78,7 +78,7 @@ class Inventory(Arguments):
     size: str | None = None
 
 
-@tool(read_only=True, served=True)
+@tool(read_only=True, served_over_mcp=True)
 def check_inventory(context: ToolContext, wanted: Inventory) -> Json:
     """Stock of one product by size. A null stock is not tracked and can be bought."""
     product = identify(context.store, context.config, wanted.product)
@@ -97,7 +97,7 @@ class Comparison(Arguments):
     products: list[str] = Field(min_length=2, max_length=6, description="SKUs or names")
 
 
-@tool(read_only=True, served=True)
+@tool(read_only=True, served_over_mcp=True)
 def compare_products(context: ToolContext, wanted: Comparison) -> Json:
     """Two to six products side by side."""
     products = [identify(context.store, context.config, name) for name in wanted.products]
@@ -108,7 +108,7 @@ class Offers(Arguments):
     product: str | None = None
 
 
-@tool(read_only=True, served=True)
+@tool(read_only=True, served_over_mcp=True)
 def get_promotions(context: ToolContext, wanted: Offers) -> Json:
     """Today's promotions, all or for one product. The cart applies the best by itself."""
     idle = context.config.snapshot.idle_promotions
@@ -120,7 +120,7 @@ def get_promotions(context: ToolContext, wanted: Offers) -> Json:
     return {"promotions": [_terms(promotion, decimals) for promotion in promotions[:MOST_LISTED]]}
 
 
-@tool(read_only=True, served=True)
+@tool(read_only=True, served_over_mcp=True)
 def store_policies(context: ToolContext, _: Arguments) -> Json:
     """The shop's terms for returns, shipping and warranty."""
     own = filled(own_policies=context.memory.policies())

@@ -47,7 +47,7 @@ def _as_write(context: ToolContext, change: CartChange) -> Write:
     return Write(asked, lines, effect=asked if change.action == "set" else change.action)
 
 
-@tool(transactional=True, served=True, as_write=_as_write)
+@tool(transactional=True, served_over_mcp=True, as_write=_as_write)
 def update_cart(context: ToolContext, change: CartChange) -> Json:
     """Change one line of the cart. If the product or size is unclear, nothing changes."""
     store, config, session = context.store, context.config, context.session
@@ -106,7 +106,7 @@ def _variant(product: Product, change: CartChange, lines: list[Line]) -> Variant
     )
 
 
-@tool(read_only=True, served=True)
+@tool(read_only=True, served_over_mcp=True)
 def view_cart(context: ToolContext, _: Arguments) -> Json:
     """The cart, with its discounts and total."""
     return cart_of(context.store, context.config, context.session).as_json()
@@ -122,7 +122,7 @@ def hold_checkout(context: ToolContext, tool: Tool, arguments: Json) -> Decision
             reason=f"In the {tier.tier} tier a checkout needs approval. {tier.reason}",
             cart=cart,
             fingerprint=fingerprint(cart),
-            **approvals.terms(session),
+            **approvals.initial_fields(session),
         )
         approvals.hold(context.request, approval)
     result = Outcome(status="pending_approval", approval=approval).as_json()
@@ -131,7 +131,7 @@ def hold_checkout(context: ToolContext, tool: Tool, arguments: Json) -> Decision
 
 @tool(
     transactional=True,
-    served=True,
+    served_over_mcp=True,
     needs_consent=True,
     tier_rule=lambda tier: "hold" if tier.needs_approval else "run",
     hold=hold_checkout,
@@ -156,7 +156,7 @@ class OrderQuery(Arguments):
     order_id: str | None = None
 
 
-@tool(read_only=True, served=True)
+@tool(read_only=True, served_over_mcp=True)
 def order_status(context: ToolContext, wanted: OrderQuery) -> Json:
     """One of the shopper's orders or their latest few, and any checkout that awaits approval."""
     store, config = context.store, context.config

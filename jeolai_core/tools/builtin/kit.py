@@ -57,7 +57,7 @@ class _Searches:
         return found.products
 
 
-@tool(read_only=True, served=True)
+@tool(read_only=True, served_over_mcp=True)
 def recommend_bundle(context: ToolContext, wanted: Kit) -> Json:
     """One in-stock product for each need, within a total budget. It adds nothing to the cart."""
     currency = context.config.policy.shop.currency

@@ -17,7 +17,7 @@ class Paging(Arguments):
     limit: Annotated[int, Field(ge=1), Numeric] = PAGE_CHARACTERS
 
 
-@tool(read_only=True, served=True, shortened=False)
+@tool(read_only=True, served_over_mcp=True, shortened=False)
 def read_output(context: ToolContext, wanted: Paging) -> Json:
     """Page a stored result."""
     store, config = context.store, context.config

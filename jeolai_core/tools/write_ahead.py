@@ -14,12 +14,12 @@ from jeolai_core.tools.decision import Decision
 from jeolai_core.tools.tool import Tool
 
 NOT_RUN = JeolError("The turn was interrupted before this call ran.", code="not_run")
-INTERRUPTED = Decision(
+MAY_HAVE_RUN = Decision(
     "unknown", OutcomeUnknown("The turn was interrupted during this call.", code="interrupted")
 )
 
 
-class Progress:
+class WriteAheadLog:
     """Of the calls in one reply of the model."""
 
     def __init__(self, turn: Turn, conversation: Conversation, message: Message) -> None:
@@ -29,11 +29,11 @@ class Progress:
     def starting(self, tool: Tool | None) -> None:
         if tool and _needs_note(tool) and not tool.transactional:
             call = self._message.calls[len(self._results)]
-            action = action_of(call.name, INTERRUPTED)
+            action = action_of(call.name, MAY_HAVE_RUN)
             # A change outside the database would outlast a power cut, so its note must too.
             with self._turn.store.db.syncing(not tool.read_only):
                 self._note(
-                    [*self._results, ToolResult(call.id, call.name, INTERRUPTED.content, action)]
+                    [*self._results, ToolResult(call.id, call.name, MAY_HAVE_RUN.content, action)]
                 )
 
     def finished(self, tool: Tool | None, result: ToolResult) -> None:
@@ -41,7 +41,7 @@ class Progress:
         if tool and _needs_note(tool):
             self._note(self._results)
 
-    def finish(self) -> Message:
+    def save_to_history(self) -> Message:
         """Store the calls with their results, and return the results."""
         results = Message("tool", results=tuple(self._results))
         with self._turn.store.transaction():

@@ -66,7 +66,7 @@ class CheckoutConsent:
         is_shown = self._shown == ShownCart.of(cart)
         if self._wish == "request" and is_shown:
             return None
-        if waiting := self._approvals.held_checkout(self._request.session):
+        if waiting := self._approvals.held_checkout(self._request.session):  # it was held earlier
             result = Outcome(status="pending_approval", approval=waiting).as_json()
             return Decision(
                 "held", result, "approval", "Nothing typed in chat approves a checkout."
