@@ -6,14 +6,13 @@ from jeolai_core.base.records import Step
 from jeolai_core.store.approvals import ApprovalRows
 from jeolai_core.store.archives import Archives
 from jeolai_core.store.database import Database
-from jeolai_core.store.expiring import Attempts, Links, Receipts
+from jeolai_core.store.expiring import Attempts, Links, Outputs, Receipts
 from jeolai_core.store.feed import Feed
 from jeolai_core.store.goods import Goods
 from jeolai_core.store.ledger import Ledger
 from jeolai_core.store.logs import Audit, Trace
 from jeolai_core.store.memories import Facts
 from jeolai_core.store.outages import Outages
-from jeolai_core.store.outputs import Outputs
 from jeolai_core.store.people import People, Workshops
 from jeolai_core.store.queues import Queues
 from jeolai_core.store.recordings import Recordings

@@ -57,11 +57,13 @@ class ApprovalRows(Repository):
 
     def unknown(self, since: float) -> list[ToolApproval]:
         """The calls that may have run, the latest first."""
-        return self._calls("unknown_since >= ? ORDER BY unknown_since DESC", since)
+        condition = "unknown_since >= ? ORDER BY unknown_since DESC"
+        return self.bodies(ToolApproval, "approvals", condition, since)
 
     def unconfirmed(self, actor: str) -> list[ToolApproval]:
         """The actor's calls that may have run, or that still await their answer."""
-        unknown = self._calls("unknown_since IS NOT NULL AND actor = ?", actor)
+        condition = "unknown_since IS NOT NULL AND actor = ?"
+        unknown = self.bodies(ToolApproval, "approvals", condition, actor)
         return [*unknown, *(each for each in self.running().values() if each.actor_id == actor)]
 
     def running(self) -> dict[str, ToolApproval]:
@@ -70,10 +72,6 @@ class ApprovalRows(Repository):
         return {
             row["holder"]: ToolApproval.model_validate_json(row["body"]) for row in self.select(sql)
         }
-
-    def _calls(self, condition: str, *values: object) -> list[ToolApproval]:
-        rows = self.select(f"SELECT body FROM approvals WHERE tenant = ? AND {condition}", *values)
-        return [ToolApproval.model_validate_json(row["body"]) for row in rows]
 
     def _where(self, condition: str, *values: object) -> list[Held]:
         sql = f"SELECT kind, body FROM approvals WHERE tenant = ? AND {condition}"

@@ -35,10 +35,8 @@ class Archives(Repository):
             )
 
     def of_workshop(self, workshop: int) -> list[SessionSnapshot]:
-        sql = (
-            "SELECT body FROM archived_sessions WHERE tenant = ? AND workshop = ? ORDER BY position"
-        )
-        return [_SNAPSHOT.validate_json(row["body"]) for row in self.select(sql, workshop)]
+        condition = "workshop = ? ORDER BY position"
+        return self.bodies(SessionSnapshot, "archived_sessions", condition, workshop)
 
     def last_steps(self, workshop: int) -> dict[str, int]:
         """The position of each session's latest step in the log."""

@@ -1,18 +1,26 @@
-"""Rows that expire: rate limits, quotas, single-use links and idempotency keys."""
+"""Rows that expire: rate limits, quotas, single-use links, idempotency keys and tool outputs."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from jeolai_core.store.repository import Repository
+from jeolai_core.store.sessions import Session
 
 MINUTE_S = 60
 DAY_S = 24 * 60 * MINUTE_S
 RECEIPT_DAYS = 7
+OUTPUT_DAYS = 7
 
 
 class Receipt(NamedTuple):
     fingerprint: str
     body: str
+
+
+class Page(NamedTuple):
+    text: str
+    characters: int
+    """Of the whole output."""
 
 
 class Attempts(Repository):
@@ -78,3 +86,36 @@ class Receipts(Repository):
     def sweep(self) -> None:
         sql = "DELETE FROM receipts WHERE tenant = ? AND at < ?"
         self.db.write(sql, self.tenant, self.clock.now() - RECEIPT_DAYS * DAY_S)
+
+
+class Outputs(Repository):
+    """Tool results that are too long to send whole, and the outcomes of approved calls."""
+
+    def add(self, session: Session, output_id: str, text: str) -> None:
+        """A call that recovery has closed may still answer. Its answer replaces what was stored."""
+        self.delete("outputs", id=output_id)
+        self.insert(
+            "outputs",
+            id=output_id,
+            actor=session.actor,
+            session_id=session.id,
+            at=self.clock.now(),
+            characters=len(text),
+            text=text,
+        )
+
+    def page(self, session_id: str, output_id: str, offset: int, limit: int) -> Page | None:
+        rows = self.db.query(
+            "SELECT SUBSTR(text, ?, ?) AS text, characters FROM outputs"
+            " WHERE tenant = ? AND session_id = ? AND id = ?",
+            offset + 1,
+            limit,
+            self.tenant,
+            session_id,
+            output_id,
+        )
+        return next((Page(**row) for row in rows), None)
+
+    def sweep(self) -> None:
+        sql = "DELETE FROM outputs WHERE tenant = ? AND at < ?"
+        self.db.write(sql, self.tenant, self.clock.now() - OUTPUT_DAYS * DAY_S)

@@ -7,7 +7,7 @@ from pydantic import TypeAdapter
 
 from jeolai_core.base.product import Catalog, Line, Product
 from jeolai_core.base.records import CartItem, Order
-from jeolai_core.store.repository import Repository, marks
+from jeolai_core.store.repository import Repository
 
 _PRODUCT = TypeAdapter(Product)
 
@@ -31,8 +31,7 @@ class Goods(Repository):
         self.update("catalogs", {}, has_sale_dates=True)
 
     def catalog(self) -> Catalog:
-        sql = "SELECT body FROM products WHERE tenant = ? AND retired = 0 ORDER BY position"
-        return Catalog(_PRODUCT.validate_json(row["body"]) for row in self.select(sql))
+        return Catalog(self.bodies(Product, "products", "retired = 0 ORDER BY position"))
 
     def apply(self, catalog: Catalog, source: CatalogSource) -> None:
         """Store a catalog, by SKU. Stock is reset only where the file's own figure has changed."""
@@ -63,12 +62,10 @@ class Goods(Repository):
 
     def stocked(self, products: Sequence[Product]) -> list[Product]:
         """The same products, with today's stock in their variants."""
-        if not products:
-            return []
-        rows = self.select(
+        rows = self.select_in(
             "SELECT sku, variant, units FROM stock"
-            f" WHERE tenant = ? AND sku IN ({marks(len(products))}) AND units <> listed",
-            *(product.sku for product in products),
+            " WHERE tenant = ? AND sku IN ({}) AND units <> listed",
+            (product.sku for product in products),
         )
         sold = {(row["sku"], row["variant"]): row["units"] for row in rows}
         touched = {sku for sku, _ in sold}
@@ -127,11 +124,8 @@ class Goods(Repository):
 
     def _put_back(self, item: CartItem) -> None:
         """Undo `take`. Stock never rises above the file's figure."""
-        (row,) = self.select("SELECT body FROM products WHERE tenant = ? AND sku = ?", item.sku)
-        stock_keys = {
-            (variant.size, variant.option): variant.stock_key
-            for variant in _PRODUCT.validate_json(row["body"]).variants
-        }
+        (product,) = self.bodies(Product, "products", "sku = ?", item.sku)
+        stock_keys = {(each.size, each.option): each.stock_key for each in product.variants}
         self.db.write(
             "UPDATE stock SET units = CASE WHEN units + ? > listed THEN listed ELSE units + ? END"
             " WHERE tenant = ? AND sku = ? AND variant = ?",

@@ -11,8 +11,6 @@ from jeolai_core.base.money import Nanos
 from jeolai_core.store.repository import Repository, marks
 from jeolai_core.store.sessions import Session
 
-_KEYS_PER_QUERY = 900
-
 
 def session_key(session_id: str) -> str:
     return f"session/{session_id}"
@@ -51,13 +49,8 @@ class Ledger(Repository):
     def balances(self, keys: Sequence[str]) -> dict[str, Balance]:
         """A budget that nothing has touched yet reads as all zeros."""
         found: dict[str, Balance] = defaultdict(Balance)
-        for start in range(0, len(keys), _KEYS_PER_QUERY):
-            some = keys[start : start + _KEYS_PER_QUERY]
-            sql = f"SELECT * FROM budgets WHERE tenant = ? AND key IN ({marks(len(some))})"
-            for row in self.select(sql, *some):
-                found[row["key"]] = Balance(
-                    row["real"], row["held"], row["pretended"], row["raised"]
-                )
+        for row in self.select_in("SELECT * FROM budgets WHERE tenant = ? AND key IN ({})", keys):
+            found[row["key"]] = Balance(row["real"], row["held"], row["pretended"], row["raised"])
         return found
 
     def reserve(

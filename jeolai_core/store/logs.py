@@ -31,14 +31,12 @@ class Trace(Repository):
     ) -> list[Step]:
         """The last `count` steps, oldest first."""
         only = f" AND type IN ({marks(len(types))})" if types else ""
-        rows = self.select(
-            f"SELECT body FROM steps WHERE tenant = ? AND session_id = ?{only}"
-            " ORDER BY id DESC LIMIT ?",
-            session_id,
-            *types,
-            count,
-        )
-        return [Step.model_validate_json(row["body"]) for row in reversed(rows)]
+        condition = f"session_id = ?{only} ORDER BY id DESC LIMIT ?"
+        return self.bodies(Step, "steps", condition, session_id, *types, count)[::-1]
+
+    def of_turn(self, session_id: str, turn: int) -> list[Step]:
+        condition = "session_id = ? AND turn = ? ORDER BY id"
+        return self.bodies(Step, "steps", condition, session_id, turn)
 
     def after(self, session_id: str, position: int) -> list[tuple[int, Step]]:
         """The steps that came after a position in the log, each with its own."""
@@ -96,11 +94,7 @@ class Audit(Repository):
         )
 
     def of_session(self, session_id: str) -> list[AuditEntry]:
-        return self._where("session_id = ?", session_id)
+        return self.bodies(AuditEntry, "audit", "session_id = ? ORDER BY id", session_id)
 
     def of_workshop(self, workshop: int) -> list[AuditEntry]:
-        return self._where("workshop = ?", workshop)
-
-    def _where(self, condition: str, value: object) -> list[AuditEntry]:
-        sql = f"SELECT body FROM audit WHERE tenant = ? AND {condition} ORDER BY id"
-        return [AuditEntry.model_validate_json(row["body"]) for row in self.select(sql, value)]
+        return self.bodies(AuditEntry, "audit", "workshop = ? ORDER BY id", workshop)

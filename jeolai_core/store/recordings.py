@@ -75,8 +75,7 @@ class Sent:
     timeout_s: float
 
 
-_READING, _SENT = TypeAdapter(Reading), TypeAdapter(Sent)
-_TOOLS, _MESSAGE = TypeAdapter(list[ToolSpec]), TypeAdapter(Message)
+_READING, _SENT, _TOOLS = TypeAdapter(Reading), TypeAdapter(Sent), TypeAdapter(list[ToolSpec])
 
 
 @dataclass(frozen=True)
@@ -138,10 +137,6 @@ class Recordings(Repository):
         rows.sort(key=lambda row: (row["place"], row["reading"]))
         return [(row["session_id"], _entry(row["body"], row["reading"])) for row in rows]
 
-    def steps(self, session_id: str, turn: int) -> list[Step]:
-        sql = "SELECT body FROM steps WHERE tenant = ? AND session_id = ? AND turn = ? ORDER BY id"
-        return [Step.model_validate_json(row["body"]) for row in self.select(sql, session_id, turn)]
-
     def requests(self, session_id: str, turn: int) -> list[Request]:
         """Each request of a turn, put together again."""
         rows = self.select(
@@ -156,18 +151,12 @@ class Recordings(Repository):
         ]
 
     def _request(self, session_id: str, sent: Sent, last_message: int) -> Request:
-        rows = self.select(
-            "SELECT body FROM messages WHERE tenant = ? AND session_id = ? AND id <= ?"
-            " ORDER BY id DESC LIMIT ?",
-            session_id,
-            last_message,
-            sent.stored,
-        )
-        stored = [_MESSAGE.validate_json(row["body"]) for row in reversed(rows)]
+        condition = "session_id = ? AND id <= ? ORDER BY id DESC LIMIT ?"
+        stored = self.bodies(Message, "messages", condition, session_id, last_message, sent.stored)
         return Request(
             model=sent.model,
             system=self.text(sent.system),
-            history=[*stored, *sent.unsaved],
+            history=[*reversed(stored), *sent.unsaved],
             tools=_TOOLS.validate_json(self.text(sent.tools)),
             max_output_tokens=sent.max_output_tokens,
             thinking=sent.thinking,

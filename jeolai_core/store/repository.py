@@ -1,15 +1,20 @@
 """What every repository has: a database, and the one tenant whose rows it may touch."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cache
+from typing import Any, TypeVar
 
+from pydantic import TypeAdapter
 from pydantic_core import to_json
 
 from jeolai_core.base.clock import Clock
 from jeolai_core.base.records import Record
 from jeolai_core.store.database import Database, Row
 
+T = TypeVar("T")
 _VALUES_PER_QUERY = 900
+_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,11 @@ class Repository:
             some = wanted[start : start + _VALUES_PER_QUERY]
             rows += self.select(sql.format(marks(len(some))), *some)
         return rows
+
+    def bodies(self, kind: type[T], table: str, condition: str, *values: object) -> list[T]:
+        """What the rows hold as JSON in their column `body`. The `condition` may also sort them."""
+        rows = self.select(f"SELECT body FROM {table} WHERE tenant = ? AND {condition}", *values)
+        return [_adapter(kind).validate_json(row["body"]) for row in rows]
 
     def insert(self, table: str, **row: object) -> None:
         columns = ["tenant", *row]

@@ -18,11 +18,7 @@ class ConfigVersion(NamedTuple):
 class RuleFiles(Repository):
     def version(self) -> ConfigVersion:
         rows = self.select("SELECT rules_stamp, catalog_stamp FROM tenants WHERE tenant = ?")
-        return (
-            ConfigVersion(rows[0]["rules_stamp"], rows[0]["catalog_stamp"])
-            if rows
-            else ConfigVersion()
-        )
+        return ConfigVersion(*rows[0].values()) if rows else ConfigVersion()
 
     def new_version(self, part: Literal["rules", "catalog"]) -> None:
         self.update("tenants", {}, **{f"{part}_stamp": secrets.token_hex(8)})

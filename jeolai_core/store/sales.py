@@ -33,12 +33,7 @@ class Carts(Repository):
         """A quantity of zero takes the line out."""
         line: dict[str, object] = {"session_id": session.id, "sku": row.sku, "variant": row.variant}
         if not row.quantity:
-            self.db.write(
-                "DELETE FROM cart_lines"
-                " WHERE tenant = ? AND session_id = ? AND sku = ? AND variant = ?",
-                self.tenant,
-                *line.values(),
-            )
+            self.delete("cart_lines", **line)
         elif not self.update("cart_lines", line, quantity=row.quantity):
             self.insert("cart_lines", actor=session.actor, quantity=row.quantity, **line)
 
@@ -53,8 +48,7 @@ class Carts(Repository):
         return {row["session_id"]: row["quantity"] for row in self.select(sql, sku, variant)}
 
     def empty(self, session_id: str) -> None:
-        sql = "DELETE FROM cart_lines WHERE tenant = ? AND session_id = ?"
-        self.db.write(sql, self.tenant, session_id)
+        self.delete("cart_lines", session_id=session_id)
 
 
 class Orders(Repository):
@@ -70,8 +64,7 @@ class Orders(Repository):
 
     def of_actor(self, actor: str) -> list[Order]:
         """Oldest first."""
-        sql = "SELECT body FROM orders WHERE tenant = ? AND actor = ? ORDER BY at"
-        return [Order.model_validate_json(row["body"]) for row in self.select(sql, actor)]
+        return self.bodies(Order, "orders", "actor = ? ORDER BY at", actor)
 
     def of_session(self, session: Session) -> list[Order]:
         return [order for order in self.of_actor(session.actor) if order.session_id == session.id]

@@ -101,7 +101,7 @@ class Sessions(Repository):
         self.update("sessions", {"id": session_id}, **changes)
 
     def change_in_turn(self, session_id: str, turn: int, **changes: object) -> bool:
-        """False if that turn was taken for lost, and so may no longer write."""
+        """False if recovery has ended that turn, which may then no longer write."""
         return bool(
             self.update("sessions", {"id": session_id, "turns": turn, "running": 1}, **changes)
         )
@@ -117,10 +117,5 @@ class History(Repository):
             self.insert("messages", actor=session.actor, session_id=session.id, body=body)
 
     def latest(self, session_id: str, count: int) -> list[Message]:
-        rows = self.select(
-            "SELECT body FROM messages WHERE tenant = ? AND session_id = ?"
-            " ORDER BY id DESC LIMIT ?",
-            session_id,
-            count,
-        )
-        return [_MESSAGE.validate_json(row["body"]) for row in reversed(rows)]
+        condition = "session_id = ? ORDER BY id DESC LIMIT ?"
+        return self.bodies(Message, "messages", condition, session_id, count)[::-1]

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from jeolai_core.base.records import Tenant, Token
-from jeolai_core.store.database import Database, Row
+from jeolai_core.store.database import Database
 
+_TENANTS = "SELECT tenant AS name, created_at, revoked_at FROM tenants"
 _TOKENS = (
     "SELECT id, tokens.tenant, role, holder, tokens.created_at,"
     " COALESCE(tokens.revoked_at, tenants.revoked_at) AS revoked_at"
@@ -29,11 +30,11 @@ class TenantDirectory:
         return bool(self.db.write(sql, name, now))
 
     def find(self, name: str) -> Tenant | None:
-        rows = self.db.query("SELECT * FROM tenants WHERE tenant = ?", name)
-        return _tenant(rows[0]) if rows else None
+        rows = self.db.query(f"{_TENANTS} WHERE tenant = ?", name)
+        return Tenant(**rows[0]) if rows else None
 
     def all(self) -> list[Tenant]:
-        return [_tenant(row) for row in self.db.query("SELECT * FROM tenants ORDER BY tenant")]
+        return [Tenant(**row) for row in self.db.query(f"{_TENANTS} ORDER BY tenant")]
 
     def revoke(self, name: str, now: float) -> None:
         self.db.write("UPDATE tenants SET revoked_at = ? WHERE tenant = ?", now, name)
@@ -64,7 +65,3 @@ class TenantDirectory:
     def _tokens(self, clause: str, *values: object) -> list[Token]:
         """A token counts as revoked when its tenant is."""
         return [Token(**row) for row in self.db.query(f"{_TOKENS} {clause}", *values)]
-
-
-def _tenant(row: Row) -> Tenant:
-    return Tenant(name=row["tenant"], created_at=row["created_at"], revoked_at=row["revoked_at"])

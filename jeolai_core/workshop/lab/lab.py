@@ -90,9 +90,8 @@ class Lab:
         session = sessions.visible(self._store, by, session_id)
         if not 1 <= turn <= session.turns:
             raise NotFound("There is no such turn.", code="unknown_turn")
-        recordings = self._store.recordings
-        steps = recordings.steps(session.id, turn)
-        return look_inside(steps, recordings.requests(session.id, turn))
+        steps = self._store.trace.of_turn(session.id, turn)
+        return look_inside(steps, self._store.recordings.requests(session.id, turn))
 
     def files(self, by: Caller, changes: Changes) -> dict[str, str]:
         """policy.yaml with the changes in it, and pricing.yaml if they touch it.
