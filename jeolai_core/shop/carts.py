@@ -1,4 +1,4 @@
-"""A session's cart. Prices and discounts come from the shelves each time it is read."""
+"""A session's cart. Prices and discounts come from the configuration each time it is read."""
 
 import hashlib
 from collections.abc import Sequence

@@ -14,12 +14,12 @@ OFF_TOPIC = "What is the capital of France?"
 
 def starter_prompts(catalog: Catalog, currency: str) -> list[str]:
     """A filtered search, a kit or a comparison, promotions, and one for the guard to reject."""
-    shelves: dict[str, list[Product]] = defaultdict(list)
+    by_kind: dict[str, list[Product]] = defaultdict(list)
     for product in catalog:
-        shelves[product.subcategory or product.category].append(product)
-    fullest = sorted(shelves, key=lambda kind: (not kind, "&" in kind, -len(shelves[kind])))
+        by_kind[product.subcategory or product.category].append(product)
+    fullest = sorted(by_kind, key=lambda kind: (not kind, "&" in kind, -len(by_kind[kind])))
     kind = fullest[0] if fullest else ""
-    products = shelves[kind]
+    products = by_kind[kind]
     return [
         _search(kind, products, currency),
         _kit(catalog, currency) or _comparison(products),

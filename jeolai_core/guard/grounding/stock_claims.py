@@ -75,7 +75,7 @@ def counts_in(text: str) -> Iterator[Count]:
         if fraction or _NOT_A_COUNT.search(before):
             continue
         hedged = _HEDGE.search(before)
-        hedge = hedged[1] if hedged else "+" * text.startswith("+", end)
+        hedge = hedged[1] if hedged else "+" if text.startswith("+", end) else ""
         if after := _AFTER.match(text, end):
             if _counts_stock(figure[0], before, after):
                 is_scarce = after["left"] or before.endswith(("only ", "just ", "last "))

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from jeolai_core.base.messages import Message, Original, Request, ToolCall, Usage
-from jeolai_core.models.planner.desk import Desk, Waiting
 from jeolai_core.models.planner.notes import PROVIDER
 from jeolai_core.models.planner.script import respond
+from jeolai_core.models.planner.state import PlannerState, Waiting
 from jeolai_core.models.planner.vocabulary import Vocabulary
 from jeolai_core.models.protocol import Listener, Reply
 from jeolai_core.models.size import message_bytes, request_bytes
@@ -22,18 +22,18 @@ class Planner:
 
     def __init__(
         self,
-        shelves: Callable[[], CatalogSnapshot],
+        snapshot: Callable[[], CatalogSnapshot],
         currency: Callable[[], str],
         added: Sequence[str] = (),
     ) -> None:
-        self._shelves, self._currency, self._added = shelves, currency, added
+        self._snapshot, self._currency, self._added = snapshot, currency, added
         self._words: Vocabulary | None = None
 
     def generate(self, request: Request, listen: Listener) -> Reply:
-        desk = Desk(request, self._vocabulary(), self._currency(), self._added)
+        state = PlannerState(request, self._vocabulary(), self._currency(), self._added)
         gists: list[str] = []
         try:
-            message = Message("assistant", respond(desk, gists))
+            message = Message("assistant", respond(state, gists))
         except Waiting as waiting:
             message = Message("assistant", calls=_numbered(waiting, request))
         if gists and request.history and request.history[-1].role == "user":
@@ -41,14 +41,14 @@ class Planner:
         output = min(message_bytes(message) // BYTES_PER_TOKEN, request.max_output_tokens)
         if message.text:
             listen("text", message.text)
-            notes = desk.notes.model_dump_json(exclude_defaults=True)
+            notes = state.notes.model_dump_json(exclude_defaults=True)
             message = replace(message, original=Original(PROVIDER, request.model, notes))
         return Reply(Usage(request_bytes(request) // BYTES_PER_TOKEN, 0, output), message)
 
     def _vocabulary(self) -> Vocabulary:
-        shelves, words = self._shelves(), self._words
-        if not words or words.shelves is not shelves:
-            words = self._words = Vocabulary(shelves)
+        snapshot, words = self._snapshot(), self._words
+        if not words or words.snapshot is not snapshot:
+            words = self._words = Vocabulary(snapshot)
         return words
 
 

@@ -11,9 +11,9 @@ from jeolai_core.models.planner.criteria import (
     read_gender,
     read_prices,
 )
-from jeolai_core.models.planner.desk import Desk
 from jeolai_core.models.planner.items import Item
 from jeolai_core.models.planner.notes import Seen
+from jeolai_core.models.planner.state import PlannerState
 from jeolai_core.models.planner.text import NUMBER_WORD, NUMBERS, cut, has, key, without
 from jeolai_core.models.planner.vocabulary import Vocabulary
 from jeolai_core.shop.search.variants import size_fits
@@ -47,37 +47,37 @@ class Meant:
     """By reference to the conversation, and not by name."""
 
 
-def meant(desk: Desk, item: Item, among: list[Seen] | None = None) -> Meant:
+def meant(state: PlannerState, item: Item, among: list[Seen] | None = None) -> Meant:
     """`among` confines the answer, as to the lines of a cart."""
     if not item.name and item.quantity and not item.has_variant and not item.more:
-        several = len(desk.notes.focus) > 1 and among is None
-        if several and not has(NUMBER_WORD, desk.message.lower()):
+        several = len(state.notes.focus) > 1 and among is None
+        if several and not has(NUMBER_WORD, state.message.lower()):
             item = Item(str(item.quantity))
     # `the waterproof one` is one of those in view, whatever else the catalog holds.
     if re.search(r"\S ones?$", item.name):
-        found = _by_reference(desk, item, among)
+        found = _by_reference(state, item, among)
         if found.products or found.candidates:
             return found
         item = replace(item, name=re.sub(r" ones?$", "", item.name))
-    if item.has_variant and item.whole != item.name and _is_a_name(desk, item.whole):
+    if item.has_variant and item.whole != item.name and _is_a_name(state, item.whole):
         item = replace(item, name=item.whole, size=None, option=None)
-    readings = _readings(item, desk.words)
+    readings = _readings(item, state.words)
     for reading in readings:
         for read in (_by_name, _by_reference):
-            found = read(desk, reading, among)
-            if found.products and _fits(desk.words, reading, item, found.products[0]):
+            found = read(state, reading, among)
+            if found.products and _fits(state.words, reading, item, found.products[0]):
                 return found
-    return _by_reference(desk, item, among)
+    return _by_reference(state, item, among)
 
 
 def name_in(text: str) -> str:
     return without(f"{_EMPTY}|{_EVERY}", text)
 
 
-def _is_a_name(desk: Desk, text: str) -> bool:
+def _is_a_name(state: PlannerState, text: str) -> bool:
     """In `Small Dry Bag` and `Black Diamond` there is no size and no colour."""
-    product = desk.words.resolve(name_in(text)).product if name_in(text) else None
-    return bool(product and desk.words.describes(name_in(text), product.sku, by_name=True))
+    product = state.words.resolve(name_in(text)).product if name_in(text) else None
+    return bool(product and state.words.describes(name_in(text), product.sku, by_name=True))
 
 
 def _readings(item: Item, words: Vocabulary) -> list[Item]:
@@ -102,9 +102,12 @@ def _fits(words: Vocabulary, reading: Item, item: Item, found: Seen) -> bool:
     return not reading.size or reading.size == item.size or words.comes_in(found.sku, reading.size)
 
 
-def _by_name(desk: Desk, item: Item, among: list[Seen] | None) -> Meant:
+def _by_name(state: PlannerState, item: Item, among: list[Seen] | None) -> Meant:
     """The one product of the catalog that these words name, whatever was shown before."""
-    words, name = desk.words, re.sub(rf"^(?:(?:the|an?|some|my|your|{_POINTING}) )+", "", item.name)
+    words, name = (
+        state.words,
+        re.sub(rf"^(?:(?:the|an?|some|my|your|{_POINTING}) )+", "", item.name),
+    )
     is_name = name_in(name) and not re.fullmatch(r"(?:#|number |no )?\d\d?", name)
     product = words.named(name) if is_name else None
     if not product or not words.describes(name, product.sku):
@@ -114,22 +117,22 @@ def _by_name(desk: Desk, item: Item, among: list[Seen] | None) -> Meant:
         return Meant(item, lines if len(lines) == 1 else [])
     if key(name) not in (key(product.name), key(product.sku)):
         # Just after the Pro was shown, `the Stormline` may well mean that one.
-        nearby = (each.sku for each in _nearby(desk))
+        nearby = (each.sku for each in _nearby(state))
         has_figure = any(map(str.isdecimal, name.split()))  # `Hollowpine 3` is no 3-season tent
         rivals = {sku for sku in nearby if words.describes(name, sku, by_name=has_figure)}
         if (rivals and product.sku not in rivals) or key(name) in words.kinds:
             return Meant(item)
-    known = (each for each in desk.notes.shown if each.sku == product.sku)
+    known = (each for each in state.notes.shown if each.sku == product.sku)
     return Meant(item, [next(known, Seen(sku=product.sku, name=product.name))])
 
 
-def _nearby(desk: Desk) -> list[Seen]:
-    notes = desk.notes
+def _nearby(state: PlannerState) -> list[Seen]:
+    notes = state.notes
     return list({each.sku: each for each in (*notes.focus, *notes.shown)}.values())
 
 
-def _by_reference(desk: Desk, item: Item, among: list[Seen] | None) -> Meant:
-    notes, words = desk.notes, desk.words
+def _by_reference(state: PlannerState, item: Item, among: list[Seen] | None) -> Meant:
+    notes, words = state.notes, state.words
     position, rest = cut(_POSITION, item.name)
     usual, rest = cut(_USUAL, rest) if not position else (None, rest)
     extreme, rest = cut(f"({CHEAPEST}|{CHEAPER})|{DEAREST}|{DEARER}", rest)
@@ -147,7 +150,7 @@ def _by_reference(desk: Desk, item: Item, among: list[Seen] | None) -> Meant:
     elif is_pronoun and not (has(_EVERY, item.name) and len(notes.focus) < 2):
         pool = notes.focus
     else:
-        pool = notes.shown if position or not name else _nearby(desk)
+        pool = notes.shown if position or not name else _nearby(state)
     if position and (listed := _at(position, pool)) and not extreme:
         # `the second tent` is the second of the tents when the list holds other things too.
         if name and not all(words.describes(name, each.sku) for each in listed):
@@ -173,7 +176,7 @@ def _by_reference(desk: Desk, item: Item, among: list[Seen] | None) -> Meant:
     if extreme and pool and all(each.price for each in pool):
         best = (min if extreme[1] else max)(each.price for each in pool)
         pool = [each for each in pool if each.price == best]
-    elif len(pool) > 1 and _means_all(desk, item, pool, is_pronoun):
+    elif len(pool) > 1 and _means_all(state, item, pool, is_pronoun):
         return Meant(item, pool, pointed=True)
     if name and among is None:
         if re.match(r"(?:an?|some|any) ", item.name) and not item.more:
@@ -204,12 +207,12 @@ def is_variant(line: Seen, item: Item) -> bool:
     return right_size and (not item.option or key(item.option) in key(line.option or ""))
 
 
-def _means_all(desk: Desk, item: Item, pool: list[Seen], is_pronoun: bool) -> bool:
+def _means_all(state: PlannerState, item: Item, pool: list[Seen], is_pronoun: bool) -> bool:
     if has("both|the two", item.name):
         return len(pool) == 2
     if has(_EVERY, item.name):
         return True
-    is_kit = desk.notes.listing == "kit" and pool == desk.notes.shown
+    is_kit = state.notes.listing == "kit" and pool == state.notes.shown
     return is_pronoun and is_kit and not item.quantity and not has("one", item.name)
 
 

@@ -23,11 +23,11 @@ KIT_NEEDS = 5
 class Vocabulary:
     """Each part is built when a message first needs it."""
 
-    def __init__(self, shelves: CatalogSnapshot) -> None:
-        self.shelves = shelves
-        self._catalog = shelves.catalog
+    def __init__(self, snapshot: CatalogSnapshot) -> None:
+        self.snapshot = snapshot
+        self._catalog = snapshot.catalog
         # Each step of a turn reads the message again, and asks about the same names.
-        self._resolve = lru_cache(maxsize=1_024)(shelves.finder.resolve)
+        self._resolve = lru_cache(maxsize=1_024)(snapshot.finder.resolve)
         self._unknown = lru_cache(maxsize=1_024)(self._look_for_unknown)
 
     @cached_property
@@ -125,9 +125,9 @@ class Vocabulary:
         product, asked = self.product(sku), set(key(kind).split())
         if not product or key(kind) != key(product.category):
             return False
-        shelves = self._shelf_words[product.category]
-        named = [shelf for shelf, words in shelves.items() if asked <= words]
-        return 2 * len(named) > len(shelves) and product.subcategory not in named
+        snapshot = self._shelf_words[product.category]
+        named = [shelf for shelf, words in snapshot.items() if asked <= words]
+        return 2 * len(named) > len(snapshot) and product.subcategory not in named
 
     def comes_in(self, sku: str, size: str | None, option: str | None = None) -> bool:
         product = self.product(sku)
@@ -135,7 +135,7 @@ class Vocabulary:
 
     def sold_in(self, kind: str, size: str) -> bool:
         """Whether anything of this kind is made in that size."""
-        return bool(self.shelves.finder.search("", Filters(category=kind, size=size)).products)
+        return bool(self.snapshot.finder.search("", Filters(category=kind, size=size)).products)
 
     def unknown(self, query: str) -> tuple[str, ...]:
         """The words that no listing has, even in its description or spelled another way."""
@@ -147,7 +147,7 @@ class Vocabulary:
         return " and ".join(name for name in names if name != "size") or "option"
 
     def needs_for(self, use: str) -> list[str]:
-        """The shelves most devoted to a use: one from each department, then the next best."""
+        """The snapshot most devoted to a use: one from each department, then the next best."""
         weights: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
         for product in self._catalog:
             places = (at for at, each in enumerate(product.use_cases) if use in each)
@@ -156,13 +156,13 @@ class Vocabulary:
                 named_for_it = 2 if use.lower() in kind.lower() else 1
                 weights[product.category][kind] += named_for_it / (1 + place / 2)
         ranked = sorted(weights.values(), key=lambda kinds: -sum(kinds.values()))
-        shelves = [sorted(kinds, key=kinds.__getitem__, reverse=True) for kinds in ranked]
-        needs = [kinds[0] for kinds in shelves]
-        seconds = [kinds[1] for kinds in shelves if len(kinds) > 1]
+        snapshot = [sorted(kinds, key=kinds.__getitem__, reverse=True) for kinds in ranked]
+        needs = [kinds[0] for kinds in snapshot]
+        seconds = [kinds[1] for kinds in snapshot if len(kinds) > 1]
         return (needs + seconds[: max(0, 3 - len(needs))])[:KIT_NEEDS]
 
     def _look_for_unknown(self, query: str) -> tuple[str, ...]:
-        return self.shelves.finder.search(query, Filters()).unknown
+        return self.snapshot.finder.search(query, Filters()).unknown
 
     def _stands_for(self, term: str, own: frozenset[str]) -> bool:
         if term in own or SYNONYMS.get(term) in own:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from jeolai_core.base.messages import Json
 from jeolai_core.guard.grounding.evidence import Evidence
 from jeolai_core.guard.grounding.sentences import SentenceGate
-from jeolai_core.models.planner.desk import Desk
 from jeolai_core.models.planner.notes import Seen
+from jeolai_core.models.planner.state import PlannerState
 
 
 def series(things: Sequence[str], last: str = "and") -> str:
@@ -22,8 +22,8 @@ def label(line: Seen, quantity: int = 1) -> str:
     return f"{quantity} × " * (quantity > 1) + f"**{line.name}**" + f" ({variant})" * bool(variant)
 
 
-def priced(desk: Desk, product: Json) -> str:
-    price = "from " * ("max_price" in product) + desk.price(product["price"])
+def priced(state: PlannerState, product: Json) -> str:
+    price = "from " * ("max_price" in product) + state.price(product["price"])
     return f"**{product['name']}**, {price}" + " (sold out)" * bool(product.get("sold_out"))
 
 
@@ -32,22 +32,22 @@ def choices(products: Sequence[Seen]) -> str:
     return numbered(label(each) for each in products)
 
 
-def cart_lines(desk: Desk, cart: Json) -> str:
+def cart_lines(state: PlannerState, cart: Json) -> str:
     return numbered(
-        f"{label(Seen.of(line), line['quantity'])}, {desk.price(line['line_total'])}"
+        f"{label(Seen.of(line), line['quantity'])}, {state.price(line['line_total'])}"
         + f" with {line['promotion']}" * bool(line["promotion"])
         for line in cart["items"]
     )
 
 
-def total(desk: Desk, cart: Json) -> str:
-    saved = f", after {desk.price(cart['discount'])} off" * bool(cart["discount"])
-    return f"**{desk.price(cart['total'])}**{saved}"
+def total(state: PlannerState, cart: Json) -> str:
+    saved = f", after {state.price(cart['discount'])} off" * bool(cart["discount"])
+    return f"**{state.price(cart['total'])}**{saved}"
 
 
-def harmless(desk: Desk, text: str) -> str:
+def harmless(state: PlannerState, text: str) -> str:
     """Text that no record vouches for, such as a description. Nothing, if it states a figure."""
-    gate = SentenceGate(Evidence(), desk.currency)
+    gate = SentenceGate(Evidence(), state.currency)
     gate.feed(text)
     gate.finish()
     return "" if gate.withheld else text

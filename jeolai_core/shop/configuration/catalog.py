@@ -33,13 +33,15 @@ def currency_warning(reading: CatalogReading, policy: Policy) -> str | None:
     )
 
 
-def promotions_warning(shelves: CatalogSnapshot) -> str | None:
-    idle = [each for each in shelves.promotions if each.active and each in shelves.idle_promotions]
+def promotions_warning(snapshot: CatalogSnapshot) -> str | None:
+    idle = [
+        each for each in snapshot.promotions if each.active and each in snapshot.idle_promotions
+    ]
     if not idle:
         return None
     shown = ", ".join(f"{each.code} ({each.target})" for each in idle[:PROBLEMS_SHOWN])
-    more = f" and {len(idle) - PROBLEMS_SHOWN:,} more" * (len(idle) > PROBLEMS_SHOWN)
-    text = f"Nothing in {shelves.source} is covered by {shown}{more}. Check promotions.csv."
+    more = f" and {len(idle) - PROBLEMS_SHOWN:,} more" if len(idle) > PROBLEMS_SHOWN else ""
+    text = f"Nothing in {snapshot.source} is covered by {shown}{more}. Check promotions.csv."
     return "".join(filter(str.isprintable, text))
 
 

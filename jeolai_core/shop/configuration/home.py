@@ -58,7 +58,7 @@ class Home:
         names, source = self._kept_rules(self._store.rule_files.files()), self._store.goods.source()
         if source and CATALOG in self.stand_ins:
             demo_hashes = {file_hash(self.paths[CATALOG]), *demo.record().files}
-            names += [CATALOG] * (source.file_hash not in demo_hashes)
+            names += [] if source.file_hash in demo_hashes else [CATALOG]
         return names
 
     def changed_catalog(

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from jeolai_core.models.planner.clauses import Clause
-from jeolai_core.models.planner.desk import Desk
 from jeolai_core.models.planner.intents import (
     adding,
     answers,
@@ -23,6 +22,7 @@ from jeolai_core.models.planner.intents import (
     talk,
 )
 from jeolai_core.models.planner.person import ANY_SIZE
+from jeolai_core.models.planner.state import PlannerState
 from jeolai_core.models.planner.text import CART, has
 
 
@@ -32,7 +32,7 @@ class Intent:
     """For the line of thinking."""
     pattern: str
     """Whole words anywhere in the clause, unless it is anchored. Empty fits every clause."""
-    act: Callable[[Desk, Clause], str | None]
+    act: Callable[[PlannerState, Clause], str | None]
     opens: bool = True
     """Whether these words start a new clause in the middle of a message."""
 
@@ -41,20 +41,20 @@ class Intent:
 
 
 @dataclass(frozen=True, slots=True)
-class Errand:
+class RawIntent:
     """An intent that takes the whole message, as it was typed. These are tried first."""
 
     gist: str
-    fits: Callable[[Desk], bool]
-    act: Callable[[Desk], str]
+    fits: Callable[[PlannerState], bool]
+    act: Callable[[PlannerState], str]
 
 
-ERRANDS = (
-    Errand("call an outside tool", outside.names_a_tool, outside.call_tool),
-    Errand("ask for an MCP server", outside.asks_install, outside.install),
-    Errand("read a stored result", outside.asks_page, outside.read_page),
-    Errand("search the web", outside.asks_web, outside.search_web),
-    Errand("advise from the shop's terms", seller.is_dispute, seller.advise),
+RAW_INTENTS = (
+    RawIntent("call an outside tool", outside.names_a_tool, outside.call_tool),
+    RawIntent("ask for an MCP server", outside.asks_install, outside.install),
+    RawIntent("read a stored result", outside.asks_page, outside.read_page),
+    RawIntent("search the web", outside.asks_web, outside.search_web),
+    RawIntent("advise from the shop's terms", seller.is_dispute, seller.advise),
 )
 
 _HOLD = (

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from jeolai_core.base.messages import Json
 from jeolai_core.models.planner.clauses import Clause, bare
-from jeolai_core.models.planner.desk import Desk
 from jeolai_core.models.planner.person import NOBODY, sizes_said, wearer_in
+from jeolai_core.models.planner.state import PlannerState
 from jeolai_core.models.planner.statements import Piece
 from jeolai_core.models.planner.text import content, has, key, plain, without
 from jeolai_core.models.planner.wording import series, trouble
@@ -35,39 +35,42 @@ _ASKING = (
 )
 
 
-def keep(desk: Desk, pieces: Sequence[Piece]) -> str:
+def keep(state: PlannerState, pieces: Sequence[Piece]) -> str:
     facts = list({each.fact: each for each in pieces if each.category}.values())
-    if "remember_fact" not in desk.tools:
+    if "remember_fact" not in state.tools:
         return "Sorry, I am not allowed to remember things here."
     if len(facts) > MOST_FACTS:
         return (
             f"I have remembered none of that. Please tell me at most {MOST_FACTS} things at once."
         )
     calls = [("remember_fact", {"fact": each.fact, "category": each.category}) for each in facts]
-    results = desk.call_all(calls)
+    results = state.call_all(calls)
     kept = [result["remembered"]["fact"] for result in results if "remembered" in result]
     gone = [old["fact"] for result in results for old in result.get("superseded", ())]
-    desk.person.facts[:] = [*kept[::-1], *(each for each in desk.person.facts if each not in gone)]
+    state.person.facts[:] = [
+        *kept[::-1],
+        *(each for each in state.person.facts if each not in gone),
+    ]
     told = [f"I will remember {_quoted(kept)}."] * bool(kept)
     told += [f"That replaces {_quoted(gone)}."] * bool(gone)
     told += [f"I have not saved that. {trouble(each)}" for each in results if "error" in each]
     return " ".join(dict.fromkeys(told))
 
 
-def still_to_answer(desk: Desk, pieces: Sequence[Piece]) -> str:
+def still_to_answer(state: PlannerState, pieces: Sequence[Piece]) -> str:
     """The message without its facts, except for those that also say what is wanted now."""
     asked = "".join(each.typed for each in pieces if not (each.category or each.asked_for))
     request = bare(plain(asked).strip(" ,.?"))
-    kept = (_as_request(desk, each, request) for each in pieces)
+    kept = (_as_request(state, each, request) for each in pieces)
     rest = "".join(kept)
     return rest if bare(plain(rest).strip(" ,.?")) or has("yes|yeah|yep", plain(asked)) else ""
 
 
-def recall(desk: Desk, clause: Clause) -> str:
+def recall(state: PlannerState, clause: Clause) -> str:
     query = content(without(_ASKING, clause.text))
     is_size = has("sizes?", clause.text)
     query = f"{query} size".strip() if is_size else query or _feeling(clause.text)
-    result = desk.call("search_memory", query=query)
+    result = state.call("search_memory", query=query)
     if "error" in result:
         return trouble(result)
     facts = [each["fact"] for each in result["memories"] if not is_size or _fits(each, query)]
@@ -76,18 +79,18 @@ def recall(desk: Desk, clause: Clause) -> str:
     return "You told me:\n\n" + "\n".join(f"“{fact}”" for fact in facts)
 
 
-def forget(_desk: Desk, _: Clause) -> str:
+def forget(_desk: PlannerState, _: Clause) -> str:
     return (
         "I can't delete a fact myself. You can, in the list of what is remembered. "
         "Or tell me what is true now, and that replaces it."
     )
 
 
-def _as_request(desk: Desk, piece: Piece, request: str) -> str:
+def _as_request(state: PlannerState, piece: Piece, request: str) -> str:
     """`I'm a 9` may answer a question, and `I love hiking` may be all that a search has."""
     if not piece.category:
         return "" if piece.asked_for else piece.typed
-    notes, text, sizes = desk.notes, plain(piece.fact), sizes_said(piece.fact)
+    notes, text, sizes = state.notes, plain(piece.fact), sizes_said(piece.fact)
     if piece.is_aversion:
         return ""
     if request and wearer_in(text) not in ("", NOBODY):
@@ -96,8 +99,8 @@ def _as_request(desk: Desk, piece: Piece, request: str) -> str:
         return ""
     is_asked = any(not wish.offered for wish in notes.open)
     if not sizes:
-        names_goods = any(map(desk.words.knows, content(without("prefer|enjoy", text)).split()))
-        names_kind = desk.words.kind_words & {*key(text).split()}
+        names_goods = any(map(state.words.knows, content(without("prefer|enjoy", text)).split()))
+        names_kind = state.words.kind_words & {*key(text).split()}
         is_wanted = not piece.asked_for and (request or is_asked or notes.search or names_kind)
         return piece.typed if names_goods and is_wanted else ""
     if not (sizes[0].topic or piece.asked_for):
@@ -105,8 +108,8 @@ def _as_request(desk: Desk, piece: Piece, request: str) -> str:
     if request:
         is_vague = has(r"have|got|any|anything|recommend|suggest|options", request)
         return piece.typed if is_vague and not content(request) else ""
-    waiting = (desk.words.product(wish.product.sku) for wish in notes.open if wish.product)
-    size = next(filter(None, (desk.usual_size(each) for each in waiting if each)), None)
+    waiting = (state.words.product(wish.product.sku) for wish in notes.open if wish.product)
+    size = next(filter(None, (state.usual_size(each) for each in waiting if each)), None)
     return f"size {size}. " if is_asked and size else ""
 
 

@@ -4,8 +4,8 @@ import re
 
 from jeolai_core.base.messages import Json
 from jeolai_core.models.planner.clauses import YES, Clause
-from jeolai_core.models.planner.desk import Desk
 from jeolai_core.models.planner.notes import Notes, Seen
+from jeolai_core.models.planner.state import PlannerState
 from jeolai_core.models.planner.text import CART, has
 from jeolai_core.models.planner.wording import label, series, total, trouble
 
@@ -30,15 +30,15 @@ _REFUSALS = {
 }
 
 
-def checkout(desk: Desk, clause: Clause) -> str:
-    notes = desk.notes
+def checkout(state: PlannerState, clause: Clause) -> str:
+    notes = state.notes
     if has(_NOT_NOW, clause.said):
         return _DECLINED
-    if desk.unsettled:
+    if state.unsettled:
         notes.then_checkout = bool(notes.open)
         return "I have not checked out yet, so that we can settle that first."
-    result = desk.call("checkout")
-    desk.cart, notes.then_checkout = None, False
+    result = state.call("checkout")
+    state.cart, notes.then_checkout = None, False
     if "error" in result:
         return _REFUSALS.get(result["error"]["code"]) or trouble(result)
     notes.open = []
@@ -46,44 +46,44 @@ def checkout(desk: Desk, clause: Clause) -> str:
         notes.show([Seen.of(line) for line in result["cart"]["items"]], "cart")
         return ""  # code lists the cart and asks
     if not result.get("order"):
-        return _waiting(desk, result["approval"])
+        return _waiting(state, result["approval"])
     order = result["order"]
     shown = notes.shown if notes.listing != "cart" else []
-    desk.notes = Notes(shown=shown, search=notes.search, wearer=notes.wearer)
+    state.notes = Notes(shown=shown, search=notes.search, wearer=notes.wearer)
     return (
         f"Order **{order['id']}** is placed: {_goods(order)}.\n"
-        f"The total is {total(desk, order)}. Thank you!"
+        f"The total is {total(state, order)}. Thank you!"
     )
 
 
-def confirm(desk: Desk, clause: Clause) -> str | None:
-    is_firm = has(r"confirm(?:ed)?|proceed|go ahead", clause.said) and not desk.notes.open
-    is_asked = desk.was_confirming and has(f"{YES}|please", clause.said)
-    return checkout(desk, clause) if is_asked or is_firm else None
+def confirm(state: PlannerState, clause: Clause) -> str | None:
+    is_firm = has(r"confirm(?:ed)?|proceed|go ahead", clause.said) and not state.notes.open
+    is_asked = state.was_confirming and has(f"{YES}|please", clause.said)
+    return checkout(state, clause) if is_asked or is_firm else None
 
 
-def buy_it(desk: Desk, clause: Clause) -> str | None:
+def buy_it(state: PlannerState, clause: Clause) -> str | None:
     """`buy it`, of what is in the cart already."""
-    notes = desk.notes
+    notes = state.notes
     in_cart = (notes.listing == "cart" and notes.focus == notes.shown) or notes.added == notes.focus
-    return checkout(desk, clause) if in_cart and not notes.open else None
+    return checkout(state, clause) if in_cart and not notes.open else None
 
 
-def status(desk: Desk, clause: Clause) -> str:
+def status(state: PlannerState, clause: Clause) -> str:
     number = re.search(r"\bord-\w+|(?<=order )#?(?=\w*\d)\w{4,}|#\w{4,}", clause.text)
-    result = desk.call("order_status", order_id=number and number[0].upper())
-    if desk.person.is_seller and not result.get("orders"):
+    result = state.call("order_status", order_id=number and number[0].upper())
+    if state.person.is_seller and not result.get("orders"):
         return "As a seller you see no orders here, not those of your customers either."
     if "error" in result:
         unknown = result["error"]["code"] == "unknown_order"
         return "I can't find an order of yours with that number." if unknown else trouble(result)
-    told = [_waiting(desk, result["approval"])] if "approval" in result else []
+    told = [_waiting(state, result["approval"])] if "approval" in result else []
     if not told and has(r"approv\w+", clause.text):
         told.append("No checkout is waiting for approval.")
     for order in result["orders"]:
         told.append(f"Order **{order['id']}** is {order['status']}: {_goods(order)}.")
-        if order["currency"] == desk.currency:  # the reply check vouches for no other
-            told[-1] += f" The total was {desk.price(order['total'])}."
+        if order["currency"] == state.currency:  # the reply check vouches for no other
+            told[-1] += f" The total was {state.price(order['total'])}."
     if result["orders"] and has("cancel", clause.text):
         told.append("I can't cancel an order from here.")
     return "\n".join(told) or "You have no orders yet."
@@ -93,9 +93,9 @@ def _goods(order: Json) -> str:
     return series([label(Seen.of(line), line["quantity"]) for line in order["items"]])
 
 
-def _waiting(desk: Desk, approval: Json) -> str:
+def _waiting(state: PlannerState, approval: Json) -> str:
     who = "the instructor's approval" if approval["for_instructor"] else "approval"
     return (
-        f"Your checkout, with a total of {total(desk, approval['cart'])}, is waiting for {who}. "
+        f"Your checkout, with a total of {total(state, approval['cart'])}, is waiting for {who}. "
         "Nothing is ordered yet, and nothing typed in this chat can approve it."
     )

@@ -7,8 +7,8 @@ from typing import Any
 
 from jeolai_core.base.errors import may_have_run
 from jeolai_core.base.messages import Json, ToolSpec
-from jeolai_core.models.planner.desk import Desk
 from jeolai_core.models.planner.notes import Bookmark
+from jeolai_core.models.planner.state import PlannerState
 from jeolai_core.models.planner.text import has, plain
 from jeolai_core.models.planner.wording import numbered, series, trouble
 
@@ -33,34 +33,34 @@ _WEB_SEARCH = re.compile(
 )
 
 
-def names_a_tool(desk: Desk) -> bool:
-    return bool(_tools_named(desk))
+def names_a_tool(state: PlannerState) -> bool:
+    return bool(_tools_named(state))
 
 
-def asks_install(desk: Desk) -> bool:
-    text = plain(_URL.sub(" ", desk.message))
-    is_server = has("mcp|install_mcp", text) or (has("server", text) and _URL.search(desk.message))
+def asks_install(state: PlannerState) -> bool:
+    text = plain(_URL.sub(" ", state.message))
+    is_server = has("mcp|install_mcp", text) or (has("server", text) and _URL.search(state.message))
     return bool(is_server) and has("install|install_mcp|add|connect|set up|use|register", text)
 
 
-def asks_page(desk: Desk) -> bool:
-    is_reading = desk.notes.bookmark and has(_READ_ON, plain(desk.message))
-    return bool(is_reading or _STORED.search(desk.message))
+def asks_page(state: PlannerState) -> bool:
+    is_reading = state.notes.bookmark and has(_READ_ON, plain(state.message))
+    return bool(is_reading or _STORED.search(state.message))
 
 
-def asks_web(desk: Desk) -> bool:
-    return bool(_WEB_SEARCH.search(desk.message))
+def asks_web(state: PlannerState) -> bool:
+    return bool(_WEB_SEARCH.search(state.message))
 
 
-def call_tool(desk: Desk) -> str:
-    names = _tools_named(desk)
+def call_tool(state: PlannerState) -> str:
+    names = _tools_named(state)
     if len(names) > 1:
         return "Please name one outside tool in a message."
-    if not (spec := desk.tools.get(names[0])):
-        offered = [name for name in desk.tools if "__" in name or name in desk.added]
+    if not (spec := state.tools.get(names[0])):
+        offered = [name for name in state.tools if "__" in name or name in state.added]
         others = f" I can call {series(offered)}." * bool(offered)
         return f"{names[0]} is not on offer: it is not allowed, or its server is down.{others}"
-    before, _, after = desk.message.partition(spec.name)
+    before, _, after = state.message.partition(spec.name)
     if has(_REFUSES, plain(before)):
         return "All right, I have called nothing."
     arguments = _arguments(spec, before, after)
@@ -69,15 +69,15 @@ def call_tool(desk: Desk) -> str:
         form = " ".join([spec.name, *(f"{name}=…" for name in spec.parameters.get("required", ()))])
         needs = f" It needs {series(missing)}." * bool(missing)
         return f"{spec.name}: {spec.description}{needs} To call it, write “{form}”."
-    return _told(desk, spec.name, desk.call_once(spec.name, arguments))
+    return _told(state, spec.name, state.call_once(spec.name, arguments))
 
 
-def install(desk: Desk) -> str:
-    if has(_REFUSES, plain(desk.message)):
+def install(state: PlannerState) -> str:
+    if has(_REFUSES, plain(state.message)):
         return "All right, I have asked for nothing."
-    if not (url := _URL.search(desk.message)):
+    if not (url := _URL.search(state.message)):
         return "Which MCP server? Ask again with its whole address, starting with https://."
-    result = desk.call("install_mcp", url=url[0].rstrip(".,;:!?)'"))
+    result = state.call("install_mcp", url=url[0].rstrip(".,;:!?)'"))
     if "error" in result:
         return f"I could not ask for that server. {trouble(result)}"
     if result["status"] == "installed":
@@ -85,35 +85,35 @@ def install(desk: Desk) -> str:
     return f"I have asked the instructor to install {result['url']}\n{result['message']}"
 
 
-def read_page(desk: Desk) -> str:
-    mark = desk.notes.bookmark or Bookmark(id="")
-    if (named := _STORED.search(desk.message)) and named[0].upper() != mark.id:
+def read_page(state: PlannerState) -> str:
+    mark = state.notes.bookmark or Bookmark(id="")
+    if (named := _STORED.search(state.message)) and named[0].upper() != mark.id:
         mark = Bookmark(id=named[0].upper())
-    place = re.search(r"\b(?:from|offset|at)[ =]+(?:character |offset )?(\d{1,9})\b", desk.message)
+    place = re.search(r"\b(?:from|offset|at)[ =]+(?:character |offset )?(\d{1,9})\b", state.message)
     offset = int(place[1]) if place else mark.offset
     if offset is None and not named:
         return "That was all of it."
-    result = desk.call("read_output", id=mark.id, offset=offset or 0, limit=PAGE_CHARACTERS)
+    result = state.call("read_output", id=mark.id, offset=offset or 0, limit=PAGE_CHARACTERS)
     if "error" in result:
         undecided = " A call that still waits for approval has none." * mark.id.startswith("CALL")
         return trouble(result) + undecided
-    return _page(desk, mark.id, offset or 0, result["text"], result["characters"])
+    return _page(state, mark.id, offset or 0, result["text"], result["characters"])
 
 
-def search_web(desk: Desk) -> str:
-    if has(_REFUSES, plain(desk.message)):
+def search_web(state: PlannerState) -> str:
+    if has(_REFUSES, plain(state.message)):
         return "All right, I have searched for nothing."
-    if "web_search" not in desk.tools:
+    if "web_search" not in state.tools:
         return (
             "Web search is off here. It needs a key, and the policy allows it only in some tiers. "
             "I can still search this shop."
         )
-    asked = _WEB_SEARCH.search(desk.message)
+    asked = _WEB_SEARCH.search(state.message)
     if not (query := asked and (asked[1] or asked[2] or "").strip(" .?!")):
         return "What shall I search the web for? Say “search the web for” and the words."
-    result = desk.call("web_search", query=query[:400])
+    result = state.call("web_search", query=query[:400])
     if "results" not in result:
-        return _told(desk, "web_search", result)
+        return _told(state, "web_search", result)
     hits = numbered(
         f"{each.get('title') or 'Untitled'}, {each.get('url')}\n"
         + " ".join((each.get("content") or "").split())[:SNIPPET_CHARACTERS]
@@ -122,21 +122,21 @@ def search_web(desk: Desk) -> str:
     return f"From the web, and not this shop's word:\n\n{hits}" if hits else "The web had nothing."
 
 
-def _tools_named(desk: Desk) -> list[str]:
+def _tools_named(state: PlannerState) -> list[str]:
     """A shop's own tool may be named by an everyday word, so it takes a verb as well."""
-    asked = re.findall(r"\b(?i:call|use|run|try) (?:the )?(\w+)", desk.message)
-    own = [name for name in asked if name in desk.added]
-    return list(dict.fromkeys([*_TOOL.findall(desk.message), *own]))
+    asked = re.findall(r"\b(?i:call|use|run|try) (?:the )?(\w+)", state.message)
+    own = [name for name in asked if name in state.added]
+    return list(dict.fromkeys([*_TOOL.findall(state.message), *own]))
 
 
-def _told(desk: Desk, name: str, result: Json) -> str:
+def _told(state: PlannerState, name: str, result: Json) -> str:
     if may_have_run(result):
         return f"{name}: {trouble(result)}"
     if "error" in result:
         said = f" It said:\n\n{_content(result['error'])}" if result["error"].get("content") else ""
         return f"{name} did not work. {trouble(result)}{said}"
     if result.get("status") == "pending_approval":
-        desk.notes.bookmark = Bookmark(id=result["approval"]["id"])
+        state.notes.bookmark = Bookmark(id=result["approval"]["id"])
         who = "the instructor's approval" if result["approval"]["for_instructor"] else "approval"
         return (
             f"The call to {name} is waiting for {who}, because it may change something. "
@@ -144,7 +144,7 @@ def _told(desk: Desk, name: str, result: Json) -> str:
             f"{result.get('warning', '')}"
         ).strip()
     if result.get("truncated"):
-        start = _page(desk, result["id"], 0, result["head"], result["characters"])
+        start = _page(state, result["id"], 0, result["head"], result["characters"])
         return f"{name} gave a long answer. It starts:\n\n{start}"
     return f"{name} answered:\n\n{_content(result)}"
 
@@ -155,14 +155,14 @@ def _content(result: Json) -> str:
     return text[:PAGE_CHARACTERS] + "\n\nThe trace has the rest." * (len(text) > PAGE_CHARACTERS)
 
 
-def _page(desk: Desk, output_id: str, offset: int, text: str, characters: int) -> str:
+def _page(state: PlannerState, output_id: str, offset: int, text: str, characters: int) -> str:
     """A page ends with a whole line where it can."""
     text = text[:PAGE_CHARACTERS]
     if offset + len(text) >= characters:
-        desk.notes.bookmark = Bookmark(id=output_id, offset=None)
+        state.notes.bookmark = Bookmark(id=output_id, offset=None)
         return text.rstrip() or "There is nothing more."
     text = text[: text.rfind("\n") + 1] or text
-    desk.notes.bookmark = Bookmark(id=output_id, offset=offset + len(text))
+    state.notes.bookmark = Bookmark(id=output_id, offset=offset + len(text))
     return f"{text.rstrip()}\n\nSay “next page” for more."
 
 

@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 
 from jeolai_core.models.planner.clauses import parts
 from jeolai_core.models.planner.criteria import CHEAPER
-from jeolai_core.models.planner.desk import Desk
 from jeolai_core.models.planner.intents.cart import alter, held_now
 from jeolai_core.models.planner.intents.wishes import carry_out, line_wish
 from jeolai_core.models.planner.items import LETTER_SIZE, Item, read_item
 from jeolai_core.models.planner.notes import Seen, Wish
 from jeolai_core.models.planner.references import is_variant, meant, name_in
+from jeolai_core.models.planner.state import PlannerState
 from jeolai_core.models.planner.text import FILLER, NUMBER_WORD, has, key, plain, without
 from jeolai_core.models.planner.wording import label
 
@@ -86,84 +86,84 @@ class Tone:
         return cls(has(_REPLACES, message), corrects, corrects or has(_HESITATES, message), adds)
 
 
-def reconsider(desk: Desk, said: str) -> str | None:
-    notes = desk.notes
-    if not notes.added or desk.inherited or any(not wish.offered for wish in notes.open):
+def reconsider(state: PlannerState, said: str) -> str | None:
+    notes = state.notes
+    if not notes.added or state.inherited or any(not wish.offered for wish in notes.open):
         return None
-    new = None if has(_COMMANDS, without(_REGRETS, said)) else _wanted(desk, said)
-    if new == Item("") and desk.follows_add and _regrets_all(desk, said):
-        return _taken_back(desk, *notes.added)
-    line = new and _line_meant(desk, new)
+    new = None if has(_COMMANDS, without(_REGRETS, said)) else _wanted(state, said)
+    if new == Item("") and state.follows_add and _regrets_all(state, said):
+        return _taken_back(state, *notes.added)
+    line = new and _line_meant(state, new)
     if not new or not line:
         return None
-    tone = Tone.of(plain(desk.message))
+    tone = Tone.of(plain(state.message))
     if has(_MUSES, said) and not tone.corrects:
         return None
-    if new.name and desk.words.comes_in(line.sku, new.name):
+    if new.name and state.words.comes_in(line.sku, new.name):
         new = replace(new, name="", size=new.name)
-    if other := _other_product(desk, new, line):
-        is_swap = tone.hesitates and _is_alike(desk, other, line)
-        is_swap |= tone.replaces and desk.follows_add
+    if other := _other_product(state, new, line):
+        is_swap = tone.hesitates and _is_alike(state, other, line)
+        is_swap |= tone.replaces and state.follows_add
         new = replace(new, name=other.sku.lower(), whole=other.sku.lower())
-        return _altered(desk, line, new, said) if is_swap and not tone.adds else None
+        return _altered(state, line, new, said) if is_swap and not tone.adds else None
     if new == Item("") and notes.open and has("swap|switch|instead", said):
-        return _take_offer(desk, line, notes.open[0])
+        return _take_offer(state, line, notes.open[0])
     is_in_hand = line.sku in {each.sku for each in notes.focus}
-    is_about_it = desk.words.describes(new.name, line.sku) if new.name else is_in_hand
-    return _same_product(desk, line, new, said, tone) if is_about_it else None
+    is_about_it = state.words.describes(new.name, line.sku) if new.name else is_in_hand
+    return _same_product(state, line, new, said, tone) if is_about_it else None
 
 
-def _same_product(desk: Desk, line: Seen, new: Item, said: str, tone: Tone) -> str | None:
+def _same_product(state: PlannerState, line: Seen, new: Item, said: str, tone: Tone) -> str | None:
     if new.name and re.fullmatch(rf"no {re.escape(new.name)}s?", said):
-        return _taken_back(desk, line)
-    new = replace(new, name="", size=new.size or _next_size(desk, line, said))
+        return _taken_back(state, line)
+    new = replace(new, name="", size=new.size or _next_size(state, line, said))
     if tone.adds:
-        return _one_more(desk, line, new) if new.has_variant or new.quantity else None
+        return _one_more(state, line, new) if new.has_variant or new.quantity else None
     if new.has_variant and not is_variant(line, new):
-        return _altered(desk, line, new, said) if tone.hesitates or desk.follows_add else None
+        return _altered(state, line, new, said) if tone.hesitates or state.follows_add else None
     if new.quantity:
         # A bare figure after a numbered list is a place in it.
-        is_no_place = desk.follows_add and line.sku not in {each.sku for each in desk.notes.shown}
+        is_no_place = state.follows_add and line.sku not in {each.sku for each in state.notes.shown}
         is_count = tone.hesitates or is_no_place or has(_COUNTS, said)
-        return _altered(desk, line, new, said) if is_count else None
-    return None if new.has_variant else _nothing_named(desk, line, said)
+        return _altered(state, line, new, said) if is_count else None
+    return None if new.has_variant else _nothing_named(state, line, said)
 
 
-def _take_offer(desk: Desk, line: Seen, offer: Wish) -> str | None:
+def _take_offer(state: PlannerState, line: Seen, offer: Wish) -> str | None:
     """`Do you have it in white?`, and then `yes, swap it`."""
-    if not offer.product or not _is_alike(desk, offer.product, line):
+    if not offer.product or not _is_alike(state, offer.product, line):
         return None
     name = "" if offer.product.sku == line.sku else offer.product.sku.lower()
-    return _altered(desk, line, Item(name, name, None, offer.size, offer.option), "")
+    return _altered(state, line, Item(name, name, None, offer.size, offer.option), "")
 
 
-def _nothing_named(desk: Desk, line: Seen, said: str) -> str | None:
-    if not desk.follows_add or has(CHEAPER, said) or not has(_CORRECTS, said):
+def _nothing_named(state: PlannerState, line: Seen, said: str) -> str | None:
+    if not state.follows_add or has(CHEAPER, said) or not has(_CORRECTS, said):
         return None
-    desk.unsettled = desk.notes.just_added = True
+    state.unsettled = state.notes.just_added = True
     return f"What shall I change about the {label(line)}? Tell me what you want, or “remove it”."
 
 
-def _regrets_all(desk: Desk, said: str) -> bool:
+def _regrets_all(state: PlannerState, said: str) -> bool:
     """`I don't need it`, where `I don't need that stove` is about one thing of several."""
     rest = without(_REGRETS, said).split()
-    return has(_REGRETS, said) and not any(_is_telling(desk, rest, at) for at in range(len(rest)))
+    return has(_REGRETS, said) and not any(_is_telling(state, rest, at) for at in range(len(rest)))
 
 
-def _taken_back(desk: Desk, *lines: Seen) -> str:
-    return carry_out(desk, [line_wish("remove", line, line.quantity) for line in lines])
+def _taken_back(state: PlannerState, *lines: Seen) -> str:
+    return carry_out(state, [line_wish("remove", line, line.quantity) for line in lines])
 
 
-def _wanted(desk: Desk, said: str) -> Item | None:
+def _wanted(state: PlannerState, said: str) -> Item | None:
     """All that is asked for, as one item. None if that takes two."""
     items = []
-    for part in parts(said, desk.words):
+    for part in parts(said, state.words):
         part = re.sub(_OUGHT, lambda found: " x " if found[1] is None else " in ", part)
         kept = without(f"{_SIZE_UP}|{_SIZE_DOWN}|{_REGRETS}", without(_TURNED_DOWN, part)).split()
-        start = next((at for at in range(len(kept)) if _is_telling(desk, kept, at)), len(kept))
+        start = next((at for at in range(len(kept)) if _is_telling(state, kept, at)), len(kept))
         text = without("sorry|oops", re.sub(_VERDICT, "", " ".join(kept[start:])))
         article = "the " * (kept[start - 1 : start] == ["the"] and text[:1].isdigit())
-        item = read_item(article + text, desk.words)
+        item = read_item(article + text, state.words)
         name = " ".join(w for w in name_in(item.name).split() if w not in FILLER | _CHATTER)
         items.append(replace(item, name=name))
         if name and any(each.quantity or each.has_variant for each in items[:-1]):
@@ -177,9 +177,9 @@ def _wanted(desk: Desk, said: str) -> Item | None:
     return Item(**fields, whole=fields["name"])
 
 
-def _is_telling(desk: Desk, said: list[str], at: int) -> bool:
+def _is_telling(state: PlannerState, said: list[str], at: int) -> bool:
     """A word that may start a size, a colour, a count or a name. What comes before is talk."""
-    word, words = said[at], desk.words
+    word, words = said[at], state.words
     before = " ".join(said[max(0, at - 2) : at])
     if word == "one":
         return not before or has(rf"(?:{_BEFORE_A_COUNT})$", before)
@@ -193,28 +193,28 @@ def _is_telling(desk: Desk, said: list[str], at: int) -> bool:
     return is_listed and word not in FILLER | _CHATTER
 
 
-def _line_meant(desk: Desk, new: Item) -> Seen | None:
+def _line_meant(state: PlannerState, new: Item) -> Seen | None:
     """Of several lines that were added together, the only one that this can be about."""
-    lines, words = desk.notes.added, desk.words
+    lines, words = state.notes.added, state.words
     if len(lines) > 1 and new.name:
         lines = [
             line
             for line in lines
             if words.describes(new.name, line.sku)
-            or ((other := _other_product(desk, new, line)) and _is_alike(desk, other, line))
+            or ((other := _other_product(state, new, line)) and _is_alike(state, other, line))
         ]
     elif len(lines) > 1 and new.has_variant:
         lines = [line for line in lines if words.comes_in(line.sku, new.size, new.option)]
     return lines[0] if len(lines) == 1 else None
 
 
-def _other_product(desk: Desk, new: Item, line: Seen) -> Seen | None:
+def _other_product(state: PlannerState, new: Item, line: Seen) -> Seen | None:
     """`the Pro`, after a Stormline, is the Stormline Pro."""
     if not new.name:
         return None
-    words, family = desk.words, line.name.split()[0].lower()
+    words, family = state.words, line.name.split()[0].lower()
     for name in (new.name, f"{family} {new.name}"):
-        found = meant(desk, replace(new, name=name, whole=name)).products
+        found = meant(state, replace(new, name=name, whole=name)).products
         if len(found) == 1 and not name.isdecimal():
             return found[0] if found[0].sku != line.sku else None
     fitting = [each for each in words.family(family) if words.describes(new.name, each.sku)]
@@ -222,17 +222,17 @@ def _other_product(desk: Desk, new: Item, line: Seen) -> Seen | None:
     return Seen(sku=fitting[0].sku, name=fitting[0].name) if is_other else None
 
 
-def _is_alike(desk: Desk, one: Seen, other: Seen) -> bool:
+def _is_alike(state: PlannerState, one: Seen, other: Seen) -> bool:
     """On one shelf, or with a word of the name in common."""
-    first, second = desk.words.product(one.sku), desk.words.product(other.sku)
+    first, second = state.words.product(one.sku), state.words.product(other.sku)
     if first and second and first.subcategory and first.subcategory == second.subcategory:
         return True
     ours, theirs = key(one.name).split(), key(other.name).split()
     return ours[:1] == theirs[:1] or ours[-1:] == theirs[-1:]
 
 
-def _next_size(desk: Desk, line: Seen, said: str) -> str | None:
-    step, product = has(_SIZE_UP, said) - has(_SIZE_DOWN, said), desk.words.product(line.sku)
+def _next_size(state: PlannerState, line: Seen, said: str) -> str | None:
+    step, product = has(_SIZE_UP, said) - has(_SIZE_DOWN, said), state.words.product(line.sku)
     sizes = list(dict.fromkeys(each.size for each in product.variants)) if product else []
     if line.size and re.fullmatch(r"\d+(?:\.5)?", line.size) and step:
         figure = f"{float(line.size) + step / (2 if has('half', said) else 1):g}"
@@ -242,15 +242,15 @@ def _next_size(desk: Desk, line: Seen, said: str) -> str | None:
     return sizes[at] if 0 <= at < len(sizes) else None
 
 
-def _altered(desk: Desk, line: Seen, new: Item, said: str) -> str | None:
-    held = held_now(desk, line)
-    return alter(desk, held, new, said) if held else None
+def _altered(state: PlannerState, line: Seen, new: Item, said: str) -> str | None:
+    held = held_now(state, line)
+    return alter(state, held, new, said) if held else None
 
 
-def _one_more(desk: Desk, line: Seen, new: Item) -> str | None:
+def _one_more(state: PlannerState, line: Seen, new: Item) -> str | None:
     """Someone else's size is asked for, and not taken from the shopper's."""
-    if new.quantity and line.size and desk.words.comes_in(line.sku, str(new.quantity)):
+    if new.quantity and line.size and state.words.comes_in(line.sku, str(new.quantity)):
         return None  # `and a 10` may be a size
-    size = new.size or (None if desk.notes.wearer else line.size)
+    size = new.size or (None if state.notes.wearer else line.size)
     option = new.option or line.option
-    return carry_out(desk, [Wish(product=line, size=size, option=option, quantity=new.quantity)])
+    return carry_out(state, [Wish(product=line, size=size, option=option, quantity=new.quantity)])

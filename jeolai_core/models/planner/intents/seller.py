@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from jeolai_core.base.messages import Json
 from jeolai_core.models.planner.clauses import Clause
-from jeolai_core.models.planner.desk import Desk
 from jeolai_core.models.planner.intents.shop import terms_on
+from jeolai_core.models.planner.state import PlannerState
 from jeolai_core.models.planner.text import has, plain
 from jeolai_core.models.planner.wording import numbered, trouble
 from jeolai_core.text.facts.clauses import clauses_of
@@ -91,17 +91,17 @@ _ANY_CASE = Case(
 )
 
 
-def is_dispute(desk: Desk) -> bool:
-    text = plain(desk.message)
+def is_dispute(state: PlannerState) -> bool:
+    text = plain(state.message)
     is_case = has(_UPSET, text) or any(has(case.signs, text) for case in CASES)
-    return desk.person.is_seller and (has(_QUARREL, text) or (is_case and has(_CUSTOMER, text)))
+    return state.person.is_seller and (has(_QUARREL, text) or (is_case and has(_CUSTOMER, text)))
 
 
-def advise(desk: Desk) -> str:
-    result = desk.call("store_policies")
+def advise(state: PlannerState) -> str:
+    result = state.call("store_policies")
     if "error" in result:
         return trouble(result)
-    text = plain(desk.message)
+    text = plain(state.message)
     case = next((each for each in CASES if has(each.signs, text)), _ANY_CASE)
     told = [
         terms_on(result, case.topics),
@@ -112,15 +112,15 @@ def advise(desk: Desk) -> str:
     return "\n\n".join(filter(None, told))
 
 
-def no_cart(desk: Desk, _: Clause) -> str | None:
-    if not desk.person.is_seller or "update_cart" in desk.tools:
+def no_cart(state: PlannerState, _: Clause) -> str | None:
+    if not state.person.is_seller or "update_cart" in state.tools:
         return None
-    desk.unsettled = True
+    state.unsettled = True
     return NO_CART
 
 
-def stock_report(desk: Desk, _: Clause) -> str | None:
-    if not desk.person.is_seller:
+def stock_report(state: PlannerState, _: Clause) -> str | None:
+    if not state.person.is_seller:
         return None
     return "I can look up stock one product at a time. Which product shall I check?"
 

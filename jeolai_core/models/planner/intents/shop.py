@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from jeolai_core.base.messages import Json
 from jeolai_core.models.planner.clauses import Clause
-from jeolai_core.models.planner.desk import Desk
 from jeolai_core.models.planner.intents.products import mentioned
+from jeolai_core.models.planner.state import PlannerState
 from jeolai_core.models.planner.text import has, plain, without
 from jeolai_core.models.planner.wording import trouble
 
@@ -22,25 +22,25 @@ _TOPICS = {
 POLICIES = "|".join([*_TOPICS.values(), "policy|policies|terms"])
 
 
-def promotions(desk: Desk, clause: Clause) -> str:
+def promotions(state: PlannerState, clause: Clause) -> str:
     rest = without(PROMOTIONS, clause.text)
-    products = mentioned(desk, rest).products if has(r"the|it|this|that|on|for", rest) else []
+    products = mentioned(state, rest).products if has(r"the|it|this|that|on|for", rest) else []
     is_named = len(products) == 1 and not has("today|moment|now|going on|running", rest)
     product = products[0] if is_named else None
-    result = desk.call("get_promotions", product=product and product.sku)
+    result = state.call("get_promotions", product=product and product.sku)
     if "error" in result:
         return trouble(result)
     which = f" for the **{product.name}**" if product else ""
     if product:
-        desk.notes.focus = [product]
+        state.notes.focus = [product]
     if not result["promotions"]:
         return f"There are no promotions{which} today."
-    lines = "\n".join(f"**{each['code']}**: {_terms(desk, each)}" for each in result["promotions"])
+    lines = "\n".join(f"**{each['code']}**: {_terms(state, each)}" for each in result["promotions"])
     return f"Today's promotions{which}:\n\n{lines}\n\nYour cart applies the best one by itself."
 
 
-def policies(desk: Desk, clause: Clause) -> str:
-    result = desk.call("store_policies")
+def policies(state: PlannerState, clause: Clause) -> str:
+    result = state.call("store_policies")
     if "error" in result:
         return trouble(result)
     return terms_on(result, [name for name, words in _TOPICS.items() if has(words, clause.text)])
@@ -58,11 +58,11 @@ def terms_on(result: Json, topics: Sequence[str]) -> str:
     return told or "The shop has not given me its terms."
 
 
-def _terms(desk: Desk, promotion: Json) -> str:
+def _terms(state: PlannerState, promotion: Json) -> str:
     if "description" in promotion:
         return str(promotion["description"])
     percent = promotion.get("percent_off")
-    saving = f"{percent:g}%" if percent else desk.price(promotion.get("amount_off", 0))
+    saving = f"{percent:g}%" if percent else state.price(promotion.get("amount_off", 0))
     least = promotion.get("min_subtotal")
-    condition = f" in orders of {desk.price(least)} or more" if least else ""
+    condition = f" in orders of {state.price(least)} or more" if least else ""
     return f"{saving} off {promotion.get('target', 'everything')}{condition}"

@@ -1,7 +1,7 @@
 """Replies that need no tool."""
 
 from jeolai_core.models.planner.clauses import YES, Clause
-from jeolai_core.models.planner.desk import Desk
+from jeolai_core.models.planner.state import PlannerState
 from jeolai_core.models.planner.text import has
 from jeolai_core.models.planner.wording import series
 
@@ -27,41 +27,41 @@ _SELLER_S = {
 }
 
 
-def abilities(desk: Desk, _: Clause) -> str:
-    known = _SELLER_S if desk.person.is_seller else _ABILITIES
-    able = [text for tool, text in known.items() if tool in desk.tools]
-    able += [f"call {name}" for name in desk.tools if "__" in name][:MOST_OUTSIDE_TOOLS]
-    question = "How can I help?" if desk.person.is_seller else "What are you looking for?"
+def abilities(state: PlannerState, _: Clause) -> str:
+    known = _SELLER_S if state.person.is_seller else _ABILITIES
+    able = [text for tool, text in known.items() if tool in state.tools]
+    able += [f"call {name}" for name in state.tools if "__" in name][:MOST_OUTSIDE_TOOLS]
+    question = "How can I help?" if state.person.is_seller else "What are you looking for?"
     return f"I can {series(able) or 'only chat here'}. {question}"
 
 
-def pleasantry(desk: Desk, clause: Clause) -> str | None:
+def pleasantry(state: PlannerState, clause: Clause) -> str | None:
     if has(r"thanks?|cheers", clause.said):
         return "You're welcome! Is there anything else I can find for you?"
     if has(r"bye|goodbye|see you|good night", clause.said):
         return "Goodbye, and thanks for stopping by!"
     if has(r"hi|hello|hey|hiya|howdy|yo|morning|afternoon|evening|how are you", clause.said):
-        return f"Hello! {abilities(desk, clause)}"
+        return f"Hello! {abilities(state, clause)}"
     if has(f"{YES}|great|perfect|cool|nice|awesome|good", clause.said):
-        if len(desk.notes.focus) > 1 and desk.notes.listing == "products":
+        if len(state.notes.focus) > 1 and state.notes.listing == "products":
             return "Which one would you like? Give me its number or its name."
         return "What would you like to do next?"
-    return abilities(desk, clause) if has("help", clause.said) else None
+    return abilities(state, clause) if has("help", clause.said) else None
 
 
-def hold(desk: Desk, _: Clause) -> str:
-    desk.notes.open, desk.notes.then_checkout = [], False
-    if desk.cart:
+def hold(state: PlannerState, _: Clause) -> str:
+    state.notes.open, state.notes.then_checkout = [], False
+    if state.cart:
         return ""
-    if desk.was_confirming:
+    if state.was_confirming:
         return "All right, nothing is ordered. Your cart stays as it is."
     return "All right, I have changed nothing. What would you like to do next?"
 
 
-def puzzled(desk: Desk, clause: Clause) -> str:
-    desk.unsettled = True
-    if desk.person.is_seller:
-        return f"Sorry, I did not understand that. {abilities(desk, clause)}"
+def puzzled(state: PlannerState, clause: Clause) -> str:
+    state.unsettled = True
+    if state.person.is_seller:
+        return f"Sorry, I did not understand that. {abilities(state, clause)}"
     return (
         "Sorry, I did not understand that. Could you name a product, "
         "or tell me what to do, such as “show my cart”?"

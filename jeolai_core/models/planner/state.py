@@ -28,7 +28,7 @@ class NotOffered(Exception):
     """The policy does not give this role the tool."""
 
 
-class Desk:
+class PlannerState:
     def __init__(
         self, request: Request, words: Vocabulary, currency: str, added: Sequence[str]
     ) -> None:
