@@ -106,7 +106,7 @@ def _known(state: PlannerState, text: str) -> str:
 
 
 def _shelves_for(state: PlannerState, purpose: str, gender: str | None) -> list[str]:
-    """Where the catalog lists no such use, the snapshot that a search for it reaches."""
+    """Where the catalog lists no such use, the categories that a search for it reaches."""
     if not purpose:
         return []
     found = state.call("search_products", query=purpose, gender=gender).get("products", ())
