@@ -40,8 +40,9 @@ def promotions_warning(snapshot: CatalogSnapshot) -> str | None:
     if not idle:
         return None
     shown = ", ".join(f"{each.code} ({each.target})" for each in idle[:PROBLEMS_SHOWN])
-    more = f" and {len(idle) - PROBLEMS_SHOWN:,} more" if len(idle) > PROBLEMS_SHOWN else ""
-    text = f"Nothing in {snapshot.source} is covered by {shown}{more}. Check promotions.csv."
+    if len(idle) > PROBLEMS_SHOWN:
+        shown += f" and {len(idle) - PROBLEMS_SHOWN:,} more"
+    text = f"Nothing in {snapshot.source} is covered by {shown}. Check promotions.csv."
     return "".join(filter(str.isprintable, text))
 
 

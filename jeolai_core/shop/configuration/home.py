@@ -7,7 +7,7 @@ A stand-in is a demo file that nobody chose. It fills a gap, and never replaces 
 import hashlib
 import json
 import secrets
-from collections.abc import Callable
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,9 +17,8 @@ from jeolai_core.base.files import File, file_hash, read_file
 from jeolai_core.base.product import Catalog
 from jeolai_core.base.settings import Settings
 from jeolai_core.shop import demo
-from jeolai_core.shop.configuration.catalog import CATALOG, apply_catalog, usable_catalog
+from jeolai_core.shop.configuration.catalog import CATALOG, apply_catalog
 from jeolai_core.shop.configuration.rules import RULE_FILES, Files
-from jeolai_core.shop.importers import CatalogReading
 from jeolai_core.store import Store
 from jeolai_core.store.goods import CatalogSource
 
@@ -55,16 +54,15 @@ class Home:
 
     def kept(self) -> list[str]:
         """The files that the database has of the shop's own, and this folder only stand-ins for."""
-        names, source = self._kept_rules(self._store.rule_files.files()), self._store.goods.source()
-        if source and CATALOG in self.stand_ins:
+        names = self._kept_rules(self._store.rule_files.files())
+        if CATALOG in self.stand_ins and (source := self._store.goods.source()):
             demo_hashes = {file_hash(self.paths[CATALOG]), *demo.record().files}
-            names += [] if source.file_hash in demo_hashes else [CATALOG]
+            if source.file_hash not in demo_hashes:
+                names.append(CATALOG)
         return names
 
-    def changed_catalog(
-        self, owner: bool, read: Callable[[Path], CatalogReading]
-    ) -> tuple[Catalog, CatalogSource] | None:
-        """An unchanged file is not read again.
+    def changed_catalog(self, owner: bool) -> CatalogSource | None:
+        """The catalog file, if it must be read. An unchanged one is not read again.
 
         Only the `owner` applies a changed one. A second process would take products from under
         the one that is selling them, so it sells what that one does.
@@ -83,7 +81,7 @@ class Home:
                 f"Another JeolAI is selling from {source.name} in {self._settings.data_path}."
                 f" To use {path}, stop it or set JEOLAI_DATA_DIR."
             )
-        return usable_catalog(path, read(path)), CatalogSource(digest, path.name)
+        return CatalogSource(digest, path.name)
 
     def take_catalog(self, catalog: Catalog, source: CatalogSource) -> bool:
         """At a start. False if a replica that started at the same time was first."""
@@ -91,18 +89,16 @@ class Home:
         if stored and (stored.file_hash == source.file_hash or CATALOG in self.stand_ins):
             return False
         apply_catalog(self._store, SYSTEM, catalog, source)
-        self.mark_applied(CATALOG, source.file_hash, at_start=True)
+        self.mark_applied({CATALOG: source.file_hash}, at_start=True)
         return True
 
-    def mark_applied(self, name: str, digest: str, at_start: bool = False) -> None:
-        """After a reload on one replica, the others still have the earlier version."""
-        self._store.rule_files.mark_applied(
-            name, digest, forget_others=at_start or not self._shared
-        )
-        self._mark_read(name, digest)
-
-    def note_as_read(self) -> None:
-        """Call this in the transaction that stores the changes."""
+    def mark_applied(self, digests: Mapping[str, str], at_start: bool = False) -> None:
+        """Call this in the transaction that stores the files."""
+        # After a reload on one replica, the others still have the earlier version.
+        forget_others = at_start or not self._shared
+        for name, digest in digests.items():
+            self._store.rule_files.mark_applied(name, digest, forget_others)
+            self._mark_read(name, digest)
         self._store.db.after_commit(self._write_note)
 
     def _kept_rules(self, stored: Files) -> list[str]:
@@ -160,16 +156,16 @@ class Home:
 
 def _is_demo(path: Path) -> bool:
     try:
-        with path.open("rb") as file:
-            return demo.is_demo_file(file.read(demo.LARGEST_FILE))
-    except OSError:
+        return demo.is_demo_file(read_file(path, demo.LARGEST_FILE).content)
+    except SetupError:
         return False  # whoever reads it next reports the fault
 
 
 def stored_notice(settings: Settings, store: Store) -> str | None:
     if not (kept := Home(settings, store).kept()):
         return None
+    verb = "stays" if len(kept) == 1 else "stay"
     return (
-        f"The database's {', '.join(kept)} stay{'s' * (len(kept) == 1)} in force."
+        f"The database's {', '.join(kept)} {verb} in force."
         " The demo's files never replace a shop's own."
     )

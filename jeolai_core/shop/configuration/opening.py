@@ -1,14 +1,13 @@
 """What a tenant runs under when it opens: what is stored, once the home's changed files are in."""
 
 from collections.abc import Collection
-from pathlib import Path
 from typing import NamedTuple
 
 from jeolai_core.base.access import SYSTEM
 from jeolai_core.base.errors import SetupError
 from jeolai_core.base.product import Catalog
 from jeolai_core.base.settings import Settings
-from jeolai_core.shop.configuration.catalog import CATALOG
+from jeolai_core.shop.configuration.catalog import CATALOG, usable_catalog
 from jeolai_core.shop.configuration.home import Home
 from jeolai_core.shop.configuration.rules import (
     POLICY,
@@ -18,7 +17,7 @@ from jeolai_core.shop.configuration.rules import (
     save_rules,
 )
 from jeolai_core.shop.configuration.sale_dates import restore_sale_dates
-from jeolai_core.shop.importers import CatalogReading, read_catalog
+from jeolai_core.shop.importers import read_catalog
 from jeolai_core.store import Store
 from jeolai_core.store.rule_files import ConfigVersion
 from jeolai_core.store.tenants import TenantDirectory
@@ -39,15 +38,13 @@ def read_stored(settings: Settings, store: Store, tool_names: Collection[str]) -
 def read_home(settings: Settings, store: Store, tool_names: Collection[str], owner: bool) -> Stored:
     """A faulty file stores nothing. One who is not the `owner` keeps their edits to themselves."""
     home = Home(settings, store)
-
-    def read(path: Path) -> CatalogReading:
-        """Under the policy that is about to be in force."""
+    path, catalog = home.paths[CATALOG], None
+    if source := home.changed_catalog(owner):
+        # It is read under the policy that is about to be in force.
         shop = read_rules(settings, store, tool_names, home.changed_rules()).policy.shop
-        return read_catalog(path, shop.currency, shop.today(store.clock))
-
-    new_catalog = home.changed_catalog(owner, read)
-    if owner and not new_catalog:
-        restore_sale_dates(store, home.paths[CATALOG])
+        catalog = usable_catalog(path, read_catalog(path, shop.currency, shop.today(store.clock)))
+    elif owner:
+        restore_sale_dates(store, path)
     with store.transaction():
         _enrol(store)
         changed, shares = home.changed_rules(), owner or not store.rule_files.files()
@@ -56,12 +53,11 @@ def read_home(settings: Settings, store: Store, tool_names: Collection[str], own
         check_thinking(settings, rules.policy, rules.pricing, str(home.paths[POLICY]))
         if shares:
             save_rules(store, SYSTEM, changed)
-            for name, file in changed.items():
-                home.mark_applied(name, file.digest, at_start=True)
-            home.note_as_read()
-        taken = new_catalog[0] if new_catalog and home.take_catalog(*new_catalog) else None
+            home.mark_applied({name: file.digest for name, file in changed.items()}, at_start=True)
+        if catalog and source and not home.take_catalog(catalog, source):
+            catalog = None
         version = store.rule_files.version()
-    return Stored(version, rules, store.goods.catalog() if taken is None else taken)
+    return Stored(version, rules, catalog or store.goods.catalog())
 
 
 def _enrol(store: Store) -> None:

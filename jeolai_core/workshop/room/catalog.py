@@ -93,8 +93,6 @@ class RoomCatalog:
         source = CatalogSource(digest or (earlier.file_hash if earlier else ""), name)
         with self._configuration.replacing_catalog(by.who, catalog, source):
             if digest:
-                home = Home(self._settings, store)
-                home.mark_applied(CATALOG, digest)
-                home.note_as_read()
+                Home(self._settings, store).mark_applied({CATALOG: digest})
             self._approvals.close_if_stale()
             store.announce(ROOM)

@@ -45,9 +45,7 @@ class RoomRules:
             read_rules(self._settings, store, self._configuration.tool_names, new_files)
             old = _by_section(self._configuration.current())
             save_rules(store, by.who, new_files)
-            for name, file in on_disk.items():
-                home.mark_applied(name, file.digest)
-            home.note_as_read()
+            home.mark_applied({name: file.digest for name, file in on_disk.items()})
             new = _by_section(self._configuration.current())
             changed = [name for name in new if new[name] != old[name]]
             before, after = ({name: rules[name] for name in changed} for rules in (old, new))
