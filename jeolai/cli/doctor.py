@@ -21,9 +21,9 @@ from jeolai_core.base import open_files
 from jeolai_core.base.clock import Clock, utc_day
 from jeolai_core.base.files import read_file
 from jeolai_core.base.money import from_nanos
-from jeolai_core.base.periods import reset_text, scope_text
 from jeolai_core.base.product import Catalog
 from jeolai_core.base.settings import read_settings
+from jeolai_core.base.spend import reset_text, scope_text
 from jeolai_core.policy.schema import read_policy
 from jeolai_core.shop import demo
 from jeolai_core.shop.configuration.catalog import currency_warning, usable_catalog

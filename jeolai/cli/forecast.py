@@ -4,7 +4,7 @@ from datetime import date
 
 from jeolai_core import INSTRUCTOR, JeolAI
 from jeolai_core.base.money import from_nanos
-from jeolai_core.base.periods import PERIODS, scope_text
+from jeolai_core.base.spend import PERIODS, scope_text
 
 BILLED_KEY = (
     "A room needs a billed key. A free Gemini key allows about 15 requests a minute and 500 a day"

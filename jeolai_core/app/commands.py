@@ -11,8 +11,8 @@ from jeolai_core.app.usage import UsageReport, usage_report
 from jeolai_core.base.clock import Clock, utc_day
 from jeolai_core.base.errors import SetupError
 from jeolai_core.base.money import Nanos, to_nanos
-from jeolai_core.base.periods import Period, period_keys
 from jeolai_core.base.settings import Settings, needs_extra
+from jeolai_core.base.spend import Period, period_keys
 from jeolai_core.policy.standing import room_key
 from jeolai_core.policy.tiers import adjusted_cap
 from jeolai_core.shop.configuration.home import Home, stored_notice

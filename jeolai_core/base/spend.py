@@ -1,12 +1,15 @@
-"""Budgets as plain values: their caps, what is spent, and a call that fits them."""
+"""Budgets as plain values: their periods and caps, what is spent, and a call that fits them."""
 
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from typing import Literal, get_args
 
 from jeolai_core.base.money import Nanos
-from jeolai_core.base.periods import Period
 
+# These start again with each UTC day or month. Budgets and quotas share them.
+# Monthly first: of several that have run out, the one to name is the last to reset.
+Period = Literal["tenant_monthly", "actor_monthly", "tenant_daily", "actor_daily"]
+PERIODS: tuple[Period, ...] = get_args(Period)
 WorkshopScope = Literal["session", "attendee", "room"]
 Scope = Literal[WorkshopScope, Period]
 SCOPES: tuple[Scope, ...] = get_args(Scope)
@@ -74,3 +77,29 @@ class Plan:
     input_bound: int
     output_cap: int
     worst_case: Nanos
+
+
+def period_keys(actor: str, day: date) -> dict[Period, str]:
+    """The date is in the key, so nothing has to happen at midnight."""
+    today = day.isoformat()
+    return {
+        "tenant_monthly": f"tenant_monthly/{today[:7]}",
+        "actor_monthly": f"actor_monthly/{today[:7]}/{actor}",
+        "tenant_daily": f"tenant_daily/{today}",
+        "actor_daily": f"actor_daily/{today}/{actor}",
+    }
+
+
+def resets_on(period: Period, day: date) -> date:
+    if period.endswith("daily"):
+        return day + timedelta(days=1)
+    return (day.replace(day=1) + timedelta(days=31)).replace(day=1)
+
+
+def reset_text(period: Period, day: date) -> str:
+    return f"It resets at {resets_on(period, day)} 00:00 UTC."
+
+
+def scope_text(scope: str) -> str:
+    """`tenant_daily` is the "tenant's daily" budget or quota."""
+    return scope.replace("_", "'s ")

@@ -4,8 +4,8 @@ import math
 
 from jeolai_core.base.clock import utc_day, utc_midnight
 from jeolai_core.base.errors import RateLimited
-from jeolai_core.base.periods import PERIODS, period_keys, reset_text, resets_on, scope_text
 from jeolai_core.base.records import iso
+from jeolai_core.base.spend import PERIODS, period_keys, reset_text, resets_on, scope_text
 from jeolai_core.policy.rules import Rules
 from jeolai_core.store import Store
 from jeolai_core.store.sessions import Session

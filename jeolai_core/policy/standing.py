@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from datetime import date
 
 from jeolai_core.base.clock import utc_day
-from jeolai_core.base.periods import period_keys
 from jeolai_core.base.records import BudgetStatus
-from jeolai_core.base.spend import Budget, Scope, Standing
+from jeolai_core.base.spend import Budget, Scope, Standing, period_keys
 from jeolai_core.policy.rules import Rules
 from jeolai_core.policy.tiers import TierDecision, adjusted_cap, read_tier
 from jeolai_core.store import Store

@@ -4,13 +4,15 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 
 from jeolai_core.base.money import Nanos
-from jeolai_core.base.periods import PERIODS, reset_text, scope_text
 from jeolai_core.base.spend import (
     NO_CAP,
     OWN_SCOPES,
+    PERIODS,
     Budget,
     Plan,
     Standing,
+    reset_text,
+    scope_text,
 )
 from jeolai_core.base.terms import TIERS, Tier
 from jeolai_core.policy.rules import Rules

@@ -9,7 +9,7 @@ import pytest
 
 from jeolai_core import CLIENT, INSTRUCTOR, Arguments, Caller, ToolContext, tool
 from jeolai_core.base.messages import Usage
-from jeolai_core.base.periods import PERIODS, period_keys, resets_on
+from jeolai_core.base.spend import PERIODS, period_keys, resets_on
 from jeolai_core.models.size import request_bytes
 from jeolai_core.workshop.sign_in import add_person
 from tests.support import inside

@@ -7,7 +7,7 @@ from starlette.testclient import TestClient
 
 from jeolai.api import create_api
 from jeolai_core import CLIENT, INSTRUCTOR, JeolError
-from jeolai_core.base.periods import PERIODS
+from jeolai_core.base.spend import PERIODS
 from tests.support.scripted import FakeClock, ScriptedModel
 from tests.support.shop import FILES, NO_GUARD, Shop, at_once, refused
 

@@ -12,7 +12,7 @@ from jeolai_core import JeolAI
 from jeolai_core.base.clock import utc_day
 from jeolai_core.base.errors import BadRequest
 from jeolai_core.base.money import from_nanos, to_nanos
-from jeolai_core.base.periods import PERIODS, scope_text
+from jeolai_core.base.spend import PERIODS, scope_text
 from jeolai_core.base.terms import TIERS
 from jeolai_core.base.yaml_file import merged
 from jeolai_core.guard.topic.rules import Strictness

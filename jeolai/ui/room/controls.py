@@ -10,7 +10,7 @@ from jeolai.ui.room.caps import show_caps
 from jeolai.ui.room.page import RoomPage, control, switch
 from jeolai.ui.text import literal
 from jeolai_core.app.status import Status
-from jeolai_core.base.periods import PERIODS
+from jeolai_core.base.spend import PERIODS
 from jeolai_core.policy.schema import Policy
 from jeolai_core.workshop.room.export import TABLES, Format, export_name
 from jeolai_core.workshop.room.overview import RoomSummary
