@@ -15,9 +15,9 @@ from jeolai.cli.forecast import show_forecast
 from jeolai.cli.serve import CatalogFile, PromotionsFile
 from jeolai.cli.terminal import plain
 from jeolai.cli.trial import Trial
+from jeolai.web import file_limit
 from jeolai_core import JeolError, Settings, open_app
 from jeolai_core.app.commands import Spending, check_database
-from jeolai_core.base import open_files
 from jeolai_core.base.clock import Clock, utc_day
 from jeolai_core.base.files import read_file
 from jeolai_core.base.money import from_nanos
@@ -153,7 +153,7 @@ def _severity(budget: Spending) -> str:
 
 def _open_files(attendees: int) -> str:
     """The server raises its limit in the same way."""
-    limit, needed = open_files.raise_limit(), open_files.needed_by(attendees)
+    limit, needed = file_limit.raise_limit(), file_limit.needed_by(attendees)
     if limit is None:
         return "this system sets no limit"
     found = f"{attendees:,} attendees need about {needed:,}, and the server may open {limit:,}"

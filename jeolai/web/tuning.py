@@ -7,12 +7,11 @@ from contextlib import suppress
 
 import anyio.to_thread
 
-from jeolai.web.out_of_files import log_briefly
-from jeolai_core.base import open_files
+from jeolai.web.file_limit import log_briefly, raise_limit
 
 
 def tune_for_the_start() -> None:
-    open_files.raise_limit()  # the 256 that macOS starts with are enough for about 45 attendees
+    raise_limit()  # the 256 that macOS starts with are enough for about 45 attendees
     log_briefly()
     # Loading a large catalog makes a million objects, none of which is garbage.
     gc.disable()

@@ -2,40 +2,13 @@
 
 import errno
 import os
-import sys
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 
-WANTED = 65_536
 OUT_OF_FILES = (
     "JeolAI has reached the system's limit on open files, and each connection counts as one."
     " Close some pages, or raise the limit (`ulimit -n`) and start it again."
 )
 _PROBE_FILES = 8
-
-
-def raise_limit() -> int | None:
-    """Raise it as far as the system allows, and return it. None means that there is no limit."""
-    if sys.platform == "win32":
-        return None
-    import resource
-
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    if soft == resource.RLIM_INFINITY:
-        return None
-    wanted = WANTED if hard == resource.RLIM_INFINITY else min(WANTED, hard)
-    # macOS reports no hard limit, yet refuses a number over a maximum of its own.
-    while wanted > soft:
-        with suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
-            return wanted
-        wanted //= 2
-    return soft
-
-
-def needed_by(attendees: int) -> int:
-    """An open page holds two WebSockets and the three files of Streamlit's event loop for it. The
-    rest is for the connections that load pages, and for the database's readers."""
-    return 128 + 8 * attendees
 
 
 def is_out_of_files(error: BaseException | None) -> bool:

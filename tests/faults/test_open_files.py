@@ -16,7 +16,7 @@ from typer.testing import CliRunner
 from websockets.asyncio.client import connect
 
 from jeolai.cli import commands
-from jeolai.web import out_of_files
+from jeolai.web import file_limit
 from jeolai_core.base import open_files
 from jeolai_core.base.errors import StorageError
 from jeolai_core.store.sqlite import Sqlite
@@ -57,7 +57,7 @@ def system(monkeypatch, soft, hard, accepts):
 )
 def test_the_limit_is_raised_as_far_as_it_goes(monkeypatch, soft, hard, accepts, reached):
     now = system(monkeypatch, soft, hard, accepts)
-    assert open_files.raise_limit() == reached
+    assert file_limit.raise_limit() == reached
     assert now == [reached, hard]
 
 
@@ -77,7 +77,7 @@ def test_windows_has_no_limit_to_raise(monkeypatch):
     with monkeypatch.context() as windows:
         windows.setitem(sys.modules, "resource", None)
         windows.setattr(sys, "platform", "win32")
-        assert open_files.raise_limit() is None
+        assert file_limit.raise_limit() is None
 
 
 @contextmanager
@@ -97,9 +97,9 @@ def test_only_what_the_limit_causes_is_kept_out_of_the_log(monkeypatch, caplog):
 
     shown, asyncio_log = [], logging.getLogger("asyncio")
     monkeypatch.setattr(sys, "unraisablehook", shown.append)
-    for name in out_of_files.LOGGERS:
+    for name in file_limit.LOGGERS:
         monkeypatch.setattr(logging.getLogger(name), "filters", [])
-    out_of_files.log_briefly()
+    file_limit.log_briefly()
     HalfMade()
     with no_files_left():
         HalfMade()
@@ -153,7 +153,7 @@ def test_a_hundred_attendees_fit_under_a_soft_limit_of_256(tmp_path):
                     await live.recv()
             assert len({session_id for session_id, _ in room}) == 100
 
-    open_files.raise_limit()  # for this end of the connections
+    file_limit.raise_limit()  # for this end of the connections
     with limited(tmp_path, "-Sn") as server:
         asyncio.run(workshop(server))
         assert "open files" not in server.output and "Traceback" not in server.output
@@ -169,14 +169,14 @@ def connections(server, count):
 
 @pytest.mark.service
 def test_the_api_alone_raises_the_limit_too(tmp_path):
-    open_files.raise_limit()
+    file_limit.raise_limit()
     with limited(tmp_path, "-Sn", "--api-only") as server, connections(server, 300):
         assert httpx2.get(f"{server.url}/health", trust_env=False).status_code == 200
 
 
 @pytest.mark.service
 def test_at_a_hard_limit_the_log_gets_one_line_and_the_server_recovers(tmp_path):
-    open_files.raise_limit()
+    file_limit.raise_limit()
     with limited(tmp_path, "-n") as server:
         with connections(server, 300):
             eventually(lambda: "limit on open files" in server.output)
