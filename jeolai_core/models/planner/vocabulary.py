@@ -147,7 +147,7 @@ class Vocabulary:
         return " and ".join(name for name in names if name != "size") or "option"
 
     def needs_for(self, use: str) -> list[str]:
-        """The snapshot most devoted to a use: one from each department, then the next best."""
+        """The categories most devoted to a use: one from each department, then the next best."""
         weights: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
         for product in self._catalog:
             places = (at for at, each in enumerate(product.use_cases) if use in each)
