@@ -47,12 +47,11 @@ def spend() -> None:
         show_slider(page, latest, budget)
 
 
-held_calls = app.outside.pending(by, session_id)
 approval_place, slider_place = st.sidebar.container(), st.sidebar.container(gap="xsmall")
 with approval_place:
     if view.approval and view.has_cart:
         show_approval(page, view.approval, view.may_decide)
-    show_tool_approvals(page, held_calls)
+    show_tool_approvals(page, view.held_calls)
 with st.sidebar:
     show_memories(page, page.role)
     show_exercises(page)
@@ -68,8 +67,8 @@ with st.container(horizontal=True, key="screen"):
         with st.container(gap="xsmall"):
             if view.approval and view.has_cart:
                 show_held("Checkout", view.may_decide)
-            elif held_calls:
-                show_held("Outside call", app.outside.may_decide(by, held_calls[0]))
+            elif view.held_calls:
+                show_held("Outside call", app.outside.may_decide(by, view.held_calls[0]))
             if view.has_cart:
                 show_cart(page, view)
         show_refusal()

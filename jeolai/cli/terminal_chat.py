@@ -94,7 +94,7 @@ class TerminalChat:
         installs = app.outside.overview(INSTRUCTOR).requests
         waiting: list[Request] = [
             *([checkout] if checkout else []),
-            *app.outside.pending(INSTRUCTOR, session_id),
+            *view.held_calls,
             *(each for each in installs if each.session_id == session_id),
         ]
         for request in waiting:

@@ -12,6 +12,7 @@ from jeolai_core.base.records import (
     SessionInfo,
     Step,
     StepType,
+    ToolApproval,
     Totals,
     Utterance,
 )
@@ -53,6 +54,7 @@ class SessionView:
     needs_confirmation: bool
     approval: Approval | None
     may_decide: bool
+    held_calls: list[ToolApproval]
 
     @property
     def chat(self) -> list[Utterance]:
@@ -68,7 +70,8 @@ def view(
     lines: int,
 ) -> SessionView:
     trace, cart = store.trace, cart_of(store, config, session)
-    approval, shown = approvals.held_checkout(session), last_shown(session)
+    waiting, shown = approvals.pending(session), last_shown(session)
+    approval = next((each for each in waiting if isinstance(each, Approval)), None)
     next_turn = session.turns + (not session.running)
     unstored = [step] if (step := store.feed.failure(session.id, next_turn)) else []
     next_turn += bool(unstored and session.running)
@@ -89,6 +92,7 @@ def view(
         needs_confirmation=not approval and awaits_yes(session, cart),
         approval=approval,
         may_decide=approval is not None and approvals.may_decide(by, approval),
+        held_calls=[each for each in waiting if isinstance(each, ToolApproval)],
     )
 
 

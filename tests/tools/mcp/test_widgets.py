@@ -12,7 +12,7 @@ def sidebar(app, by):
     from jeolai.ui.outside import show_tool_approvals
     from jeolai.ui.page import ShopPage
 
-    show_tool_approvals(ShopPage(app, by, "s1"), app.outside.pending(by, "s1"))
+    show_tool_approvals(ShopPage(app, by, "s1"), app.view(by, "s1").held_calls)
 
 
 def room(app, by):
