@@ -44,7 +44,7 @@ def test_an_import_that_fails_at_its_last_step_leaves_the_old_catalog_whole(app,
         raise StorageError("The disk is full.")
 
     guard = inside.config(app).guard
-    monkeypatch.setattr(type(inside.approvals(app)), "queue", disk_full)
+    monkeypatch.setattr(type(inside.approvals(app)), "close_if_stale", disk_full)
     with pytest.raises(StorageError):
         upload(app)
     assert on_sale(app) == ["Tin Mug", "Storm Lamp"]
