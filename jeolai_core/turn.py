@@ -34,10 +34,11 @@ def run_turn(
     tools.load(conversation)  # so that a retried turn repeats no write
     facts = memory.recall(turn.message)
     grounding.add_sources(conversation.messages, facts)
-    prompt = model.prompt(facts, tools.offered(budget.tier()), consent.is_answer)
+    tier = budget.tier()
+    prompt = model.prompt(facts, tools.offered(tier), consent.is_answer)
 
     steps = 0
-    while steps < config.policy.limits.steps:
+    while steps < tier.rules.policy.limits.steps:
         with model.place_in_queue(budget):  # only a paid call has to wait
             with turn.store.transaction():  # so that two calls cannot both take the last cent
                 tier = budget.tier()
@@ -69,7 +70,7 @@ def run_turn(
         results = write_ahead.save_to_history()
         grounding.add_sources([results])
 
-    message = _note_step_limit(turn, config.policy.limits.steps)
+    message = _note_step_limit(turn, tier.rules.policy.limits.steps)
     return _answer(turn, consent, grounding, conversation, message)
 
 

@@ -152,7 +152,7 @@ def open_tenant(
     def send(by: Caller, message: str, *, session_id: str, wants_escalation: bool) -> None:
         chat.start(by, Asked(message, wants_escalation, ChatContext()), session_id, None).result()
 
-    room = open_room(settings, store, source, budgets, approvals, send)
+    room = open_room(settings, store, source, budgets, approvals, send, direct)
     app = JeolAI(
         settings=settings,
         clock=clock,

@@ -91,7 +91,7 @@ class ModelClient:
     def plan(self, tier: TierDecision, prompt: Prompt, conversation: Conversation) -> Call:
         """The best call that fits every budget. If none does, the planner answers unpaid."""
         rules, wish, offline = tier.rules, self._wants_escalation, self._provider is None
-        policy = rules.policy
+        policy = self._policy = rules.policy
         windows = conversation.windows(policy.limits.history_messages)
         bounds = [prompt.size + size for _, size in windows]
         passed_over = () if offline else self._fallback.passed_over()

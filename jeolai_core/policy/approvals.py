@@ -7,7 +7,7 @@ out, or what it holds has changed.
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeVar
+from typing import Any, ClassVar, Protocol, TypeVar
 
 from jeolai_core.base.access import SYSTEM, Caller
 from jeolai_core.base.errors import Conflict, Forbidden
@@ -29,12 +29,15 @@ H = TypeVar("H", bound=Held)
 class Kind(Protocol[H]):
     """All that differs between a held checkout, a held tool call and an install request."""
 
-    @property
-    def transactional(self) -> bool:
-        """Whether `carry_out` commits with the decision. If not, the decision commits first."""
+    transactional: ClassVar[bool]
+    """Whether `carry_out` commits with the decision. If not, the decision commits first."""
 
     def stale(self, waiting: Sequence[H]) -> list[H]:
         """Those whose approval would no longer do exactly what was asked for."""
+
+    def as_approved(self, held: H) -> H:
+        """What is stored on approval. Only an install differs from what was asked."""
+        return held
 
     def carry_out(self, session: Session, held: H, who: str, lease: str) -> Outcome: ...
 
@@ -107,11 +110,12 @@ class Approvals:
                 held = self._pending_by_id(session, approval_id)
                 if not self.may_decide(by, held):
                     raise Forbidden(f"The instructor decides this {noun(held)}.")
-                held = self.close(session, held, "approved" if approved else "denied", by.who, note)
                 if not approved:
+                    held = self.close(session, held, "denied", by.who, note)
                     shown = None if isinstance(held, Install) else held
                     return Outcome(status="denied", approval=shown)
                 kind = self.kinds[type(held)]
+                held = self.close(session, kind.as_approved(held), "approved", by.who, note)
                 if kind.transactional:
                     return kind.carry_out(session, held, by.who, lease)
                 self.store.approvals.mark_running(held.id, lease)
@@ -204,5 +208,5 @@ def self_service(store: Store, policy: Policy) -> bool:
 def nothing_to_decide(meant: Held | None) -> Conflict:
     if isinstance(meant, Approval | ToolApproval) and meant.status in ("stale", "expired"):
         return Conflict(closing_words(meant), code=meant.status)
-    what = noun(meant) if meant else "checkout"
+    what = noun(meant) if meant else "approval"
     return Conflict(f"No such {what} is waiting for a decision.", code="nothing_pending")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from jeolai_core.base.codes import new_code
 from jeolai_core.base.errors import Conflict
 from jeolai_core.base.records import Approval, Cart, Order, Outcome, Step
+from jeolai_core.policy.approvals import Kind
 from jeolai_core.shop.carts import cart_lines, cart_of, short_of, still_holds
 from jeolai_core.shop.configuration import Configuration
 from jeolai_core.shop.shown import record_shown
@@ -14,7 +15,7 @@ from jeolai_core.store.sessions import Session
 
 
 @dataclass(frozen=True)
-class HeldCheckouts:
+class HeldCheckouts(Kind[Approval]):
     """As a kind of approval. It is bound to the cart's lines, prices and discounts."""
 
     store: Store

@@ -24,10 +24,10 @@ from jeolai_core.store.requests import SessionRequest
 from jeolai_core.tools.actions import action_of
 from jeolai_core.tools.checkout_consent import CheckoutConsent
 from jeolai_core.tools.decision import Decision
-from jeolai_core.tools.held_calls import hold_call
+from jeolai_core.tools.held_calls import covers, hold_call
 from jeolai_core.tools.long_results import shortened
 from jeolai_core.tools.registry import Registry
-from jeolai_core.tools.repeats import REPEATED, Writes
+from jeolai_core.tools.repeats import REPEATED, Write, Writes
 from jeolai_core.tools.tool import Tool, ToolContext
 from jeolai_core.tools.write_ahead import WriteAheadLog
 
@@ -119,7 +119,9 @@ class Gate:
         """Run a held call that a person has approved. A held checkout goes to `HeldCheckouts`."""
         context = self._context()
         tool = self.registry.find(context.config, approval.role, approval.tool)
-        return self._execute(context, tool, approval.arguments) if tool else self._not_allowed()
+        if not tool or not covers(approval, tool):  # the policy changed just after the decision
+            return self._not_allowed()
+        return self._execute(context, tool, approval.arguments)
 
     def offered(self, tier: TierDecision) -> list[ToolSpec]:
         return self.registry.offered(tier.rules, self.request.role, tier.tier)
@@ -130,9 +132,13 @@ class Gate:
         self.consent.resume([result for _, result in conversation.exchanges])
         for call, result in conversation.exchanges:
             if result.action and result.action.status != "refused" and call.arguments is not None:
-                context = self._context()
-                if tool := self.registry.find(context.config, self.request.role, call.name):
-                    self._writes.add(call.name, tool.as_write(context, call.arguments))
+                own = self.registry.own.get(call.name)
+                write = (
+                    own.as_write(self._context(), call.arguments)
+                    if own
+                    else Write.of(call.arguments)
+                )
+                self._writes.add(call.name, write)
 
     def _not_allowed(self) -> Decision:
         error = Forbidden("That tool is not available.", code="tool_not_allowed")

@@ -12,6 +12,7 @@ from jeolai_core.base.codes import new_code
 from jeolai_core.base.errors import BadRequest, Conflict, OutcomeUnknown, may_have_run
 from jeolai_core.base.messages import Json
 from jeolai_core.base.records import Outcome, Step, ToolApproval
+from jeolai_core.policy.approvals import Kind
 from jeolai_core.shop.configuration import Configuration
 from jeolai_core.store import Store
 from jeolai_core.store.heartbeats import Heartbeats
@@ -67,7 +68,7 @@ def hold_call(context: ToolContext, tool: Tool, arguments: Json) -> Decision:
 
 
 @dataclass(frozen=True)
-class HeldCalls:
+class HeldCalls(Kind[ToolApproval]):
     store: Store
     configuration: Callable[[], Configuration]
     registry: Registry
@@ -77,12 +78,7 @@ class HeldCalls:
 
     def stale(self, waiting: Sequence[ToolApproval]) -> list[ToolApproval]:
         find = cache(partial(self.registry.find, self.configuration()))
-        return [
-            held
-            for held in waiting
-            if not (tool := find(held.role, held.tool))
-            or _fingerprint(tool, held.arguments) != held.fingerprint
-        ]
+        return [held for held in waiting if not covers(held, find(held.role, held.tool))]
 
     def carry_out(self, session: Session, held: ToolApproval, who: str, lease: str) -> Outcome:
         elapsed_ms = stopwatch()
@@ -139,6 +135,11 @@ def result_text(tool: str, result: Json) -> str:
     error = result["error"]
     said = f" It said: {as_text({'content': error['content']})}" if error.get("content") else ""
     return f"{tool}{'' if may_have_run(result) else ' failed'}: {error['message']}{said}"
+
+
+def covers(approval: ToolApproval, tool: Tool | None) -> bool:
+    """Whether a call to the tool, as it is now, is the one that was held."""
+    return tool is not None and _fingerprint(tool, approval.arguments) == approval.fingerprint
 
 
 def _fingerprint(tool: Tool, arguments: Json) -> str:

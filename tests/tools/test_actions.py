@@ -1,10 +1,12 @@
 """Code reports each turn's writes, and runs a repeated one once."""
 
+import json
+
 import pytest
 
 from jeolai_core import CLIENT, Arguments, ToolContext, tool
 from tests.support.scripted import calls, says
-from tests.support.shop import BUSY, Shop, adding, refused
+from tests.support.shop import BUSY, NO_GUARD, Shop, adding, refused
 
 pytestmark = pytest.mark.engine("sqlite", "postgres")
 
@@ -75,6 +77,27 @@ def test_a_failed_turn_reports_what_it_did_and_its_retry_repeats_nothing(shop):
     shop.restart()
     answer = shop.say("a mug", calls(adding("MUG")))
     assert (told(answer), shop.cart) == ([("update_cart", "done")], [("MUG", 1)])
+
+
+def allow(shop, **policy):
+    shop.edit("policy.yaml", json.dumps(NO_GUARD | policy))
+
+
+def test_a_retry_remembers_a_write_whose_tool_was_off_the_allowlist_meanwhile(shop):
+    with refused("rate_limited"):
+        shop.say("a mug", calls(adding("MUG")), BUSY, BUSY, BUSY)
+    allow(shop, tools={"buyer": ["view_cart"]})
+    shop.say("a mug", lambda request: allow(shop) or calls(adding("MUG")))
+    assert shop.cart == [("MUG", 1)]
+
+
+def test_a_lowered_step_limit_reaches_a_running_turn(shop):
+    def lower(request):
+        allow(shop, limits={"steps": 2})
+        return calls("view_cart")
+
+    answer = shop.say("my cart", lower, *(calls("view_cart") for _ in range(5)))
+    assert len(shop.model.requests) == 2 and "step limit of 2" in answer.reply
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ from jeolai_core.base.records import Install, InstallStatus, Outcome
 from jeolai_core.base.storable import storable_text
 from jeolai_core.base.terms import Role
 from jeolai_core.policy.approval_log import log_install
+from jeolai_core.policy.approvals import Kind
 from jeolai_core.policy.rules import Rules
 from jeolai_core.store import Store
 from jeolai_core.store.sessions import Session
@@ -28,8 +29,8 @@ MOST_PENDING = 50
 
 
 @dataclass(frozen=True)
-class HeldInstalls:
-    """As a kind of approval. It is bound to an allowed address and to a free name."""
+class HeldInstalls(Kind[Install]):
+    """As a kind of approval. It is bound to an allowed address."""
 
     store: Store
     rules: Callable[[], Rules]
@@ -37,8 +38,11 @@ class HeldInstalls:
 
     def stale(self, waiting: Sequence[Install]) -> list[Install]:
         rules = self.rules()
-        taken = {server.name for server in servers_of(self.store, rules)}
-        return [held for held in waiting if held.name in taken or not _is_allowed(rules, held.url)]
+        return [held for held in waiting if not _is_allowed(rules, held.url)]
+
+    def as_approved(self, held: Install) -> Install:
+        """Another server may have taken its name meanwhile."""
+        return held.model_copy(update={"name": _free_name(self.store, self.rules(), held.url)})
 
     def carry_out(self, session: Session, held: Install, who: str, lease: str) -> Outcome:
         """The approved row is the installed server."""
@@ -57,11 +61,10 @@ def request(context: ToolContext, url: str) -> Install:
         own = sum(each.actor_id == session.actor for each in pending)
         if own >= MOST_FROM_ONE_ACTOR or len(pending) >= MOST_PENDING:
             raise Conflict("Too many install requests are waiting.", code="too_many_pending")
-        taken = {server.name for server in servers_of(store, context.config)}
         install = Install(
             id=f"MCP-{new_code(10)}",
             url=url,
-            name=_free_name(url, taken | {each.name for each in pending}),
+            name=_free_name(store, context.config, url),
             status="pending",
             session_id=session.id,
             actor_id=session.actor,
@@ -109,9 +112,10 @@ def _is_allowed(rules: Rules, url: str) -> bool:
     return True
 
 
-def _free_name(url: str, taken: set[str]) -> str:
+def _free_name(store: Store, rules: Rules, url: str) -> str:
     """A word from the host, such as `parcels` from mcp.parcels.example."""
     words = re.findall(r"\b[a-z][a-z0-9]{2,19}\b", urlsplit(url).hostname or "")
     stem = next((word for word in words if word not in ("www", "api", "mcp")), "server")
+    taken = {server.name for server in servers_of(store, rules)}
     names = (f"{stem}{number}" if number > 1 else stem for number in count(1))
     return next(name for name in names if name not in taken)

@@ -10,6 +10,7 @@ from jeolai_core.policy.approvals import Approvals
 from jeolai_core.policy.standing import Budgets
 from jeolai_core.shop.configuration.source import ConfigurationSource
 from jeolai_core.store import Store
+from jeolai_core.tools.direct import DirectCalls
 from jeolai_core.workshop.room.budgets import RoomBudgets
 from jeolai_core.workshop.room.catalog import RoomCatalog
 from jeolai_core.workshop.room.export import Exports
@@ -45,9 +46,10 @@ def open_room(
     budgets: Budgets,
     approvals: Approvals,
     chat: SendMessage,
+    buttons: DirectCalls,
 ) -> Room:
     """Close its `rehearsal` when done."""
-    rehearsal = Rehearsal(store, configuration.current, budgets, approvals, chat)
+    rehearsal = Rehearsal(store, configuration.current, budgets, approvals, chat, buttons)
     return Room(
         overview=Overview(store, budgets),
         budgets=RoomBudgets(store, budgets),

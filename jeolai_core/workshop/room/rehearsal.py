@@ -23,6 +23,7 @@ from jeolai_core.policy.standing import Budgets
 from jeolai_core.shop.configuration import Configuration
 from jeolai_core.store import Store
 from jeolai_core.store.sessions import Session
+from jeolai_core.tools.direct import DirectCalls
 from jeolai_core.workshop.room.simulated_attendee import script
 from jeolai_core.workshop.sign_in import add_person
 
@@ -49,7 +50,9 @@ class Rehearsal:
         budgets: Budgets,
         approvals: Approvals,
         chat: SendMessage,
+        buttons: DirectCalls,
     ) -> None:
+        self._buttons = buttons
         self._store, self._configuration = store, configuration
         self._budgets, self._approvals, self._chat = budgets, approvals, chat
         self._lock = threading.RLock()
@@ -133,7 +136,10 @@ class Rehearsal:
     def _play(self, simulated: list[Session], pace_s: float) -> None:
         """One thread sends for everyone, each when they are due, until the scripts run out."""
         rng = random.Random()
-        scripts = [script(self._store, self._configuration, session, rng) for session in simulated]
+        scripts = [
+            script(self._store, self._configuration, self._buttons, session, rng)
+            for session in simulated
+        ]
         due = [(time.monotonic() + pace_s * n / len(simulated), n) for n in range(len(simulated))]
         while due and not self._stop.wait(due[0][0] - time.monotonic()):
             _, number = heapq.heappop(due)

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator
 
 from jeolai_core.base.access import Caller
 from jeolai_core.base.product import Line, Product
-from jeolai_core.shop.carts import cart_lines, set_quantity
+from jeolai_core.shop.carts import cart_lines
 from jeolai_core.shop.configuration import Configuration
 from jeolai_core.store import Store
 from jeolai_core.store.sessions import Session
+from jeolai_core.tools.direct import DirectCalls
 
 PURCHASES = 6
 PRODUCTS_TRIED = 20
@@ -22,7 +23,11 @@ ASIDES = ("Any promotions?", "What is in my cart?", "What is your return policy?
 
 
 def script(
-    store: Store, configuration: Callable[[], Configuration], session: Session, rng: random.Random
+    store: Store,
+    configuration: Callable[[], Configuration],
+    buttons: DirectCalls,
+    session: Session,
+    rng: random.Random,
 ) -> Iterator[str | None]:
     """Each message in turn. None means that they are waiting for a decision."""
     for purchase in range(PURCHASES):
@@ -32,10 +37,11 @@ def script(
         yield rng.choice(OFF_TOPIC if purchase == 0 or rng.random() < 0.3 else ASIDES)
         choice = " ".join(filter(None, [variant.option, variant.size and f"size {variant.size}"]))
         yield f"Add the {product.name} in {choice}" if choice else f"Add the {product.name}"
-        config = configuration()
-        if not cart_lines(store, config, session) and _in_stock(store, config, line):
+        if not cart_lines(store, configuration(), session):
             # The planner asked which one was meant, so the attendee uses the card's button.
-            set_quantity(store, config, session, Caller("attendee", session.actor).who, line)
+            wanted = {"product": product.sku, "size": variant.size, "option": variant.option}
+            who = Caller("attendee", session.actor).who
+            buttons.run(session, who, "button", "update_cart", {"action": "add", **wanted})
         yield "Check out, please"
         if store.sessions[session.id].confirming:
             yield "Yes"
@@ -48,9 +54,3 @@ def _random_line(store: Store, config: Configuration, rng: random.Random) -> Lin
     some = store.goods.stocked(rng.choices(products, k=PRODUCTS_TRIED))
     lines = [Line(product, variant, 1) for product in some for variant in product.variants]
     return rng.choice([line for line in lines if line.variant.has()] or lines)
-
-
-def _in_stock(store: Store, config: Configuration, line: Line) -> bool:
-    product = config.catalog.get(line.product.sku)
-    today = store.goods.stocked([product] if product else [])
-    return any(v.key == line.variant.key and v.has() for each in today for v in each.variants)

@@ -110,6 +110,13 @@ def test_a_host_taken_off_the_list_is_no_longer_contacted(open_shop, peer):
     assert "server__track" not in shop.offered() and not peer.requests
 
 
+def test_two_requests_for_one_host_get_two_names(open_shop, peer):
+    shop = open_shop(policy=allowing(peer.host))
+    asked = [shop.use("install_mcp", url=f"{peer.url}?{n}")["request_id"] for n in (1, 2)]
+    names = [shop.app.outside.decide_install(INSTRUCTOR, each, True).name for each in asked]
+    assert names == ["server", "server2"]
+
+
 def test_requests_cannot_flood_the_instructor(open_shop, peer):
     shop = open_shop(policy=allowing(peer.host))
     asked = {shop.use("install_mcp", url=f"{peer.url}?{n}")["request_id"] for n in (1, 1, 2, 3)}

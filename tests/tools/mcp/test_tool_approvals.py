@@ -7,9 +7,11 @@ from jeolai.api import create_api
 from jeolai_core import CLIENT, INSTRUCTOR, Caller
 from jeolai_core.base.errors import Conflict, Forbidden, NotFound
 from jeolai_core.base.records import ToolApproval
+from jeolai_core.tools.gate import Gate
 from jeolai_core.tools.mcp import client
 from tests.app.hosting.webhooks.receiver import eventually
 from tests.support import inside
+from tests.support.mcp_peer import Peer
 from tests.support.scripted import FakeClock
 
 pytestmark = pytest.mark.engine("sqlite", "postgres")
@@ -41,6 +43,23 @@ def test_a_held_call_runs_once_on_approval_with_no_model_call(open_shop, peer):
         shop.app.approve(INSTRUCTOR, "s1", True, approval_id=held)
     assert shop.use("read_output", id=held)["text"] == "P1 now goes to York"
     assert ask(shop) != held and peer.calls == RAN
+
+
+def test_a_server_that_moves_just_after_the_approval_gets_no_call(open_shop, peer, monkeypatch):
+    shop, run_approved = open_shop(peer), Gate.run_approved
+    ask(shop)
+    with Peer() as other:
+
+        def after_a_reload(gate, approval):
+            policy = shop.app.settings.home / "policy.yaml"
+            policy.write_text(policy.read_text().replace(peer.url, other.url))
+            shop.app.room.rules.reload(INSTRUCTOR)
+            return run_approved(gate, approval)
+
+        monkeypatch.setattr(Gate, "run_approved", after_a_reload)
+        result = shop.app.approve(INSTRUCTOR, "s1", True).approval.result
+        assert result["error"]["code"] == "tool_not_allowed"
+        assert not peer.calls and not other.calls
 
 
 def test_racing_approvals_run_it_once(open_shop, peer):

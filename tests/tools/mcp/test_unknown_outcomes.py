@@ -7,6 +7,7 @@ import httpx2
 import pytest
 from starlette.responses import PlainTextResponse
 
+from jeolai.ui.outside import call_html
 from jeolai_core import CLIENT, INSTRUCTOR, Arguments, ToolContext, tool
 from jeolai_core.tools.mcp.delivery import Delivery
 from tests.support.mcp_peer import Peer
@@ -71,7 +72,8 @@ def test_asking_again_warns_the_model_and_whoever_decides(open_shop, peer):
     shop = open_shop(peer, WRITES)
     again = shop.use("parcels__redirect", code="P7", city="Bath")
     assert f"sent before, as {first.id}" in again["warning"] == shop.answer.approval.reason
-    assert again["warning"] in shown(draw(room, shop, INSTRUCTOR))
+    (waiting,) = shop.app.room.queue.waiting(INSTRUCTOR)
+    assert again["warning"] in call_html(waiting)
     assert first.id in shop.use("parcels__redirect", code="p7", city="bath")["warning"]
     assert "warning" not in shop.use("parcels__stall")
     assert "warning" not in shop.use("parcels__redirect", session="other", code="P7", city="Bath")

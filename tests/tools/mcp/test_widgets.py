@@ -16,8 +16,9 @@ def sidebar(app, by):
 
 
 def room(app, by):
-    from jeolai.ui.outside import show_servers
+    from jeolai.ui.outside import show_may_have_run, show_servers
 
+    show_may_have_run(app, by)
     show_servers(app, by)
 
 
