@@ -58,7 +58,7 @@ def test_a_clear_after_a_restock_undoes_no_real_sale(app, join):
 
 
 def test_an_order_placed_as_its_attendee_is_removed_is_returned(app, monkeypatch):
-    def script(store, configuration, session, chance):
+    def script(store, configuration, buttons, session, chance):
         app.room.people.remove(INSTRUCTOR, session.actor)
         Shopper(app, INSTRUCTOR, session.id).buy()
         bought.append(stock(app))
