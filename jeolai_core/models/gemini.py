@@ -3,7 +3,7 @@
 import math
 from collections import deque
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 from google import genai
 from google.auth import exceptions as auth_errors
@@ -107,6 +107,7 @@ def _config(request: Request, body: Json) -> types.GenerateContentConfig:
     )
 
 
+@cache
 def _thinking(setting: str | int | None) -> types.ThinkingConfig:
     if isinstance(setting, str):
         level = types.ThinkingLevel(setting.upper())

@@ -31,7 +31,7 @@ class Sqlite:
         self._path = path
         self._nesting, self._syncing = Nesting(), _Syncing()
         self._lock = threading.Lock()
-        self._timed_out = False
+        self._timed_out, self._sync_level = False, ""
         self._readers: queue.SimpleQueue[sqlite3.Connection] = queue.SimpleQueue()
         with self._explained():
             self._writer = self._connect()
@@ -110,7 +110,9 @@ class Sqlite:
     def _begin(self) -> None:
         # FULL syncs the whole write-ahead log, and so every earlier commit too.
         level = "FULL" if self._syncing.on else "NORMAL"
-        self._writer.execute(f"PRAGMA synchronous = {level}")
+        if level != self._sync_level:
+            self._writer.execute(f"PRAGMA synchronous = {level}")
+            self._sync_level = level
         try:
             # IMMEDIATE takes the file's write lock now, so that what is read here stays true.
             self._writer.execute("BEGIN IMMEDIATE")

@@ -16,8 +16,10 @@ def shop(make_app, monkeypatch):
 
 @pytest.fixture
 def statements(shop):
-    seen = []
-    shop.store.db._writer.set_trace_callback(seen.append)
+    writer = shop.store.db._writer
+    (level,) = writer.execute("PRAGMA synchronous").fetchone()
+    seen = [f"PRAGMA synchronous = {['OFF', 'NORMAL', 'FULL'][level]}"]
+    writer.set_trace_callback(seen.append)
     return seen
 
 
@@ -26,7 +28,9 @@ def synced(statements):
     count, unsynced, level = 0, [], None
     for sql in statements:
         if sql.startswith("PRAGMA synchronous"):
-            level, has_written = sql.split()[-1], False
+            level = sql.split()[-1]
+        elif sql.startswith("BEGIN"):
+            has_written = False
         elif sql.startswith(("INSERT", "UPDATE", "DELETE")):
             unsynced.append(sql)
             has_written = True
