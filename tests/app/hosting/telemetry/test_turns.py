@@ -142,7 +142,7 @@ def test_a_failed_turn_is_an_error_and_keeps_its_cost(shop, exporting):
 
 
 def test_a_turn_that_could_log_nothing_is_still_an_error(shop, exporting, monkeypatch):
-    def down(*_):
+    def down(*_, **stamp):
         raise StorageError("The database is down.")
 
     monkeypatch.setattr(type(shop.store.trace), "append", down)
