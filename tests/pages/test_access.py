@@ -174,7 +174,7 @@ def test_every_tier_is_named_in_words(server, visit):
         expect_tier(page, tier)
         ask(page, "Show me tents")
     for band in ("70% downgraded", "95% gated"):
-        expect(page.locator(".st-key-gauges")).to_contain_text(band)
+        expect(page.locator(".st-key-gauges", has_text=band)).to_have_count(1)
 
     press(page, "Summary")
     with page.expect_download() as download:

@@ -33,7 +33,7 @@ def half_the_budget_is_tried(ann):
     tier = ann.locator(".lab-changes tr", has_text="Tier")
     expect(tier).to_contain_text("downgraded")
     expect(tier).to_contain_text(ODD)
-    expect(ann.locator(".st-key-lab_spend")).to_contain_text("What if · cap $0.125")
+    expect(ann.locator(".st-key-lab_spend", has_text="What if · cap $0.125")).to_have_count(1)
     expect(ann.get_by_role("button", name="Apply to the room")).to_have_count(0)
     with ann.expect_download() as download:
         press(ann, "policy.yaml")
@@ -67,8 +67,8 @@ def the_instructor_applies_it(teacher, server, session_id):
 
 def the_open_page_follows(ann, teacher, server, session_id):
     expect(the_one(ann.get_by_label("Session budget"))).to_have_value("0.125")
-    expect(ann.locator(".st-key-lab_spend")).to_contain_text("Recorded · cap $0.25")
-    expect(ann.locator(".st-key-lab_spend")).to_contain_text("What if · cap $0.125")
+    expect(ann.locator(".st-key-lab_spend", has_text="Recorded · cap $0.25")).to_have_count(1)
+    expect(ann.locator(".st-key-lab_spend", has_text="What if · cap $0.125")).to_have_count(1)
     expect(ann.locator(".lab-changes")).to_contain_text("downgraded")
 
     the_one(ann.get_by_label("Result cap")).fill("4")
@@ -97,10 +97,10 @@ def a_field_holds_what_is_replayed(ann):
     expect(refusal).to_contain_text("Session budget")
     expect(ann.locator(".lab-totals")).to_have_count(0)
     enter("Session budget", "0.12345678")
-    expect(ann.locator(".st-key-lab_spend")).to_contain_text("What if · cap $0.12345678")
+    expect(ann.locator(".st-key-lab_spend", has_text="What if · cap $0.12345678")).to_have_count(1)
     expect(the_one(ann.get_by_label("Session budget"))).to_have_value("0.12345678")
     ann.get_by_text("Models and prices").click()
     enter("M input", "0.0000004", within="[class*=flash-lite]")
     expect(refusal).to_contain_text("per million")
     press(ann, "Reset")
-    expect(ann.locator(".st-key-lab_spend")).to_contain_text("What if · cap $0.125")
+    expect(ann.locator(".st-key-lab_spend", has_text="What if · cap $0.125")).to_have_count(1)
