@@ -92,6 +92,8 @@ _IMPLIED = {
     3: r"(?i)\b(?:third|triple|tres|ba)\b",
     4: r"(?i)\b(?:fourth|cuatro|bốn)\b",
 }
+_OWN_ID = re.compile(r"\b(?:ORD|APR|CALL|OUT|MCP)[-‐–][A-Z0-9]{8,10}\b")
+"""These are random, so one can end in what looks like a price, such as 9RS."""
 _MARKUP = re.compile(r"[*_`\\<]")
 _COUNTED = re.compile(r" ?(?:[x×]|pairs?|items?|people)", re.IGNORECASE)
 
@@ -107,6 +109,7 @@ def plain(text: str) -> str:
 
 def prices_in(text: str, currency: str, *, bare: bool = False) -> list[Price]:
     """The prices in a text. `bare` also takes figures with no currency, as in "under 200"."""
+    text = _OWN_ID.sub(lambda code: "X" * len(code[0]), text)
     found: list[Price] = []
     previous: tuple[re.Match[str], Price | None] | None = None
     for figure in FIGURE.finditer(text):

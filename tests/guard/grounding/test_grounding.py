@@ -51,6 +51,14 @@ def check(reply, found=None, currency="USD"):
     return gate
 
 
+@pytest.mark.parametrize("code", ["ORD-JEFZR9RS", "ORD-ABC25USD", "ORD-EUR23456", "APR-ABCDEFG7KR"])
+def test_an_id_that_looks_like_a_price_is_none(code):
+    found = Evidence()
+    found.add_result({"id": code, "total": 88.4})
+    assert not check(f"Yours is {code}, for $88.40.", found).withheld
+    assert check(f"Yours is {code}, for $61.00.", found).withheld
+
+
 RIGHT = [
     "The Ridgeline 2P Tent is **$249.00**.",
     "The Summit Pack 65L costs $1,299, or 1.299,00 USD, or US$1299.",
