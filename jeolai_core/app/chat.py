@@ -11,14 +11,14 @@ from jeolai_core.app.session_queue import SessionQueue
 from jeolai_core.base.access import Caller
 from jeolai_core.base.errors import BadRequest, JeolError, RateLimited, StorageError
 from jeolai_core.base.events import Draft, Event
-from jeolai_core.base.records import Answer, Approval, Install, Step, TurnUsage
+from jeolai_core.base.records import Answer, Approval, Step, TurnUsage
 from jeolai_core.base.storable import storable_text
 from jeolai_core.guard.grounding.check import Grounding
 from jeolai_core.guard.secrets.masking import find_secrets, mask
 from jeolai_core.models.client import ModelClient, Providers
 from jeolai_core.models.prompt import ChatContext
 from jeolai_core.policy import sessions
-from jeolai_core.policy.approvals import Approvals
+from jeolai_core.policy.approvals import Approvals, reviewable
 from jeolai_core.policy.quotas import count_message
 from jeolai_core.policy.standing import Budgets, status
 from jeolai_core.shop.carts import cart_of, has_cart
@@ -143,9 +143,7 @@ class Chat:
     def _answer(self, turn: Turn, gate: Gate) -> Answer:
         config, steps = self.configuration(), turn.draft.steps
         session = self.store.sessions[turn.session.id]
-        waiting = [
-            each for each in self.approvals.pending(session) if not isinstance(each, Install)
-        ]
+        waiting = reviewable(self.approvals.pending(session))
         is_held = any(isinstance(each, Approval) for each in waiting)
         cart = cart_of(self.store, config, session)
         last_by = {step.control: step for step in steps}

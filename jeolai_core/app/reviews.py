@@ -1,14 +1,12 @@
 """`app.reviews`: held checkouts and tool calls as a reviewer or a shopper sees and decides them."""
 
-from collections.abc import Iterable
-
 from jeolai_core.base.access import Caller
 from jeolai_core.base.errors import Conflict, Forbidden, NotFound, StaleView
 from jeolai_core.base.records import Approval, Held, Install, Outcome, ToolApproval
 from jeolai_core.base.storable import storable_text
 from jeolai_core.policy import sessions
 from jeolai_core.policy.approval_log import checked_note
-from jeolai_core.policy.approvals import Approvals, nothing_to_decide
+from jeolai_core.policy.approvals import Approvals, nothing_to_decide, reviewable
 from jeolai_core.store import Store
 from jeolai_core.store.sessions import Session
 
@@ -23,12 +21,12 @@ class Reviews:
     def waiting(self, by: Caller) -> list[Approval | ToolApproval]:
         """Oldest first."""
         by.must_review()
-        return _reviewable(self._approvals.queue())
+        return reviewable(self._approvals.queue())
 
     def one(self, by: Caller, approval_id: str) -> Approval | ToolApproval:
         by.must_review()
         if held := self._find(approval_id):
-            for each in _reviewable(self._approvals.pending(self._store.sessions[held.session_id])):
+            for each in reviewable(self._approvals.pending(self._store.sessions[held.session_id])):
                 if each.id == approval_id:
                     return each
         raise NotFound("No such approval is waiting for a decision.", code="unknown_approval")
@@ -61,7 +59,7 @@ class Reviews:
     def _only_waiting(self, by: Caller, session: Session) -> str:
         """What a decision with no id is about. It is never one that took another's place unseen."""
         with self._store.transaction():
-            waiting = _reviewable(self._approvals.pending(session))
+            waiting = reviewable(self._approvals.pending(session))
             if len(waiting) > 1:
                 message = "Several approvals are waiting. Say which with approval_id."
                 ids = [each.id for each in waiting]
@@ -89,9 +87,4 @@ class Reviews:
                     ids = []
                 elif is_ending:
                     ids.append(entry.before["id"])
-        return _reviewable(filter(None, map(self._find, ids)))
-
-
-def _reviewable(found: Iterable[Held]) -> list[Approval | ToolApproval]:
-    """Only the instructor sees install requests."""
-    return [held for held in found if not isinstance(held, Install)]
+        return reviewable(filter(None, map(self._find, ids)))

@@ -199,6 +199,11 @@ class Approvals:
         return ids
 
 
+def reviewable(found: Iterable[Held]) -> list[Approval | ToolApproval]:
+    """Without install requests, which only the instructor sees."""
+    return [held for held in found if not isinstance(held, Install)]
+
+
 def self_service(store: Store, policy: Policy) -> bool:
     """Whether attendees move their own slider and decide their own approvals."""
     switched = store.workshops.current().self_service

@@ -23,7 +23,8 @@ class Rules:
 
     @cached_property
     def caps(self) -> dict[Scope, Nanos]:
-        return caps_of(self.policy)
+        dollars = {scope: getattr(self.policy.budgets, scope) for scope in SCOPES}
+        return {scope: NO_CAP if cap is None else to_nanos(cap) for scope, cap in dollars.items()}
 
     def price(self, model: str, day: date) -> Price:
         return self.pricing.price(model, day)
@@ -32,8 +33,3 @@ class Rules:
     def json(self) -> str:
         """As a recording keeps them."""
         return to_json({"policy": self.policy, "pricing": self.pricing}).decode()
-
-
-def caps_of(policy: Policy) -> dict[Scope, Nanos]:
-    dollars = {scope: getattr(policy.budgets, scope) for scope in SCOPES}
-    return {scope: NO_CAP if cap is None else to_nanos(cap) for scope, cap in dollars.items()}
