@@ -60,7 +60,7 @@ _REWRITES = (
 # Chinese and Japanese have no spaces, so each character is a word. Indic vowel signs are not
 # letters to `\w`. A point or a slash belongs to a word only between digits: 2.5, 3/4.
 _UNSPACED = "\u3040-\u30ff\u4e00-\u9fff"
-_WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]+|[\u0900-\u0dff]|(?<=\d)[./](?=\d))++")
+WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]+|[\u0900-\u0dff]|(?<=\d)[./](?=\d))++")
 _MEASURE = re.compile(r"(\d[\d./]*+)([a-z]+)")
 
 
@@ -88,7 +88,7 @@ def _words_between_spaces(text: str) -> tuple[str, ...]:
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
     return tuple(
-        part for word in _WORD.findall(text) for part in _measure(DIGITS_OF.get(word, word))
+        part for word in WORD.findall(text) for part in _measure(DIGITS_OF.get(word, word))
     )
 
 
