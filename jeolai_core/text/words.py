@@ -5,6 +5,8 @@ import unicodedata
 from functools import lru_cache
 from itertools import chain
 
+from Stemmer import Stemmer  # type: ignore[import-not-found]
+
 UNITS = {
     "inch": "in ins inch inches",
     "ft": "ft foot feet",
@@ -112,6 +114,13 @@ def singular(word: str) -> str:
     if word.endswith(("sses", "shes", "ches", "xes")):
         return word[:-2]
     return word.removesuffix("s")
+
+
+@lru_cache(maxsize=100_000)
+def stem(word: str) -> str:
+    """One form for `hike`, `hiked` and `hiking`, given a folded word. It need not be a word."""
+    # A new stemmer each time, because threads may not share one.
+    return str(Stemmer("english", maxCacheSize=0).stemWord(word))
 
 
 def terms(text: str) -> list[str]:
