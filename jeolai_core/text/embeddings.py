@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, runtime_checkable
@@ -25,6 +25,7 @@ OFF = "off"
 ONNX_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 MAX_CHARACTERS = 1_000
 """Time and memory grow with the square of a text's length, so the rest is not read."""
+REMEMBERED_TEXTS = 512
 HUB_WAIT_S = 10
 CACHED_LOAD_S = 4
 WITHOUT = "so the guard uses rules and search uses full text"
@@ -64,6 +65,7 @@ class LocalEmbedder:
         self._in_native_code = threading.Lock()
         self._settled = threading.Event()
         self._made_at = time.monotonic()
+        self._remembered = lru_cache(REMEMBERED_TEXTS)(lambda text: self._rows([text]))
 
     @property
     def name(self) -> str:
@@ -105,6 +107,12 @@ class LocalEmbedder:
         self.wait(max(0, self._made_at + CACHED_LOAD_S - time.monotonic()))
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """A single text is remembered, since several steps of a turn embed the same message."""
+        if len(texts) == 1:
+            return self._remembered(texts[0][:MAX_CHARACTERS]).copy()
+        return self._rows(texts)
+
+    def _rows(self, texts: Sequence[str]) -> NDArray[np.float32]:
         if self._model is None:
             raise SetupError(f"The embedding model is not ready: {self._status}.")
         if not texts:

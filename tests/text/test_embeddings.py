@@ -29,6 +29,17 @@ def test_a_vector_does_not_depend_on_its_batch(model):
     assert np.array_equal(alone, model.embed(["a far longer text " * 9, "tent"])[1])
 
 
+def test_a_single_text_is_embedded_once_and_a_batch_does_not_flush_it(model, monkeypatch):
+    first = model.embed(["a remembered message"])
+    expected, embedded = first.copy(), []
+    first[:] = 0
+    monkeypatch.setattr(embeddings, "_vector", lambda _, text: embedded.append(text) or expected[0])
+    catalog = [f"product {number}" for number in range(2 * embeddings.REMEMBERED_TEXTS)]
+    model.embed(catalog)
+    assert np.array_equal(model.embed(["a remembered message"]), expected)
+    assert embedded == catalog
+
+
 def test_odd_texts_have_vectors(model):
     assert np.isfinite(model.embed(["", "\ud800", "x " * 100_000])).all()
     assert model.embed([]).shape == (0, 384)

@@ -6,9 +6,8 @@ from functools import cached_property
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA, LCSseq
-from Stemmer import Stemmer  # type: ignore[import-not-found]
 
-from jeolai_core.text.words import singular
+from jeolai_core.text.words import singular, stem
 
 LONG_WORD = 7
 """From this length on, a word has so few neighbours that any one wrong letter is a typo."""
@@ -29,8 +28,6 @@ class Vocabulary:
         for word, count in counts.items():
             self._product_counts[singular(word)] += count
         self._is_word = is_word
-        # With no cache, a call never lets go of the GIL, so threads can share the stemmer.
-        self._stem: Callable[[str], str] = Stemmer("english", maxCacheSize=0).stemWord
         plain = (word for word in counts if word.isalpha())
         self._commonest_first = sorted(plain, key=lambda word: (-counts[word], word))
 
@@ -43,7 +40,7 @@ class Vocabulary:
 
     def same_stem_terms(self, word: str) -> list[str]:
         """The catalog's other terms with this stem: `hiking` for `hike`."""
-        same_stem = self._terms_by_stem.get(self._stem(word), ())
+        same_stem = self._terms_by_stem.get(stem(word), ())
         return [term for term in same_stem if term != singular(word)][:4]
 
     def corrections(self, word: str) -> list[str]:
@@ -73,7 +70,7 @@ class Vocabulary:
     def _terms_by_stem(self) -> dict[str, dict[str, None]]:
         by_stem: dict[str, dict[str, None]] = defaultdict(dict)
         for word in self._commonest_first:
-            by_stem[self._stem(word)][singular(word)] = None
+            by_stem[stem(word)][singular(word)] = None
         return by_stem
 
     @cached_property
