@@ -7,8 +7,6 @@ from itertools import chain
 
 from Stemmer import Stemmer  # type: ignore[import-not-found]
 
-from Stemmer import Stemmer  # type: ignore[import-not-found]
-
 UNITS = {
     "inch": "in ins inch inches",
     "ft": "ft foot feet",
@@ -122,13 +120,6 @@ def singular(word: str) -> str:
 def stem(word: str) -> str:
     """One form for `hike`, `hiked` and `hiking`, given a folded word. It need not be a word."""
     # A new stemmer each time, because threads may not share one.
-    return str(Stemmer("english", maxCacheSize=0).stemWord(word))
-
-
-@lru_cache(maxsize=100_000)
-def stem(word: str) -> str:
-    """One form for all of a word's endings: `hike` for `hikes` and `hiking`. Give it folded."""
-    # Threads cannot share a stemmer, and making one takes a microsecond.
     return str(Stemmer("english", maxCacheSize=0).stemWord(word))
 
 
