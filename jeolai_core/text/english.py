@@ -16,7 +16,7 @@ _SAME_THING = """
     jacket coat, pants trousers, backpack rucksack, flashlight torch, headlamp headtorch,
     sweater jumper, sneakers trainers, sofa couch, refrigerator fridge, tv television,
     faucet tap, tee tshirt, kids children, bike bicycle, rug carpet, aluminum aluminium,
-    curtains drapes, trash garbage, earphones earbuds, cap hat, mug cup
+    curtains drapes, trash garbage, earphones earbuds, cap hat, mug cup, stove cooker
 """
 _SHOPS_SAY = {
     "dry wet soaked": "waterproof rain",
