@@ -101,6 +101,7 @@ shop:
   name: JeolAI Outfitters
   currency: USD           # an ISO 4217 code; prices are never converted
   # timezone: Asia/Tokyo  # promotions and sales start and end by it; left out, the server's
+  # contact: Write to help@shop.example, or call 555-0100 from 9 to 5.  # how to reach a person
   policies:
     returns: Unused items can be returned within 30 days of delivery for a full refund.
     shipping: Standard shipping is free and takes 3 to 5 working days.

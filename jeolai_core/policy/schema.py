@@ -202,6 +202,8 @@ class ShopTerms(Section):
     currency: Annotated[str, AfterValidator(_known_currency)]
     timezone: Annotated[str, AfterValidator(_known_timezone)] | None = None
     """None is the server's."""
+    contact: str | None = Field(None, max_length=500)
+    """How a shopper reaches a person."""
     policies: dict[str, str]
 
     def today(self, clock: Clock) -> date:

@@ -24,9 +24,11 @@ def search(
     filters: Filters,
     limit: int,
     sort: Sort = "relevance",
+    *,
+    usual_first: bool = True,
 ) -> Found:
     """A size filter means in stock in that size."""
-    ranking = config.snapshot.finder.search(query, filters, sort)
+    ranking = config.snapshot.finder.search(query, filters, sort, usual_first=usual_first)
     if not filters.size:
         return Found(store.goods.stocked(ranking.products[:limit]), ranking)
     available = (
@@ -42,7 +44,9 @@ def listed(
 ) -> list[Product]:
     """A search keeps only its best results. With nothing asked, this gives the whole catalog."""
     if query or filters != Filters() or sort != "relevance":
-        return search(store, config, query, filters, limit, sort).products
+        # A program that asks for an order by price gets exactly that.
+        usual_first = sort == "relevance"
+        return search(store, config, query, filters, limit, sort, usual_first=usual_first).products
     return store.goods.stocked(list(islice(config.catalog, limit)))
 
 

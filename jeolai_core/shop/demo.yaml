@@ -9,6 +9,7 @@ files:
   - d6b7208e0767e4efe4c76ed45c5cd3114ef76fcb426565eddbb24816bf85cd3d  # promotions.csv of 0.1.0
   - 2a729c7781adecba4210f0ca1a74ebb7d54b08757b2b3a85eebc40e6d7004ec2  # policy.yaml
   - 52201c15d33a4777fd51a11dc885775ccc64bbcc402b78e826bb88021ee26325  # policy.yaml
+  - 29f933747df26aa14376ddd743bf3044d414982623851d26b78151fc98f604b4  # policy.yaml
   - b9b33ded48f28e7246ddaf7f88b37e49df8b1bd1861852048c1b722a2f247835  # pricing.yaml
 
 terms:

@@ -43,9 +43,18 @@ def field_words(product: Product) -> dict[Field, list[str]]:
 
 def head(name: str) -> list[str]:
     """The last plain word of the first clause: `rack` in `Shoe Rack 36 in. with Bench`."""
-    clause = _CLAUSE_END.split(name[:MAX_FIELD_CHARACTERS], maxsplit=1)[0]
-    plain = [word for word in words(clause) if not has_digit(word) and word not in UNITS]
-    return ["pack"] if clause.lower().endswith(" pack") and plain else plain[-1:]
+    plain = plain_words(name)
+    return ["pack"] if _first_clause(name).lower().endswith(" pack") and plain else plain[-1:]
+
+
+def plain_words(name: str) -> list[str]:
+    """The words of the first clause, less numbers and units."""
+    found = words(_first_clause(name))
+    return [word for word in found if not has_digit(word) and word not in UNITS]
+
+
+def _first_clause(name: str) -> str:
+    return _CLAUSE_END.split(name[:MAX_FIELD_CHARACTERS], maxsplit=1)[0]
 
 
 def labels(product: Product) -> list[str]:

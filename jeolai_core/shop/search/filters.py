@@ -1,5 +1,6 @@
 """Hard constraints. A value may be written loosely, but every result meets them all."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
@@ -15,6 +16,7 @@ from jeolai_core.base.errors import BadRequest
 from jeolai_core.base.product import Product
 from jeolai_core.shop.search.fields import Field
 from jeolai_core.shop.search.index import FullText, Rows
+from jeolai_core.shop.search.kinds import LISTED
 from jeolai_core.shop.search.query import ABBREVIATED, MAX_CHARACTERS, QueryReader, Word
 from jeolai_core.shop.search.scoring import Mask
 from jeolai_core.shop.search.variants import size_fits
@@ -38,13 +40,15 @@ SUITS = {
 STATED = (Field.NAME, Field.ALIAS, Field.KIND, Field.TAGS)
 MAX_ATTRIBUTES = 20
 
+_PATH_STEP = re.compile("[>/]")
+
 Value = TypeVar("Value")
 
 
 @dataclass(frozen=True, slots=True)
 class Filters:
     category: str | None = None
-    """A category or a subcategory."""
+    """A category or a subcategory, a path such as `Men > Tops`, or a list such as `A & B`."""
     brand: str | None = None
     gender: str | None = None
     """`men` and `women` include unisex products."""
@@ -54,6 +58,20 @@ class Filters:
     """In whole currency units. Size and price must hold on the same variant."""
     attributes: tuple[str, ...] = ()
     """All of them must hold."""
+    exclude: tuple[str, ...] = ()
+    """Words or phrases that no product may have. They apply after ranking."""
+
+
+def wearer_apart(text: str) -> tuple[str, str | None]:
+    """`kids' jacket` gives `jacket` and `kids`."""
+    kept, wearer = [], None
+    for word in text.split():
+        named = (AUDIENCE_OF.get(term) for term in terms(word) if len(term) > 1)  # M is a size
+        if who := next((who for who in named if who in ("men", "women", "kids")), None):
+            wearer = who
+        else:
+            kept.append(word)
+    return " ".join(kept), wearer
 
 
 class Facets:
@@ -96,6 +114,9 @@ class Facets:
                 allowed &= test(wanted[:MAX_CHARACTERS])
         return allowed
 
+    def for_children(self) -> Mask:
+        return self._gender("kids")
+
     def _size_and_price(self, filters: Filters) -> Mask:
         fits = np.ones(len(self._prices), dtype=np.bool_)
         if filters.size and filters.size.strip():
@@ -110,8 +131,28 @@ class Facets:
         return self._mask(self._owner[fits])
 
     def _category(self, wanted: str) -> Mask:
-        if (rows := self._categories.get(squash(wanted))) is not None:
-            return self._mask(rows)
+        if (filed := self._shelf(wanted)).any():
+            return filed
+        # The catalog keeps only the two ends of a path, and its wearer apart.
+        path, wearer = wearer_apart(_PATH_STEP.sub(" > ", wanted))
+        *above, last = path.strip(" >").split(">")
+        if wearer and not last:
+            return self._gender(wearer)
+        filed = self._any_shelf(last)
+        for step in above:
+            if (within := filed & self._any_shelf(step)).any():
+                filed = within
+        return filed & self._gender(wearer) if wearer else filed
+
+    def _any_shelf(self, listed: str) -> Mask:
+        filed = self._mask(())
+        for part in LISTED.split(listed):
+            filed |= self._shelf(part)
+        return filed
+
+    def _shelf(self, wanted: str) -> Mask:
+        if (name := squash(wanted)) and name in self._categories:
+            return self._mask(self._categories[name])
         filed = self._with_words(wanted, (Field.KIND,))
         # A model may ask for `boots` in a shop that files them under `footwear`, or under nothing.
         return filed if filed.any() else self._with_words(wanted, (Field.KIND, Field.NAME))

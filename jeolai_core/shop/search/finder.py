@@ -10,10 +10,12 @@ from typing import Literal
 import numpy as np
 
 from jeolai_core.base.product import Catalog, Product
+from jeolai_core.shop.search.exclusions import without
 from jeolai_core.shop.search.fields import Field
-from jeolai_core.shop.search.filters import Facets, Filters
+from jeolai_core.shop.search.filters import Facets, Filters, wearer_apart
 from jeolai_core.shop.search.fts5 import Fts5
 from jeolai_core.shop.search.index import FullText
+from jeolai_core.shop.search.kinds import Fit, fit, nouns_of
 from jeolai_core.shop.search.names import NameMatch, match_exactly, match_nearly
 from jeolai_core.shop.search.query import MAX_CHARACTERS, Query, QueryReader
 from jeolai_core.shop.search.scoring import (
@@ -33,6 +35,8 @@ from jeolai_core.text.words import squash
 
 Sort = Literal["relevance", "price_low", "price_high"]
 MAX_RESULTS = 200
+MAX_CANDIDATES = 2_000
+"""Products that are left out or put last are replaced from this many of the best."""
 NAME_CANDIDATES = 30
 NAME_FIELDS: dict[Field, float] = {
     field: weight for field, weight in FIELD_WEIGHTS.items() if field != Field.DESCRIPTION
@@ -60,6 +64,8 @@ class Ranking:
     """The query's words that no product has. With any, the products are only the nearest."""
     source: str = ""
     """For the trace: whether the search service answered, if there is one."""
+    left_out: tuple[str, ...] = ()
+    """Those of the filters' `exclude` that did remove a match."""
 
 
 class Finder:
@@ -95,10 +101,15 @@ class Finder:
         finder._facets = self._facets.with_prices_of(finder._products)
         return finder
 
-    def search(self, query: str, filters: Filters, sort: Sort = "relevance") -> Ranking:
-        """Rank the products that pass the filters. An empty query lists them all."""
+    def search(
+        self, query: str, filters: Filters, sort: Sort = "relevance", *, usual_first: bool = True
+    ) -> Ranking:
+        """Rank the products that pass the filters. An empty query lists them all.
+
+        With `usual_first`, children's products and strays follow the others, unless asked for.
+        """
         with self._index.searching() as source:
-            ranking = self._rank(query, filters, sort)
+            ranking = self._rank(query, filters, sort, usual_first)
         return replace(ranking, source=source.note) if source.note else ranking
 
     def resolve(self, name: str, among: Sequence[Product] | None = None) -> NameMatch:
@@ -115,6 +126,10 @@ class Finder:
         candidates = self._candidates(asked) if among is None else alike
         return match_nearly(asked, candidates, self._rarity, narrowed=among is not None)
 
+    def nouns(self, query: str) -> frozenset[str]:
+        """The kind of thing that a query asks for. Empty if it describes a need."""
+        return nouns_of(self._reader.read(query))
+
     def wait_for_vectors(self, timeout: float | None) -> bool:
         """Say whether search by meaning is available, after waiting at most so many seconds."""
         return self._vectors.wait(timeout)
@@ -124,36 +139,61 @@ class Finder:
         self._vectors.close()
         self._index.close()
 
-    def _rank(self, query: str, filters: Filters, sort: Sort) -> Ranking:
+    def _rank(self, query: str, filters: Filters, sort: Sort, usual_first: bool) -> Ranking:
         text = query[:MAX_CHARACTERS].strip()
         allowed = self._facets.allowed(filters)
         asked = self._reader.read(text)
         labelled = self._labelled(text)
-        if not asked.words and not labelled:
+        if asked.words or labelled:
+            score, found, method = self._score(text, asked, labelled, allowed)
+            rows = _best(score, found & allowed)
+            whole = self._whole_matches(asked, found & allowed)
+            near = [row for row in rows[:FIRST_PAGE] if score[row] >= NEAR_BEST * score[rows[0]]]
+            ranking = Ranking([], asked.corrected, method, asked.unknown)
+        else:
             # "Show me something" browses too, but "???" matches nothing.
             browses = not text or bool(squash(text))
-            listed = self._ordered(np.flatnonzero(allowed & browses).tolist(), sort)
-            return Ranking([self._products[row] for row in listed], None, "filters only")
-        score, found, method = self._score(text, asked, labelled, allowed)
-        rows = best_rows(score, found & allowed, MAX_RESULTS)
-        rows[FIRST_PAGE:] = [r for r in rows[FIRST_PAGE:] if score[r] >= TAIL * score[rows[0]]]
-        if sort != "relevance" and rows:
-            near = [row for row in rows[:FIRST_PAGE] if score[row] >= NEAR_BEST * score[rows[0]]]
-            rows = self._ordered(self._whole_matches(asked, found & allowed) or near, sort)
-        return Ranking(
-            [self._products[row] for row in rows], asked.corrected, method, asked.unknown
-        )
+            rows = whole = near = np.flatnonzero(allowed & browses).tolist()
+            ranking = Ranking([], None, "filters only")
+        if sort != "relevance":
+            rows = self._by_price(whole or near, sort)
+        rows = rows[:MAX_CANDIDATES]
+        if usual_first:
+            unusual = self._unusual(rows, text, filters).difference(labelled)
+            rows = _put_after(rows, unusual, set(whole or near))
+        products = (self._products[row] for row in rows)
+        kept, left_out = without(products, filters.exclude, MAX_RESULTS)
+        if left_out and whole and not self._has_any(kept, whole):
+            kept = []  # What remains only shares a word with what was asked for.
+        return replace(ranking, products=kept, left_out=left_out)
+
+    def _has_any(self, products: list[Product], rows: list[int]) -> bool:
+        skus = {product.sku for product in products}
+        return any(self._products[row].sku in skus for row in rows)
 
     def _whole_matches(self, asked: Query, found: Mask) -> list[int]:
         """The rows to sort by price. The cheapest `backpack` must not be a backpacking spork."""
-        whole = found & self._scorer.score(asked, NAME_FIELDS).has_every_word & (not asked.is_need)
+        known = replace(asked, words=[word for word in asked.words if word.readings])
+        whole = found & self._scorer.score(known, NAME_FIELDS).has_every_word & (not asked.is_need)
         of_kind = whole & self._scorer.of_kind(asked.head) if asked.head else whole
         return [int(row) for row in np.flatnonzero(of_kind if of_kind.any() else whole)]
 
-    def _ordered(self, rows: list[int], sort: Sort) -> list[int]:
-        if sort != "relevance":
-            rows.sort(key=lambda row: self._products[row].price, reverse=sort == "price_high")
-        return rows[:MAX_RESULTS]
+    def _by_price(self, rows: list[int], sort: Sort) -> list[int]:
+        return sorted(rows, key=lambda row: self._products[row].price, reverse=sort == "price_high")
+
+    def _unusual(self, rows: list[int], text: str, filters: Filters) -> set[int]:
+        """Children's products, unless asked for, and strays such as a hammock under Tents."""
+        category = (filters.category or "")[:MAX_CHARACTERS]
+        unusual: set[int] = set()
+        if all(wearer_apart(each)[1] != "kids" for each in (text, category)):
+            for_children = self._facets.for_children()
+            unusual.update(row for row in rows if for_children[row])
+        if nouns := self.nouns(text) | self.nouns(category):
+            fits = {row: fit(self._products[row], nouns) for row in rows}
+            # Nothing is named `Electronics`, so a charger is no stray there.
+            if Fit.NAMED in fits.values():
+                unusual.update(row for row in rows if fits[row] in (Fit.NEARBY, Fit.EXTRA))
+        return unusual
 
     def _score(
         self, text: str, asked: Query, labelled: list[int], allowed: Mask
@@ -187,3 +227,16 @@ class Finder:
 
     def _rarity(self, term: str) -> float:
         return self._scorer.rarity(self._vocabulary.product_count(term))
+
+
+def _best(score: Scores, found: Mask) -> list[int]:
+    rows = best_rows(score, found, MAX_CANDIDATES)
+    tail = [row for row in rows[FIRST_PAGE:] if score[row] >= TAIL * score[rows[0]]]
+    return rows[:FIRST_PAGE] + tail
+
+
+def _put_after(rows: list[int], unusual: set[int], matches: set[int]) -> list[int]:
+    """Move the unusual rows behind the last usual match. They stay ahead of poorer matches."""
+    usual = matches - unusual
+    end = max((at + 1 for at, row in enumerate(rows) if row in usual), default=0)
+    return sorted(rows[:end], key=unusual.__contains__) + rows[end:]

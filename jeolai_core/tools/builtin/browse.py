@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import Annotated
 
-from pydantic import Field, field_validator
+from pydantic import BeforeValidator, Field
 
 from jeolai_core.base.messages import Json
 from jeolai_core.base.money import decimals_of, from_minor, to_minor
@@ -11,12 +11,21 @@ from jeolai_core.base.product import Product
 from jeolai_core.shop.browsing import identify, search
 from jeolai_core.shop.promotions import Promotion
 from jeolai_core.shop.search import Filters, Sort, match_variants
+from jeolai_core.shop.search.finder import MAX_RESULTS
 from jeolai_core.tools.tool import Arguments, Numeric, ToolContext, tool
 
 DESCRIPTION_CHARACTERS = 200
+LISTING_CHARACTERS = 2_000
 MOST_LISTED = 40
 
 Amount = Annotated[float, Field(ge=0, le=1e12), Numeric]
+# Models write a single word without its list. Refusing it would cost a call.
+OneOrMany = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+Excluded = Annotated[
+    list[Annotated[str, Field(max_length=100)]],
+    Field(max_length=10, description="Unwanted brands, materials, colours"),
+    OneOrMany,
+]
 
 
 class Search(Arguments):
@@ -27,14 +36,9 @@ class Search(Arguments):
     size: str | None = None
     min_price: Amount | None = None
     max_price: Amount | None = None
-    attributes: list[str] = Field([], max_length=20)
+    attributes: Annotated[list[str], Field(max_length=20), OneOrMany] = Field([])
+    exclude: Excluded = Field([])
     sort: Sort = "relevance"
-
-    @field_validator("attributes", mode="before")
-    @classmethod
-    def _one_or_many(cls, value: object) -> object:
-        """Models write a single attribute without its list. Refusing it would cost a call."""
-        return [value] if isinstance(value, str) else value
 
     @property
     def filters(self) -> Filters:
@@ -46,30 +50,37 @@ class Search(Arguments):
             min_price=self.min_price,
             max_price=self.max_price,
             attributes=tuple(self.attributes),
+            exclude=tuple(self.exclude),
         )
 
 
+class SearchPage(Search):
+    offset: Annotated[int, Field(ge=0, le=MAX_RESULTS), Numeric] = 0
+
+
 @tool(read_only=True, served_over_mcp=True)
-def search_products(context: ToolContext, wanted: Search) -> Json:
+def search_products(context: ToolContext, wanted: SearchPage) -> Json:
     """Find products, best first. Every filter is a hard constraint."""
     tier = context.read_tier().tier
     cap = context.config.policy.tiers[tier].search_results
+    end = wanted.offset + cap
     found = search(
         context.store,
         context.config,
         wanted.query,
         wanted.filters,
-        cap + 1,
+        end + 1,
         wanted.sort,
     )
     how = f"Found by {found.ranking.method}. {found.ranking.source}".rstrip()
     context.policy_note = f"The {tier} tier shows at most {cap}. {how}"
-    result: Json = {"products": [brief(product) for product in found.products[:cap]]}
+    result: Json = {"products": [brief(product) for product in found.products[wanted.offset : end]]}
     return result | filled(
         corrected_query=found.ranking.corrected,
         # So that the model does not present a partial match as the thing that was asked for.
         words_in_no_product=[word for word in found.ranking.unknown if word.isalpha()],
-        more=len(found.products) > cap,
+        left_out=list(found.ranking.left_out),
+        more=len(found.products) > end,
     )
 
 
@@ -80,11 +91,16 @@ class Inventory(Arguments):
 
 @tool(read_only=True, served_over_mcp=True)
 def check_inventory(context: ToolContext, wanted: Inventory) -> Json:
-    """Stock of one product by size. A null stock is not tracked and can be bought."""
+    """A product's full listing and stock by size. A null stock is untracked and can be bought."""
     product = identify(context.store, context.config, wanted.product)
     variants = match_variants(product, wanted.size or None, None)
+    whole = filled(
+        description=product.description[:LISTING_CHARACTERS],
+        attributes=list(product.attributes[:MOST_LISTED]),
+        use_cases=list(product.use_cases[:MOST_LISTED]),
+    )
     return {
-        "product": brief(product),
+        "product": brief(product) | whole,
         "variants": [
             filled(size=each.size, option=each.option)
             | {"price": product.in_units(each.price), "stock": each.stock}
@@ -122,9 +138,10 @@ def get_promotions(context: ToolContext, wanted: Offers) -> Json:
 
 @tool(read_only=True, served_over_mcp=True)
 def store_policies(context: ToolContext, _: Arguments) -> Json:
-    """The shop's terms for returns, shipping and warranty."""
+    """The shop's terms for returns, shipping and warranty, and how to reach a person."""
     own = filled(own_policies=context.memory.policies())
-    return own | {"policies": context.config.shop_terms}
+    contact = filled(contact=context.config.policy.shop.contact)
+    return own | {"policies": context.config.shop_terms} | contact
 
 
 def brief(product: Product) -> Json:

@@ -53,8 +53,71 @@ def test_a_related_word_in_a_category_is_not_the_thing(finder_of):
 def test_a_capped_search_starts_with_the_cheapest(make_app):
     shop = Shop(make_app, files={})
     shop.slide(70)
-    prices = sorted(each.price for each in shop.app.products(category="Jackets", limit=200))
-    found = shop.use("search_products", category="Jackets", sort="price_low")["products"]
+    prices = sorted(each.price for each in shop.app.products(category="Footwear", gender="men"))
+    found = shop.use("search_products", category="Footwear", gender="men", sort="price_low")[
+        "products"
+    ]
     assert [round(each["price"] * 100) for each in found] == prices[:3]
     with pytest.raises(JeolError, match="price_low"):
         shop.app.products(sort="newest")
+
+
+@pytest.mark.parametrize("sort", ["relevance", "price_low"])
+@pytest.mark.parametrize(("query", "category"), [("tent", None), ("", "Tents"), ("tents", "tent")])
+def test_strays_and_childrens_products_come_last(finder_of, query, category, sort):
+    finder = finder_of(
+        priced("Tent Pegs", 500, category="Tents"),
+        priced("Lazy Hammock", 900, category="Tents", subcategory="Shelters"),
+        priced("Guy Tensioner", 100, category="Tents", subcategory="Tent Accessories"),
+        priced("Play Tent", 2000, category="Tents", gender="kids"),
+        priced("Ridge Dome", 8000, category="Tents", subcategory="Family"),
+        priced("Moor Tent Pro", 9000, category="Tents"),
+    )
+    found = names(finder.search(query, Filters(category=category), sort))
+    assert (set(found[:2]), len(found)) == ({"Ridge Dome", "Moor Tent Pro"}, 6)
+
+
+def test_what_is_asked_for_is_not_put_last(make_app):
+    shop = Shop(make_app, files={})
+
+    def first(query, **more):
+        return shop.use("search_products", query=query, **more)["products"][0]["name"]
+
+    assert first("tent", sort="price_low") == "Weekender Dome Tent"
+    assert first("sleeping bag", sort="price_low") == "Dozer Synthetic Sleeping Bag"
+    assert first("jacket", sort="price_high") == "Emberloft Down Parka"
+    assert first("kids sleeping bag") == first("owlet") == "Owlet Sleeping Bag"
+    assert first("hammock", category="Tents") == "Idlewild Hammock"
+    prices = [each.price for each in shop.app.products(category="Tents", sort="price_low")]
+    assert prices == sorted(prices)
+
+
+def test_an_offset_gives_the_next_page(make_app):
+    shop = Shop(make_app, files={})
+    pages = [shop.use("search_products", category="Jackets", offset=at) for at in (0, 8, 16)]
+    assert len({each["sku"] for page in pages for each in page["products"]}) == 17
+    assert [page.get("more") for page in pages] == [True, True, None]
+
+
+@pytest.mark.parametrize(
+    ("category", "expected"),
+    [
+        ("hoodies", ["His", "Hers"]),
+        ("Hoodies and Sweatshirts", ["His", "Hers"]),
+        ("Default Category/Women/Tops/Hoodies & Sweatshirts", ["Hers"]),
+        ("Men > Bottoms > Pant", ["Track"]),
+        ("men's hoodies", ["His"]),
+        ("Hoodies & Pants", ["His", "Hers", "Track"]),
+        ("Tops > Kayaks", []),
+        (">", []),
+    ],
+)
+def test_a_category_may_be_a_path_or_a_list(finder_of, category, expected):
+    hoodie = {"category": "Tops", "subcategory": "Hoodies & Sweatshirts"}
+    finder = finder_of(
+        priced("His", 1, gender="men", **hoodie),
+        priced("Hers", 1, gender="women", **hoodie),
+        priced("Track", 1, gender="men", category="Bottoms", subcategory="Pants"),
+        priced("Unfiled", 1),
+    )
+    assert names(finder.search("", Filters(category=category))) == expected
