@@ -9,6 +9,7 @@ from jeolai_core import CLIENT, ChatContext, Settings, open_app
 from jeolai_core.base.yaml_file import read_yaml
 from jeolai_core.policy.pricing import Pricing
 from jeolai_core.policy.schema import read_policy
+from jeolai_core.text.lexicon import word_groups
 from jeolai_core.workshop.evaluation import read_conversations
 from jeolai_core.workshop.exercises import ExerciseFile
 from tests.fuzz.texts import words_of
@@ -17,7 +18,8 @@ from tests.support import ROOT
 
 GOODS = ["Stormline Rain Shell", "Hollowpine 2 Tent", "Glowworm", "tent", "jacket", "M", "LGT-002"]
 NAMES = ["Ridgeline 2P Tent", "Storm Shell Jacket", "Camp Mug", "Pegasus 41", "$249", "$12.50"]
-SECRET_WORDS = words_of("guard/secrets/*.py")
+SECRET_WORDS = words_of("guard/secrets/*.py", "text/lists/secrets.toml")
+SECRET_WORDS += [name for names in word_groups("secrets", "numbers").values() for name in names]
 CONSENT_WORDS = words_of("guard/consent.py")
 GUARD_WORDS = words_of("guard/topic/*.py") + GOODS * 5
 REPLY_WORDS = words_of("guard/grounding/*.py")

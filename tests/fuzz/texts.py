@@ -7,6 +7,7 @@ import re
 from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 
+from jeolai_core.text.lexicon import word_lists
 from tests.support import ROOT
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "1"))
@@ -24,6 +25,9 @@ def words_of(*patterns):
     assert all(matches.values()), f"A pattern names no file: {matches}"
     found = set()
     for path in (path for paths in matches.values() for path in paths):
+        if path.suffix == ".toml":
+            found.update(phrase for each in word_lists(path.stem).values() for phrase in each)
+            continue
         nodes = list(ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
         docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
         for node in set(nodes) - docstrings:

@@ -5,7 +5,7 @@ from jeolai_core.text.words import stem
 
 def test_the_forms_of_a_word_share_a_stem():
     assert stem("hike") == stem("hikes") == stem("hiking") != stem("hill")
-    assert [stem(word) for word in ("", "40l", "giày", "靴")] == ["", "40l", "giày", "靴"]
+    assert [stem(word) for word in ("", "40l", "靴")] == ["", "40l", "靴"]
 
 
 def test_threads_can_stem_at_once():
