@@ -15,8 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jeolai_core.store.memories import Entry
-from jeolai_core.text.facts.sizes import FAMILY
-from jeolai_core.text.facts.wording import FILLER, stem, words_of
+from jeolai_core.text.facts.sizes import FAMILY, garment_of
+from jeolai_core.text.facts.wording import root, telling, words_of
 
 RRF_K = 60
 CANDIDATES = 50
@@ -31,20 +31,20 @@ def terms_of(text: str) -> set[str]:
     So `quan 1` finds "Quận 1", `Quận 1` prefers it to "quần" or "Quận 7", and `boots` finds a
     shoe size.
     """
-    words = [word for word in words_of(text) if word not in FILLER]
-    stems = [stem(word) for word in words]
+    words = telling(words_of(text))
+    stems = [root(word) for word in words]
     written = re.findall(r"\w+", unicodedata.normalize("NFC", text).casefold())
     return {
         *stems,
         *map("_".join, pairwise(stems)),
-        *(f"#{FAMILY[word]}" for word in words if word in FAMILY),
+        *(f"#{FAMILY[garment]}" for garment in map(garment_of, words) if garment),
         *(word for word in written if not word.isascii()),
     }
 
 
 def index_of(fact: str, category: str) -> str:
     """What is stored beside a fact. Its category counts, so that `preferences` finds them all."""
-    return " ".join(sorted(terms_of(fact) | {stem(word) for word in words_of(category)}))
+    return " ".join(sorted(terms_of(fact) | {root(word) for word in category.split("_")}))
 
 
 def by_words(holders: Mapping[str, list[int]], entries: Sequence[Entry]) -> list[int]:

@@ -9,9 +9,11 @@ from jeolai_core.guard.secrets.kinds import LABELS
 from jeolai_core.models.planner.clauses import bare
 from jeolai_core.models.planner.person import sizes_said
 from jeolai_core.models.planner.text import has, plain
-from jeolai_core.text.facts.clauses import clauses_of
+from jeolai_core.text.clauses import RELATIONS
+from jeolai_core.text.facts.parts import parts_of
 from jeolai_core.text.facts.policies import SUBJECTS
-from jeolai_core.text.facts.wording import RELATIONS, words_of
+from jeolai_core.text.facts.wording import words_of as fact_words
+from jeolai_core.text.words import singular
 
 _JOINT = re.compile(
     r"([.!?;]+(?:\s+|$)|\n+|,\s+(?:(?:and|but|so)\s)?|\s(?:and(?! a half)|but|so|[-–—])\s"
@@ -145,7 +147,7 @@ def _buyer_s(fact: str) -> Category | None:
     if has(_FEELS, text):
         return "preference"
     # A budget belongs to the search at hand, and `I have 200 dollars` counts no family.
-    topics = {c.topic for each in clauses_of(fact) for c in each.claims if c.kind == "detail"}
+    topics = {c.topic for each in parts_of(fact) for c in each.claims if c.kind == "detail"}
     counts = {each for each in topics if each.startswith("number of ")}
     is_family = any(each.split()[-1] in {*RELATIONS, "kid"} for each in counts)
     topics -= {"budget"} if has("^(?:i|we)|home ?town|que", text) else {"budget", "origin"}
@@ -163,6 +165,10 @@ def _seller_s(fact: str) -> Category | None:
         return "shop_policy" if is_rule and len(words) > 3 else None
     is_terms = {*words[:4]} & SUBJECTS.keys() and has(_RULED, text) and has(_STATES, text)
     return "shop_policy" if is_terms and not has("^(?:show|tell|write|draft|i)", text) else None
+
+
+def words_of(text: str) -> list[str]:
+    return [singular(word) for word in fact_words(text)]
 
 
 def _holds_secret(fact: str) -> bool:

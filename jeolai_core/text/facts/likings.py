@@ -3,75 +3,84 @@
 from collections.abc import Sequence
 
 from jeolai_core.text.facts.claim import Claim
-from jeolai_core.text.facts.wording import NEGATIONS, RELATIONS, content, stem, vocabulary
+from jeolai_core.text.facts.wording import FILLER, NEGATIONS, WORDS, Wording, content
+from jeolai_core.text.lexicon import Phrases, word_groups
+from jeolai_core.text.words import singular
 
-LIKES = vocabulary("""
-    like love loving adore enjoy prefer preferred preference fan into fond keen want favorite favor
-    happy satisfied thich
-""")
-DISLIKES = vocabulary("""
-    hate dislike detest loathe despise avoid allergic sick tired unhappy dissatisfied disappointed
-    ghet
-""")
-_EMPTY = NEGATIONS | vocabulary("color colored brand big huge wear wearing buy buying made new")
-# To prefer one of a group is to prefer it to the others.
-_CHOICES = {
-    "fit": vocabulary("slim tight snug fitted skinny loose relaxed baggy oversized roomy regular"),
-    "delivery": vocabulary("express standard overnight pickup"),
-    "units": vocabulary("metric imperial"),
-    "contact": vocabulary("email sms text call"),
-    "shade": vocabulary("dark bright muted"),
-    "language": vocabulary("english vietnamese spanish french german korean japanese chinese"),
-}
+FEELINGS = WORDS["likes"] | WORDS["dislikes"]
+REFUSALS = Phrases("can|will? not|never wear|wears|buy|buys")
+_CHOICES = word_groups("facts", "choices")
+_NO_THING = FILLER | NEGATIONS | WORDS["no_things"]
 
 
-def liking_claims(words: Sequence[str]) -> list[Claim]:
-    at = next((at for at, word in enumerate(words) if word in LIKES | DISLIKES), None)
-    if at is None:
+def liking_claims(said: Wording) -> list[Claim]:
+    words = said.words
+    if refusal := next(REFUSALS.find(words), None):
+        words = [*words[: refusal.start], "avoid", *words[refusal.stop :]]
+    elif words[:1] == ["no"] and not FEELINGS.found_in(words):  # No wool for me.
+        words = ["avoid", *words[1:]]
+    place = next(FEELINGS.find(words), None)
+    if not place or WORDS["pointers"].found_in(words):
         return []
-    before, after = words[:at], words[at + 1 :]
-    negated = bool((NEGATIONS | {"least"}) & {*before} or "no" in after[:1])
-    if words[at] in ("favorite", "preferred") and "is" in words:
+    before, verb, after = words[: place.start], words[place.start], words[place.stop :]
+    negated = NEGATIONS.found_in([*before, *after[:1]]) or "least" in before
+    if verb in ("favorite", "preferred") and "is" in words:
         return _favourite(before, after, negated)
-    if negated and words[at] in DISLIKES:  # "I don't hate red" ends a dislike, and is no liking
-        return [Claim("liking", _thing(after), "no", denied=True)]
-    rivals = ("over", "than", "to") if words[at] == "prefer" else ("over", "than")
-    split = next((n for n, word in enumerate(after) if n and word in rivals), len(after))
-    thing, rival = _thing(after[:split]) or _thing(before), _thing(after[split + 1 :])
-    likes = words[at] in LIKES and not negated
-    claims = [Claim("liking", thing, "yes" if likes else "no")] if thing else []
-    if likes and thing and rival:
-        claims.append(Claim("detail", " or ".join(sorted([thing, rival])), thing))
-    if likes and ("fit" in after or words[at].startswith("prefer")):
-        claims += _choices(content(after[:split]))
-    return claims
+    if _thing(before) and _thing(after):  # Someone else's feeling, or none: "looks like rain".
+        return []
+
+    rival_at = next(WORDS["comparing"].find(after), range(len(after), len(after))).start
+    if verb.startswith("prefer") and "to" in after[1:]:
+        rival_at = min(rival_at, after.index("to", 1))
+    named = after[:rival_at] if _thing(after) else before
+    thing, rival = _thing(named), _thing(WORDS["comparing"].without(after[rival_at:]))
+    if not thing:
+        return []
+    is_dislike = bool(WORDS["dislikes"].at(words, place.start))
+    likes = not is_dislike and not negated
+    liking = Claim(
+        "liking",
+        thing,
+        "yes" if likes else "no",
+        measure="allergy" if verb.startswith("allerg") else "",
+        denied=is_dislike and negated,  # "I don't hate red" ends a dislike, and is no liking.
+        thing=_as_typed(said, named),
+    )
+    if likes and rival:
+        return [liking, Claim("detail", " or ".join(sorted([thing, rival])), thing)]
+    is_choice = likes and ("fit" in after or verb.startswith("prefer"))
+    return [liking, *_choices(thing.split())] if is_choice else [liking]
 
 
-def _choices(named: frozenset[str]) -> list[Claim]:
+def _choices(named: list[str]) -> list[Claim]:
     return [
-        Claim("detail", topic, min(named & group), named - group - _EMPTY - {"fit", "fitting"})
+        Claim("detail", topic, chosen[0], frozenset(named) - {*chosen, "fit", "fitting"})
         for topic, group in _CHOICES.items()
-        if named & group
+        if len(chosen := [word for word in named if word in group]) == 1
     ]
 
 
-def _favourite(before: Sequence[str], after: Sequence[str], negated: bool) -> list[Claim]:
+def _favourite(before: list[str], after: list[str], negated: bool) -> list[Claim]:
     """A person likes many colours, and has one favourite."""
-    if "is" in after:
-        kind, thing = after[: after.index("is")], _thing(after[after.index("is") :])
+    if "is" not in after:
+        kind, thing = after, _thing(before)
+    elif _thing(before):
+        return []
     else:
-        kind, thing = after, _thing([word for word in before if word != "least"])
+        kind, thing = after[: after.index("is")], _thing(after[after.index("is") :])
     if not thing:
         return []
-    topic = " ".join(["favorite", *sorted(content(kind) - {"new"})])
     if "least" in before:
-        return [Claim("liking", thing, "no")]
-    if negated or NEGATIONS & {*after}:
+        return [Claim("liking", thing, "no", thing=thing)]
+    topic = " ".join(["favorite", *sorted(content(kind))])
+    if negated or NEGATIONS.found_in(after):
         return [Claim("detail", topic, thing, denied=True)]
     return [Claim("detail", topic, thing), Claim("liking", thing, "yes")]
 
 
 def _thing(words: Sequence[str]) -> str:
-    reason = next((n for n, word in enumerate(words) if word in ("because", "since")), len(words))
-    named = content(words[:reason]) - _EMPTY - RELATIONS - {"day", "least"}
-    return " ".join(sorted(map(stem, named)))
+    return " ".join(sorted({singular(word) for word in _NO_THING.without(words)}))
+
+
+def _as_typed(said: Wording, words: Sequence[str]) -> str:
+    return " ".join(said.typed.get(word, word) for word in _NO_THING.without(words)).lower()

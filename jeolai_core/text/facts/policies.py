@@ -3,72 +3,47 @@
 from collections.abc import Sequence
 
 from jeolai_core.text.facts.claim import Claim
-from jeolai_core.text.facts.wording import NEGATIONS, content, vocabulary
+from jeolai_core.text.facts.wording import NEGATIONS, WORDS, content, is_figure
+from jeolai_core.text.lexicon import word_groups, word_table
+from jeolai_core.text.words import singular
 
-_SUBJECTS = {
-    "restocking": "restocking restock",
-    "returns": "return returned returnable",
-    "exchanges": "exchange exchanged swap",
-    "refunds": "refund refunded refundable",
-    "warranty": "warranty guarantee guaranteed",
-    "cancelling": "cancel cancelled canceled cancellation",
-    "dispatch": "dispatch dispatched",
-    "shipping": "shipping ship shipped delivery deliver delivered postage",
-    "hours": "open opening close closing",
-    "replies": "reply respond response answer answered",
-    "discount": "discount",
-    "price match": "match matching",
-    "wrapping": "wrap wrapping",
-    "cash": "cash cod",
-}
-SUBJECTS = {word: name for name, words in _SUBJECTS.items() for word in vocabulary(words)}
-_TIME = vocabulary("hour day week month year lifetime")
-_COST = vocabulary("free cost fee charge pay paid flat rate percent dollar usd cover")
-_THRESHOLD = vocabulary("over above minimum threshold least")
-POLICY_WORDS = vocabulary("""
-    policy shop store offer offered accept accepted allow allowed give given get provide provided
-    take within window period limit order purchase time last come carry include only must may
-    new changed change extended reduced shortened raised lowered increased up full standard
-    business working calendar issued processed made back available apply start every long
-""")
-_CONDITIONS = vocabulary("receipt unused unworn unopened tag original packaging condition")
-_PLAIN = POLICY_WORDS | _TIME | _COST | _THRESHOLD | _CONDITIONS | NEGATIONS | {"pm"}
+SUBJECTS = word_table("facts", "policies")
+_TIMES, _COSTS, _THRESHOLDS = WORDS["times"], WORDS["costs"], WORDS["thresholds"]
+_PLAIN = WORDS["policy_words"] | WORDS["conditions"] | _TIMES | _COSTS | _THRESHOLDS | NEGATIONS
 
 
-def policy_claims(words: Sequence[str]) -> list[Claim]:
+def policy_claims(said: Sequence[str]) -> list[Claim]:
     """A word that is not known here narrows the policy, so in doubt both facts stay."""
+    words, telling = [singular(word) for word in said], content(said)
     named = {SUBJECTS[word] for word in words if word in SUBJECTS}
-    figures = [word for word in words if word[0].isdigit()]
-    if not named:  # any other rule changes when the same words come with another figure
-        subject = " ".join(sorted(content(words) - {*figures, "new", "changed", "policy"}))
-        return [Claim("policy", subject, " ".join(figures))] if subject and figures else []
-    subject = next(name for name in _SUBJECTS if name in named)
-    scope = content(words) - _PLAIN - {*SUBJECTS, *figures}
+    figures = list(filter(is_figure, words))
+    if not named:  # Any other rule changes when the same words come with another amount or period.
+        subject = " ".join(sorted({*telling} - {*figures, "policy"}))
+        is_term = len(figures) == 1 and (_TIMES.found_in(words) or _COSTS.found_in(words))
+        return [Claim("policy", subject, figures[0])] if is_term else []
+    subject = next(name for name in word_groups("facts", "policies") if name in named)
+    scope = {SUBJECTS.get(word, word) for word in _PLAIN.without(telling)} - {subject, *figures}
     if subject == "hours" and len(figures) == 1:
-        scope |= {"close" if {"close", "closing"} & {*words} else "open"}
-    if subject == "discount" and _THRESHOLD & {*words}:  # a shop may have a ladder of them
+        scope |= {"open" if {"open", "opening"} & {*words} else "close"}
+    if subject == "discount" and _THRESHOLDS.found_in(words):  # A shop may have a ladder of them.
         scope |= {*figures[1:]}
-    sides = _sides(words, figures, subject)
-    return [Claim("policy", subject, value, scope, side) for side, value in sides.items()]
+    sides = _sides(words, figures, subject).items()
+    return [Claim("policy", subject, value, frozenset(scope), side) for side, value in sides]
 
 
 def _sides(words: Sequence[str], figures: list[str], subject: str) -> dict[str, str]:
     """What the policy settles: how long, at what cost, or whether at all."""
     if subject == "hours":
         return {"time": " ".join(figures)} if figures else {}
-    timed = [at for at, word in enumerate(words) if word in _TIME and not _is_these_days(words, at)]
-    spans = [word for at in timed for word in words[max(at - 3, 0) : at] if word in figures]
-    amounts = [figure for figure in figures if figure not in spans]
-    sides = {"time": " ".join([*spans, words[timed[-1]]])} if timed else {}
-    if amounts and _THRESHOLD & {*words}:
+    timed = [at for at, word in enumerate(words) if word in _TIMES]
+    periods = [word for at in timed for word in words[max(at - 3, 0) : at] if is_figure(word)]
+    amounts = [figure for figure in figures if figure not in periods]
+    sides = {"time": " ".join([*periods, words[timed[-1]]])} if timed else {}
+    if amounts and _THRESHOLDS.found_in(words):
         sides["threshold"] = " ".join(amounts)
-    elif amounts or _COST & {*words}:
+    elif amounts or _COSTS.found_in(words):
         terms = [word for word in words if word in ("free", "not", "no", "customer", "buyer")]
         sides["cost"] = " ".join(amounts or terms)
-    if sides or _CONDITIONS & {*words}:
+    if sides or WORDS["conditions"].found_in(words):
         return sides
-    return {"offered": "no" if NEGATIONS & {*words} else "yes"}
-
-
-def _is_these_days(words: Sequence[str], at: int) -> bool:
-    return bool(at) and words[at - 1] in ("these", "this")
+    return {"offered": "no" if NEGATIONS.found_in(words) else "yes"}

@@ -1,112 +1,95 @@
-"""Reads "my shoe size is 10" as a claim."""
+"""Reads "my shoe size is 10" as a claim. "Size 10 gave me blisters" only mentions a size."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from jeolai_core.text.facts.claim import Claim
-from jeolai_core.text.facts.wording import (
-    FILLER,
-    NEGATIONS,
-    RELATIONS,
-    names_in,
-    vocabulary,
-    words_of,
-)
+from jeolai_core.text.facts.wording import FILLER, NEGATIONS, WORDS, Wording
+from jeolai_core.text.lexicon import word_groups, word_table
+from jeolai_core.text.words import singular
 
-# A family is what a search may find together. Each of its garments has a size of its own.
-_FAMILIES = {
-    "footwear": "shoe footwear feet sneaker trainer runner giay, boot, sandal, slipper, sock",
-    "clothing": "clothes clothing apparel, shirt tee top blouse ao, jacket coat parka shell"
-    " outerwear, sweater jumper pullover, hoodie, fleece, vest, dress, suit, bra, wetsuit,"
-    " pants trousers bottoms, jeans, shorts, skirt, leggings, waist, inseam, chest, neck, belt",
-    "headwear": "hat cap beanie head, helmet",
-    "handwear": "glove mitten hand, ring",
-    "luggage": "backpack pack rucksack, torso",
+_FAMILIES = ("footwear", "clothing", "headwear", "handwear", "luggage")
+FAMILY = {garment: family for family in _FAMILIES for garment in word_groups("facts", family)}
+_GARMENTS = {
+    singular(word): garment
+    for family in _FAMILIES
+    for word, garment in word_table("facts", family).items()
 }
-_GROUPS = [
-    (family, words_of(group)) for family, text in _FAMILIES.items() for group in text.split(",")
-]
-GARMENTS = {word: group[0] for _, group in _GROUPS for word in group}
-FAMILY = {word: family for family, group in _GROUPS for word in group}
-SYSTEMS = {"eu": "eu", "eur": "eu", "european": "eu", "uk": "uk", "us": "us", "cm": "cm"}
-SIZE_WORDS = vocabulary("size sized wear wearing take fit need use measure mac")
-_SIZE = re.compile(r"\d{1,3}(?:\.5|/\d\d)?|\d?x{0,3}[sl]|m")
-_CHANGED = vocabulary("now changed new grew actually")
-_NO_FIT = vocabulary("too tight loose ordered bought returned gift")
-_OWNING = vocabulary("""
-    wear take need use measure prefer buy make correct is am are to into now usually always normally
-""")
-_VERDICTS = vocabulary("run ran too bit felt feel was were")
-_COUNTED = vocabulary("pair day week month year time dollar percent layer km mile pocket liter")
-_PLAIN = (
-    FILLER
-    | SIZE_WORDS
-    | RELATIONS
-    | NEGATIONS
-    | frozenset(SYSTEMS)
-    | vocabulary("""
-        new current usual normal regular correct right true men women inch changed switched went
-        gone moved up down grew grown prefer preferred like buy order get go best wide narrow half
-    """)
-)
+_HOLDS_FOR = word_groups("facts", "holds_for")
+_PLAIN = FILLER | NEGATIONS | WORDS["size_cues"] | WORDS["size_words"] | WORDS["systems"]
+_SIZE = re.compile(r"\d{1,3}(\.5|[x/]\d\d|[a-k]{1,2})?|x{0,3}[sl]|m")
+_FRACTION = re.compile(r"\d/\d")
+_MOST_WORN = 4
+"""`I wear 2 shirts` counts them."""
 
 
 def is_size(word: str) -> bool:
     return bool(_SIZE.fullmatch(word))
 
 
-def size_claims(text: str, words: Sequence[str]) -> list[Claim]:
-    places = [at for at, word in enumerate(words) if is_size(word) and not _counts(words, at)]
-    garments = [at for at, word in enumerate(words) if word in GARMENTS]
-    others = [word for word in words if word not in _PLAIN and word not in GARMENTS]
-    is_bare = all(map(is_size, others)) and (garments or SIZE_WORDS & {*words})
-    is_worn = garments and {"wear", "take"} & {*words}
-    if (
-        not places
-        or _NO_FIT & {*words[: places[0] + 5]}
-        or not ("size" in words or is_bare or is_worn)
-    ):
+def garment_of(word: str) -> str:
+    return _GARMENTS.get(singular(word), "")
+
+
+def holds_for(size: Claim, garment: str) -> bool:
+    """With no garment named, a letter is taken for clothes and a figure for shoes."""
+    topic = size.topic or ("clothes" if size.value[0].isalpha() else "shoe")
+    if topic == "clothes":
+        return FAMILY[garment] == "clothing"
+    return garment == topic or garment in _HOLDS_FOR.get(topic, ())
+
+
+def size_claims(said: Wording) -> list[Claim]:
+    """One size, and any that it is said not to be: "I'm a 10, not a 9"."""
+    words = said.words
+    places = [at for at, word in enumerate(words) if is_size(word)]
+    garments = {garment_of(word) for word in words} - {""}
+    if not places or len(garments) > 1 or not _is_worn(said, places[0]):
         return []
-    # "from 9 to 10" ends on the new size, and "10 instead of 9" starts with it.
-    at = places[-1] if "from" in words[: places[0]] else places[0]
-    # In "hiking shoes" and "shoe size for running" the last garment and its neighbours count.
-    garment = garments[-1] if garments else None
-    # With no garment, "frame size" is still a size of its own.
-    noun = words.index("size") if garment is None and "size" in words else garment or 0
-    before = words[max(noun - 1, 0) : noun]
-    after = [words[n + 1] for n in range(len(words) - 1) if words[n] in ("in", "for")]
-    narrowing = {*before, *after, *names_in(text)} - _PLAIN - GARMENTS.keys()
-    if not all(map(is_size, {*others} - narrowing)) and not _is_owned(words[:at]):
+    unknown = list(_unknown_runs(words))
+    if not all(_narrows(words, run) for run in unknown):
         return []
-    return [
-        Claim(
-            "size",
-            topic="" if garment is None else GARMENTS[words[garment]],
-            value=words[at],
-            scope=frozenset(word for word in narrowing if not is_size(word)),
-            measure=next((SYSTEMS[word] for word in words if word in SYSTEMS), ""),
-            denied=bool(NEGATIONS & {*words[:at]}),
-            is_update=bool(_CHANGED & {*words}),
-        )
-    ]
+    scope = frozenset(singular(words[at]) for run in unknown for at in run)
+    system = " ".join(sorted(word for word in words if word in WORDS["systems"]))
+    claims = []
+    for start, at in zip([0, *places], places, strict=False):
+        value = " ".join([words[at], *filter(_FRACTION.fullmatch, words[at + 1 : at + 2])])
+        denied = NEGATIONS.found_in(words[start:at])
+        claims.append(Claim("size", min(garments, default=""), value, scope, system, denied))
+    return claims if sum(not each.denied for each in claims) <= 1 else []
 
 
-def same_scale(one: str, other: str) -> bool:
-    """Whether two sizes could be of one garment: M and L, or 9 and 10, but not 9 and 32."""
-    try:
-        return abs(float(one) - float(other)) <= 4
-    except ValueError:
-        return one[-1].isalpha() == other[-1].isalpha()
-
-
-def _is_owned(lead: Sequence[str]) -> bool:
-    """Whether these words make the size someone's. "Size 10 gave me blisters" only mentions one."""
-    if {"i", "a"} <= {*lead[-3:]} or _OWNING & {*lead}:  # "I'm a size 10"
+def _is_worn(said: Wording, at: int) -> bool:
+    """Not so in "I am 34", "I have 3 jackets" and "my jacket is large"."""
+    words, size = said.words, said.words[at]
+    before, after = words[:at], words[at + 1 :]
+    if "size" in words or "sizes" in words or WORDS["systems"].found_in(words):
         return True
-    return any(word in GARMENTS for word in lead)
+    is_count = size.isdigit() and int(size) <= _MOST_WORN and any(map(garment_of, after[:1]))
+    if is_count or {"have", "has", "got", "own", "buy"} & {*before[-2:]}:
+        return False
+    if WORDS["size_cues"].found_in(before) or before[-1:] in (["a"], ["an"], ["in"], ["to"]):
+        return True
+    if size[0].isalpha():
+        return said.typed.get(size, "").lower() == size
+    return any(map(garment_of, before)) or (after[:1] == ["in"] and any(map(garment_of, after)))
 
 
-def _counts(words: Sequence[str], at: int) -> bool:
-    """The 2 of "2 pairs" is no size, and neither is the small of "runs small"."""
-    is_verdict = at and words[at - 1] in _VERDICTS
-    return bool(is_verdict or _COUNTED & {*words[at + 1 : at + 2]})
+def _unknown_runs(words: Sequence[str]) -> Iterator[list[int]]:
+    plain = {at for place in _PLAIN.find(words) for at in place}
+
+    def is_known(at: int) -> bool:
+        word = words[at]
+        return at in plain or is_size(word) or bool(garment_of(word) or _FRACTION.fullmatch(word))
+
+    return (list(run) for known, run in groupby(range(len(words)), is_known) if not known)
+
+
+def _narrows(words: Sequence[str], run: list[int]) -> bool:
+    """Whether the words stand where a brand or a sport would: `in Nike`, `my ski boots`."""
+    before = words[run[0] - 1] if run[0] else ""
+    after = words[run[-1] + 1] if run[-1] + 1 < len(words) else ""
+    if garment_of(after):
+        return before not in ("i", "we", "user")
+    return before in ("in", "for") or (after == "size" and before in ("my", "'s"))

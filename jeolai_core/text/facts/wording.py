@@ -1,90 +1,91 @@
-"""The words of a fact, so that "I wear a medium" and "User wears size M" can be compared."""
+"""The reader's tokens as a fact's words, so that "a medium" meets "size M", and "ten" meets 10."""
 
-import re
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from jeolai_core.text.words import DIGITS_OF, fold, singular
+from jeolai_core.text.clauses import GRAMMAR, RELATIONS
+from jeolai_core.text.lexicon import Phrases, word_lists, word_table
+from jeolai_core.text.reader import read
+from jeolai_core.text.spans import Span
+from jeolai_core.text.words import fold, singular, stem
 
-_REWRITES = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in {
-        r"\b(?:can'?t|cannot|can not) (?:stand|bear)\b": "hate",
-        r"n't\b|\b(?:dont|doesnt|didnt|isnt|cant|cannot|wont|no longer|khong)\b": " not",
-        r"\bname's\b|\bten (?:cua )?(?:toi |minh )?la\b": "name is",
-        r"\b(?:all )?sales are final\b": "no returns",
-        r"\bis\s+not for me\b": "i dislike",
-        r"\bnever (?:buy|wear)s?\b(?! size)": "avoid",
-        r"'(?:m|ve|re|d|ll|s)\b": "",
-        r"\b(?:extra|x)[ -]?large\b": "xl",
-        r"\b(?:extra|x)[ -]?small\b": "xs",
-        r"\b2xl\b": "xxl",
-        r"\bt[ -]?shirt": "shirt",
-        r"(?<=\d),(?=\d{3}\b)|(?<=\d)\.0+\b": "",
-        r"\b(?:gone|went) off\b|\bturned against\b": "dislike",
-        r"\bused to\b": "formerly",
-    }.items()
-]
-_WORD = re.compile(r"\d?x+[sl]\b|\d+(?:[.:/]\d+)*|[\u3040-\u30ff\u4e00-\u9fff]|[^\W\d_]+")
-_HALF = re.compile(r"(?<=\d) (?:and a half|1/2)\b")
-_SAME = {
-    **DIGITS_OF,
-    **{"fourteen": "14", "thirty": "30", "sixty": "60", "ninety": "90"},
-    **{"small": "s", "medium": "m", "large": "l", "favourite": "favorite", "fave": "favorite"},
-    **{"colours": "color", "mum": "mother", "mom": "mother", "dad": "father", "kid": "child"},
-    **{"lightweight": "light"},
-}
+WORDS = word_lists("facts")
+NEGATIONS = GRAMMAR["negations"]
+FILLER = WORDS["filler"] | WORDS["speaker"] | WORDS["updates"] | WORDS["additions"]
+_UNTELLING = FILLER | WORDS["small_words"]
+_SAME = word_table("facts", "same")
+_OTHER_WAYS = Phrases(",".join(_SAME))
 
 
-def vocabulary(text: str) -> frozenset[str]:
-    """A list of words, in the form that `words_of` gives them."""
-    return frozenset(words_of(text))
+class Wording(NamedTuple):
+    words: list[str]
+    typed: dict[str, str]
+    """How each word was typed."""
+
+    def is_name(self, word: str) -> bool:
+        return self.typed.get(word, word)[0].isupper()
+
+
+def wording_of(text: str) -> Wording:
+    pairs = list(_words(unicodedata.normalize("NFC", text)))
+    words = [word for word, _ in pairs]
+    for place in reversed(list(_OTHER_WAYS.find(words))):
+        phrase = slice(place.start, place.stop)
+        words[phrase] = _SAME[" ".join(words[phrase])].split()
+    return Wording(words, dict(pairs))
 
 
 def words_of(text: str) -> list[str]:
-    text = fold(text)
-    for pattern, replacement in _REWRITES:
-        text = pattern.sub(replacement, text)
-    line = " ".join(singular(_SAME.get(word, word)) for word in _WORD.findall(text))
-    return _HALF.sub(".5", line).split()
+    return wording_of(text).words
 
 
-SELF = vocabulary("""
-    i im me my mine myself we our us user customer shopper buyer seller they their them he she his
-    her toi minh
-""")
-NEGATIONS = vocabulary("not no never stopped nor")
-PAST = vocabulary("formerly previously")
-FILLER = SELF | vocabulary("""
-    a an the is am are be been being was were has have had do does did ca wo will would can could
-    should of in on at to for from with by as and or but so that this these those it its there
-    now nowadays currently today actually really very quite just also too still usually always
-    normally typically generally mostly often anymore any more again much lot please remember note
-    btw fyi oh well yes ok sorry correction update said says mentioned stated told when about
-    absolutely totally definitely strongly all anything everything thing stuff item product gear
-    instead rather longer after since la cua rat gio bay nua roi
-""")
-RELATIONS = vocabulary("""
-    wife husband partner spouse girlfriend boyfriend fiance fiancee son daughter child baby toddler
-    mother father parent sister brother friend niece nephew aunt uncle cousin grandma grandpa
-    grandmother grandfather grandson granddaughter colleague coworker boss roommate neighbor
-    neighbour twin boy girl dog cat
-""")
+def content(words: Sequence[str]) -> list[str]:
+    """The words that carry what is claimed, in the singular."""
+    return [singular(word) for word in FILLER.without(words)]
 
 
-def content(words: Iterable[str]) -> frozenset[str]:
-    """The words that carry what is said."""
-    return frozenset(words) - FILLER
+def telling(words: Sequence[str]) -> list[str]:
+    """The words that are worth a search."""
+    return _UNTELLING.without(words)
 
 
-def stem(word: str) -> str:
-    """One form for `hike`, `hiked` and `hiking`. It need not be a word."""
-    if not word.isalpha():
-        return word
-    root = re.sub(r"(?<=\w{3})(?:ing|ed|er|ly|e|y)$", "", word)
-    return re.sub(r"(?<=\w\w)(\w)\1$", r"\1", root)
+def root(word: str) -> str:
+    """One form for `mum` and `mother`, `hike` and `hiking`, `Huế` and `Hue`."""
+    plain = singular(fold(word))
+    return stem(RELATIONS.get(plain, plain))
 
 
-def names_in(text: str) -> frozenset[str]:
-    """The words with a capital, other than those that start a sentence."""
-    found = re.findall(r"(?<=[^.!?:;] )[^\W\d_]{2,}", text)
-    return content(words_of(" ".join(word for word in found if word[0].isupper())))
+def is_figure(word: str) -> bool:
+    return word[0].isdigit()
+
+
+def _words(text: str) -> Iterator[tuple[str, str]]:
+    """Each word, and how it was typed."""
+    reading, span_end = read(text), 0
+    spans = {span.start: span for span in reading.spans if span.kind != "ordinal"}
+    for token in reading.tokens:
+        typed = text[token.start : token.end]
+        if token.start < span_end:
+            continue
+        if typed.isalpha() and not typed.isascii():
+            yield typed.casefold(), typed  # With its accents: `ba` and `bà` are two people.
+        elif span := spans.get(token.start):
+            span_end = span.end
+            yield from ((word, text[span.start : span.end]) for word in _figure(span))
+        elif typed.endswith(("'s", "’s")) and token.word == fold(typed[:-2]) + "s":
+            yield from ((typed[:-2].casefold(), typed[:-2]), ("'s", "'s"))
+        elif token.is_word or token.word == "@":
+            yield token.word, typed
+        elif token.word == ":":
+            yield "is", typed
+
+
+def _figure(span: Span) -> list[str]:
+    if span.kind == "size" and not span.value:
+        return [span.unit.lower()]
+    number = f"{span.value.normalize():f}"
+    if span.kind == "size":
+        return [number + span.unit.lower().lstrip("0123456789.")]
+    unit = {"money": "dollar", "percent": "percent"}.get(span.kind, span.unit)
+    return [number, unit] if unit else [number]

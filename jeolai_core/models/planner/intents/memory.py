@@ -9,7 +9,7 @@ from jeolai_core.models.planner.state import PlannerState
 from jeolai_core.models.planner.statements import Piece
 from jeolai_core.models.planner.text import content, has, key, plain, without
 from jeolai_core.models.planner.wording import series, trouble
-from jeolai_core.text.facts.sizes import FAMILY
+from jeolai_core.text.facts.sizes import FAMILY, garment_of
 from jeolai_core.text.facts.wording import words_of
 
 MOST_FACTS = 6
@@ -116,7 +116,7 @@ def _as_request(state: PlannerState, piece: Piece, request: str) -> str:
 def _fits(memory: Json, query: str) -> bool:
     """Asked for a shoe size, it does not tell the shirt size."""
     asked, named = (
-        {FAMILY[word] for word in words_of(text) if word in FAMILY}
+        {FAMILY[word] for word in map(garment_of, words_of(text)) if word}
         for text in (query, memory["fact"])
     )
     is_size = memory["category"] == "size_fit" or bool(sizes_said(memory["fact"]))

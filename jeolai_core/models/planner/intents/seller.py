@@ -7,10 +7,10 @@ from jeolai_core.base.messages import Json
 from jeolai_core.models.planner.clauses import Clause
 from jeolai_core.models.planner.intents.shop import terms_on
 from jeolai_core.models.planner.state import PlannerState
+from jeolai_core.models.planner.statements import words_of
 from jeolai_core.models.planner.text import has, plain
 from jeolai_core.models.planner.wording import numbered, trouble
-from jeolai_core.text.facts.clauses import clauses_of
-from jeolai_core.text.facts.wording import words_of
+from jeolai_core.text.facts.parts import parts_of
 
 NO_CART = (
     "A seller has no cart, so I can't add, change or order anything. Switch to buyer for that."
@@ -132,7 +132,7 @@ def _timing(result: Json, text: str) -> str:
     windows = (
         re.fullmatch(r"(\d{1,3}) (day|week|month)", claim.value)
         for rule in rules
-        for clause in clauses_of(rule, is_policy=True)
+        for clause in parts_of(rule, is_policy=True)
         for claim in clause.claims
         if (claim.topic, claim.measure) == ("returns", "time") and not claim.scope
     )
