@@ -34,7 +34,7 @@ def spelled_at(words: Sequence[str], start: int) -> tuple[int, int]:
         longer = _cardinal(" ".join(words[start:end]))
         # `two three` is two numbers, and `twenty three` is one.
         is_next = length and (value < 20 or value % 10) and _cardinal(words[end - 1]) in range(100)
-        if longer is None or is_next:
+        if longer is None or is_next or words[end - 1] == "and":
             break
         value, length = longer, end - start
     return value, length
