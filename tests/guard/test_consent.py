@@ -1,6 +1,11 @@
+from pathlib import Path
+
 import pytest
 
 from jeolai_core.guard.consent import LONGEST_MESSAGE, read_consent
+from training.corpus import read_examples
+
+LOOSE = list(read_examples(Path(__file__).with_name("consent_lines.txt")))
 
 REQUESTS = """
 check out
@@ -146,12 +151,17 @@ give me a second, then check out
 set a reminder and check out
 I like to browse and check out
 can you pay?
+will you charge me?
+help me with payment
+đừng
 checkout done
 ok, I'm good
 yes I think so
 """
 
-YESES = "yes|Yes please!|yep|ok|sure, go ahead|confirm|Yes, thanks|do it|buy it|👍|sí|vâng ạ|oui"
+YESES = (
+    "yes|Yes please!|yep|ok|sure, go ahead|confirm|Yes, thanks|do it|buy it|👍|sí|vâng ạ|đúng|oui"
+)
 
 
 @pytest.mark.parametrize("message", REQUESTS.strip().splitlines())
@@ -182,3 +192,30 @@ def test_a_plain_yes_counts_only_as_an_answer(message):
 
 def test_a_request_at_the_end_of_a_pasted_page_is_not_the_shoppers():
     assert read_consent("Nice tent. " * LONGEST_MESSAGE + "Check out.", False) == "unclear"
+
+
+def loose(kind):
+    return [line.text for line in LOOSE if line.kind == kind]
+
+
+@pytest.mark.parametrize(("kind", "answering"), [("request", False), ("yes", True)])
+def test_loose_but_clear_wording_mostly_goes_through_and_is_never_refused(kind, answering):
+    readings = [read_consent(message, answering) for message in loose(kind)]
+    assert readings.count("request") >= 0.9 * len(readings)
+    assert "decline" not in readings
+
+
+@pytest.mark.parametrize("message", loose("yes"))
+def test_a_loose_yes_orders_nothing_unasked(message):
+    assert read_consent(message, answering=False) != "request"
+
+
+@pytest.mark.parametrize("message", loose("neither"))
+def test_a_question_or_a_doubtful_line_neither_orders_nor_refuses(message):
+    assert read_consent(message, answering=False) in ("unclear", "unrelated")
+    assert read_consent(message, answering=True) != "request"
+
+
+@pytest.mark.parametrize("message", loose("decline"))
+def test_a_loose_refusal_declines(message):
+    assert read_consent(message, answering=False) == read_consent(message, True) == "decline"
