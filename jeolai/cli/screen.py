@@ -77,7 +77,7 @@ class Screen:
 
     def actions(self, actions: Iterable[Action]) -> None:
         for each in actions:
-            style = {"done": "green", "held": "magenta"}.get(each.status, "red")
+            style = {"done": "green", "held": "magenta", "asked": "cyan"}.get(each.status, "red")
             self._aside(each.status, " ".join(each.text.splitlines()), style)
 
     def budget(self, budget: BudgetStatus, *more: str) -> None:

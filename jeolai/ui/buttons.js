@@ -22,7 +22,7 @@ function askWhich(name, variants, press) {
   const dialog = make("dialog", { className: "variants", ariaLabel: name });
   const menu = make("div", { role: "menu" });
   for (const variant of variants) {
-    const textContent = variant.filter(Boolean).join(", ");
+    const [, , textContent] = variant;
     menu.append(make("button", { role: "menuitem", textContent, onclick: () => press(variant) }));
   }
   menu.onkeydown = ({ key, target }) => {

@@ -12,9 +12,8 @@ from jeolai_core.base.money import price_text
 from jeolai_core.base.records import Cart, CartItem, Listing
 from jeolai_core.shop.cards import Card
 from jeolai_core.shop.promotions import Promotion
+from jeolai_core.shop.reply_order import LIST_ITEM
 
-# An item of a list, with the indented lines that continue it.
-_ITEM = re.compile(r"^(?:(\d{1,2})[.)]|[-*•]) +(.+(?:\n[ \t]+\S.*)*)", re.MULTILINE)
 SHORT_REMARK = 50
 """A card with more of the reply's words than this takes the chat's whole width."""
 _JOINTS = " \n,:;.–—-"
@@ -23,16 +22,17 @@ _JOINTS = " \n,:;.–—-"
 def reply_with_cards(reply: str, cards: Sequence[Card], currency: str, can_buy: bool) -> str:
     """A list item that starts with a product's name becomes its card. The others follow.
 
-    An item that is about several products stays text.
+    An item stays text if it is about several products, or if its card would come out of order.
     """
     left, pieces, row, end = list(cards), [], list[str](), 0
-    for item in _ITEM.finditer(reply):
+    for item in LIST_ITEM.finditer(reply):
         words = item[2].replace("**", "")
         fitting = (card for card in left if _starts(words, card.product.name))
         if not (card := max(fitting, key=lambda card: len(card.product.name), default=None)):
             continue
         words = words[len(card.product.name) :]
-        if any(other.product.name in words for other in cards if other is not card):
+        is_shared = any(other.product.name in words for other in cards if other is not card)
+        if is_shared or card is not left[0]:
             continue
         if between := reply[end : item.start()].strip():
             pieces += [_row(row), reply_html(between)]
@@ -69,7 +69,7 @@ def card_html(
         f'<div class="about">{reply_html(said) if said else escape(facts)}</div>',
         _promotion_html(promotion) if promotion else "",
         f"<span>{'from ' if varies else ''}{price}</span>",
-        _add_button(product) if can_buy else "",
+        _add_button(card, currency) if can_buy else "",
     ]
     title = escape(product.description[:300])
     kind = "card wide" if len(said) > SHORT_REMARK else "card"
@@ -89,7 +89,8 @@ def cart_html(cart: Cart) -> str:
 
 
 def _line(cart: Cart, item: CartItem) -> str:
-    button = _button("Remove", "remove", item.sku, item.label, [(item.size, item.option)])
+    line = (item.size, item.option, item.label)
+    button = _button("Remove", "remove", item.sku, item.label, [line])
     return (
         f'<div class="line"><span>{escape(item.label)}</span>'
         f"<small>{escape(item.promotion or '')}</small>"
@@ -101,10 +102,16 @@ def _promotion_html(promotion: Promotion) -> str:
     return f"<em><u>{escape(promotion.code)}</u> {escape(promotion.description)}</em>"
 
 
-def _add_button(product: Listing) -> str:
+def _add_button(card: Card, currency: str) -> str:
+    product = card.product
     if _is_sold_out(product):
         return "<button disabled>Sold out</button>"
-    offers = [(offer.size, offer.option) for offer in product.variants if offer.stock != 0]
+    varies = any(offer.price != product.price for offer in product.variants)
+    offers = []
+    for offer, label in zip(product.variants, card.labels, strict=True):
+        price = re.sub(r"\.0+$", "", price_text(product.in_units(offer.price), currency))
+        if offer.stock != 0:
+            offers.append((offer.size, offer.option, f"{label}, {price}" if varies else label))
     return _button("Add", "add", product.sku, product.name, offers, len(product.variants) > 1)
 
 
@@ -113,10 +120,13 @@ def _button(
     action: str,
     sku: str,
     name: str,
-    variants: Sequence[tuple[str | None, str | None]],
+    variants: Sequence[tuple[str | None, str | None, str]],
     asks: bool = False,
 ) -> str:
-    """The button carries what it showed, so a press means the same whatever is drawn later."""
+    """The button carries what it showed, so a press means the same whatever is drawn later.
+
+    Each variant is its size, its option and its words in the menu.
+    """
     change = json.dumps({"action": action, "product": sku, "variants": variants})
     menu = ' aria-haspopup="menu"' if asks else ""
     return (

@@ -14,6 +14,7 @@ from jeolai_core.base.events import Draft
 from jeolai_core.base.messages import Action
 from jeolai_core.base.records import Step
 from jeolai_core.shop.reports import SessionView, utterances
+from jeolai_core.tools.actions import only_asks
 
 
 def view_html(view: SessionView, can_buy: bool) -> str:
@@ -78,7 +79,8 @@ def _without_a_line(actions: Sequence[Action], during: Sequence[Step]) -> list[A
     calls: dict[tuple[str | None, str | None], list[Step]] = defaultdict(list)
     for step in during:
         if step.type == "tool" and step.turn:
-            calls[step.name, "held" if step.outcome == "asked" else step.outcome].append(step)
+            status = "held" if step.outcome == "asked" else step.outcome
+            calls[step.name, "asked" if only_asks(step) else status].append(step)
     left = []
     for action in reversed(actions):
         alike = calls[action.tool, action.status]

@@ -10,6 +10,7 @@ from jeolai.ui.text import duration
 from jeolai_core.base.money import spend_text
 from jeolai_core.base.records import Step
 from jeolai_core.base.terms import TIERS
+from jeolai_core.tools.actions import only_asks
 
 STEPS_SHOWN = 40
 DETAIL_CHARACTERS = 2000
@@ -123,11 +124,11 @@ def _was_stopped(step: Step) -> bool:
 def _failed(step: Step) -> bool:
     if step.type in ("model", "charge"):
         return bool(step.result and step.result.get("error"))
-    return step.type == "error" or step.outcome in ("refused", "unknown")
+    return step.type == "error" or (step.outcome in ("refused", "unknown") and not only_asks(step))
 
 
 def _malfunctioned(step: Step) -> bool:
-    """A tool that turns a call down, as when it asks for a size, has done its work."""
+    """A tool that turns a call down, as for a size that is sold out, has done its work."""
     return _failed(step) and (step.type != "tool" or step.result["error"]["code"] == "tool_failed")
 
 

@@ -30,7 +30,7 @@ class Action:
     """What came of a call to a tool that can change something. `unknown` means it may have run."""
 
     tool: str
-    status: Literal["done", "held", "refused", "unknown"]
+    status: Literal["done", "held", "asked", "refused", "unknown"]
     text: str
 
 

@@ -8,6 +8,7 @@ from decimal import Decimal
 from jeolai_core.base.money import Minor, from_minor, to_minor
 
 Options = tuple[tuple[str, str], ...]
+_ANSWERS = frozenset({"yes", "no", "true", "false", "on", "off", "with", "without", "none"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,8 +74,22 @@ class Variant:
         """Every option but the size, as one label: `Blue` or `Blue / Cotton`."""
         return " / ".join(value for name, value in self.options if name != "size") or None
 
+    @property
+    def label(self) -> str:
+        """For a menu: `M, Red, Logo: No`. A value that says nothing alone gets its name."""
+        parts = [
+            value if _speaks_alone(value) else f"{name.replace('_', ' ').capitalize()}: {value}"
+            for name, value in self.options
+            if name != "size"
+        ]
+        return ", ".join(filter(None, [self.size, *parts]))
+
     def has(self, quantity: int = 1) -> bool:
         return self.stock is None or self.stock >= quantity
+
+
+def _speaks_alone(value: str) -> bool:
+    return value.lower() not in _ANSWERS and len(value) > 1 and any(map(str.isalpha, value))
 
 
 @dataclass(frozen=True, slots=True)

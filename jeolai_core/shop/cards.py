@@ -11,6 +11,7 @@ from jeolai_core.base.records import Listing, Step
 from jeolai_core.shop.browsing import listing
 from jeolai_core.shop.configuration import Configuration
 from jeolai_core.shop.promotions import Promotion, price_lines
+from jeolai_core.shop.reply_order import mentions
 from jeolai_core.store import Store
 
 MOST_CARDS = 12
@@ -26,6 +27,8 @@ class Card:
     promotion: Promotion | None
     discount: Minor
     """What the promotion takes off one unit bought alone. 0 if it needs a bigger order."""
+    labels: tuple[str, ...]
+    """Of the product's variants, in their order."""
 
 
 def cards_by_turn(
@@ -47,23 +50,17 @@ def cards_by_turn(
 
 
 def _in_order(results: Sequence[Sequence[Product]], reply: str) -> list[Product]:
-    """Those that the reply names, in its order. Failing that, the last result, in the tool's."""
+    """Those that the reply names, in its order. Unless it lists several, others follow them."""
     found = {product.sku: product for result in results for product in result}
-    text, places = reply.casefold(), {}
-    # Longer names first, so that "Trail Mug XL" is not also taken for "Trail Mug".
-    for product in sorted(found.values(), key=lambda product: -len(product.name)):
-        name = product.name.casefold()
-        namesakes = sum(each.name == product.name for each in found.values())
-        if name in text:
-            places[product.sku] = text.index(name)
-            text = text.replace(name, "\0" * len(name), 1 if namesakes > 1 else -1)
-    named = [found[sku] for sku in sorted(places, key=places.__getitem__)]
-    if len(named) > 1:
+    mentioned = mentions(reply, list(found.values()))
+    named = [each.product for each in mentioned]
+    in_full = sum(each.in_full for each in mentioned)
+    if in_full > 1:
         return named
-    if not named:
-        return list(results[-1])
+    if not in_full:
+        return named + [product for product in results[-1] if product not in named]
     # From the first result, which is for what was asked. A later one may only have been a check.
-    return named + [product for product in results[0] if product.sku not in places][:BESIDE_ONE]
+    return named + [product for product in results[0] if product not in named][:BESIDE_ONE]
 
 
 def _skus(step: Step) -> list[str]:
@@ -87,4 +84,6 @@ def _card(product: Product, promotions: tuple[Promotion, ...]) -> Card:
     (line,) = price_lines([Line(product, cheapest)], promotions)
     applied = (each for each in promotions if each.code == line.promotion)
     aimed = (each for each in promotions if each.scope != "all" and each.covers(product))
-    return Card(listing(product), next(applied, None) or next(aimed, None), line.discount)
+    promotion = next(applied, None) or next(aimed, None)
+    labels = tuple(variant.label for variant in product.variants)
+    return Card(listing(product), promotion, line.discount, labels)

@@ -5,12 +5,14 @@ import re
 from jeolai_core.base.errors import JeolError
 from jeolai_core.base.messages import Action, Json
 from jeolai_core.base.money import price_text
-from jeolai_core.base.records import line_name
+from jeolai_core.base.records import Step, line_name
 from jeolai_core.shop.checkout import placed_text
 from jeolai_core.tools.decision import Decision
 
 NOT_ORDERED = Action("checkout", "refused", "Nothing was ordered in this turn.")
 AWAITS_CONFIRMATION = Action("checkout", "held", "Nothing is ordered until you confirm.")
+QUESTIONS = frozenset({"size_required", "option_required", "ambiguous_product"})
+"""The errors that only ask the shopper to choose."""
 _NOT_DONE = {
     "update_cart": "The cart was not changed.",
     "checkout": "Nothing was ordered.",
@@ -25,6 +27,8 @@ def action_of(name: str, decision: Decision) -> Action:
     if isinstance(result, JeolError):
         if decision.outcome == "unknown":
             return Action(tool, "unknown", f"{tool}: {result.message}")
+        if tool == "update_cart" and result.code in QUESTIONS:
+            return Action(tool, "asked", f"{result.message} The cart is not changed yet.")
         not_done = _NOT_DONE.get(tool, f"The tool {tool} did not run.")
         return Action(tool, "refused", f"{not_done} {result.message}")
     match tool, decision.outcome:
@@ -44,6 +48,11 @@ def action_of(name: str, decision: Decision) -> Action:
             return Action(tool, "done", f"Remembered: {result['remembered']['fact']}")
         case _:
             return Action(tool, "done", f"The tool {tool} ran.")
+
+
+def only_asks(step: Step) -> bool:
+    """Whether this call did not run for want of a choice, such as a size."""
+    return step.outcome == "refused" and step.result["error"]["code"] in QUESTIONS
 
 
 def _cart_change(cart: Json) -> str:

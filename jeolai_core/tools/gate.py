@@ -21,7 +21,7 @@ from jeolai_core.policy.budget import SessionBudget
 from jeolai_core.policy.tiers import TierDecision
 from jeolai_core.shop.configuration import Configuration
 from jeolai_core.store.requests import SessionRequest
-from jeolai_core.tools.actions import action_of
+from jeolai_core.tools.actions import QUESTIONS, action_of
 from jeolai_core.tools.checkout_consent import CheckoutConsent
 from jeolai_core.tools.decision import Decision
 from jeolai_core.tools.held_calls import covers, hold_call
@@ -131,7 +131,8 @@ class Gate:
         self._said = [each.text for each in conversation.messages if each.role == "user"]
         self.consent.resume([result for _, result in conversation.exchanges])
         for call, result in conversation.exchanges:
-            if result.action and result.action.status != "refused" and call.arguments is not None:
+            took_effect = result.action and result.action.status not in ("refused", "asked")
+            if took_effect and call.arguments is not None:
                 own = self.registry.own.get(call.name)
                 write = (
                     own.as_write(self._context(), call.arguments)
@@ -189,7 +190,9 @@ class Gate:
             and isinstance(decision.result, dict)
         ):
             content = shortened(request.store, context.config, request.session, content)
-        label = call.name[:80] + _LABEL_ENDINGS.get(decision.outcome, "")
+        asks = isinstance(decision.result, JeolError) and decision.result.code in QUESTIONS
+        ending = " needs a choice" if asks else _LABEL_ENDINGS.get(decision.outcome, "")
+        label = call.name[:80] + ending
         step = Step(
             type="tool",
             label=label if request.via == "chat" else f"{label} ({request.via})",

@@ -1,5 +1,6 @@
 """What the shop page draws from a session's records: cards, controls' lines, the path, sources."""
 
+import json
 import re
 from html import unescape
 from typing import get_args
@@ -85,6 +86,37 @@ def test_a_models_markdown_is_drawn_and_a_line_about_two_products_stays(shop):
         "moor things Picks Name Price Tin Mug $10.00 It is not 2*3*4."
         " • Moor Tent or Last Stove: you choose Tin Mug"
     )
+
+
+@pytest.mark.parametrize(
+    ("reply", "order"),
+    [
+        ("1. The **Tin Mug**\n2. Last Stove\n3. Moor Tent", "Tin Last Moor"),
+        ("I like the Moor Tent best.\n\n1. Tin Mug\n2. Moor Tent", "Tin Moor"),
+        ("The Tin is cheap, and STOVE is hot. The last thing is a tent.", "Tin Last Moor"),
+        ("Our Tin Mugs are small, unlike the Last Stove.", "Tin Last"),
+        ("Take the Last Stove, or the Tin.", "Last Tin Moor"),
+    ],
+)
+def test_cards_follow_the_reply_however_it_names_them(shop, reply, order):
+    shop.say("moor things", SEARCH, says(reply))
+    assert [card.product.name.split()[0] for card in view(shop).cards[1]] == order.split()
+    assert [card.lstrip("123 ").split()[0] for card in cards(shop)] == order.split()
+
+
+def test_the_add_menu_names_a_bare_value_and_a_price_that_differs(make_app):
+    catalog = """\
+Handle,Title,Option1 Name,Option1 Value,Option2 Name,Option2 Value,Variant Price
+top,Plain Top,Color,Red,Logo,No,42
+top,,,Red,,Yes,45.50
+"""
+    shop = Shop(make_app, files={"catalog.csv": catalog})
+    shop.say("tops", calls(("search_products", {"query": "top"})), says("Here."))
+    (button,) = re.findall(r'data-cart="([^"]+)"', chat(shop))
+    assert json.loads(unescape(button))["variants"] == [
+        [None, "Red / No", "Red, Logo: No, $42"],
+        [None, "Red / Yes", "Red, Logo: Yes, $45.50"],
+    ]
 
 
 def test_a_kit_card_has_its_reduced_price_once(page):
@@ -176,11 +208,13 @@ def test_a_hold_and_its_decision_each_have_one_line(shop):
     assert text(chat(shop)).lower().count("held") == 1
 
 
-def test_of_two_refused_writes_only_the_one_that_no_control_stopped_is_an_action(shop):
+def test_a_missing_size_is_a_question_and_a_stopped_write_is_its_controls_line(shop):
     for order in (1, -1):
         writes = [adding("MUG", quantity=500), adding("JACKET")][::order]
         shop.say("add them", calls(*writes), says("I could not."))
-    actions = re.findall(r'class="said action refused">(.*?)</div>', chat(shop))
+    actions = re.findall(r'class="said action asked">(.*?)</div>', chat(shop))
+    assert "action refused" not in chat(shop)
+    assert latest_html(view(shop).steps).count("step tool stopped") == 2
     assert ["Which size?" in each for each in actions] == [True, True]
     assert caught(shop) == ["quantity limit"] * 2
 

@@ -165,6 +165,14 @@ def test_no_confirmation_is_reported_as_awaited_without_its_question(shop):
     assert told(shop.say("add a mug and check out", script))[1] == ("checkout", "refused")
 
 
+def test_a_missing_size_is_asked_for_and_a_retry_does_not_take_it_as_done(shop):
+    with refused("rate_limited") as caught:
+        shop.say("a jacket", calls(adding("JACKET")), BUSY, BUSY, BUSY)
+    assert [each["status"] for each in caught.value.details["actions"]] == ["asked"]
+    shop.say("a jacket", calls(adding("JACKET", size="M")))
+    assert shop.cart == [("JACKET", 1)]
+
+
 def test_a_refused_write_may_be_tried_again(shop):
     removal = "update_cart", {"action": "remove", "product": "MUG"}
     shop.say("hello", calls(removal, adding("MUG"), removal))
