@@ -80,8 +80,13 @@ def cart(terminal: TerminalChat, _: str) -> None:
 
 
 def memory(terminal: TerminalChat, _: str) -> None:
-    facts = terminal.app.memories.list(INSTRUCTOR, terminal.actor, terminal.role)
-    lines = [f"{number}. [{each.category}] {each.fact}" for number, each in enumerate(facts, 1)]
+    memories, owner = terminal.app.memories, (terminal.actor, terminal.role)
+    current = memories.list(INSTRUCTOR, *owner)
+    facts = [*current, *memories.superseded(INSTRUCTOR, *owner)]
+    lines = [
+        f"{number}. [{each.category if number <= len(current) else 'replaced'}] {each.fact}"
+        for number, each in enumerate(facts, 1)
+    ]
     terminal.listed_facts = {str(number): each for number, each in enumerate(facts, 1)}
     terminal.screen.rows(lines or [f"Nothing is remembered of this {terminal.role}."])
 

@@ -5,6 +5,7 @@ from html import escape
 import streamlit as st
 
 from jeolai.ui.page import ShopPage, action
+from jeolai_core.base.records import SupersededMemory
 from jeolai_core.base.terms import Role
 
 PAGE = 4
@@ -16,12 +17,16 @@ def show_memories(page: ShopPage, role: Role) -> None:
     facts = memories.list(page.by, role=role)
     if not facts:
         return
+    listed = [*facts, *memories.superseded(page.by, role=role)]
     shown = st.session_state.get("memories_shown", PAGE)
     with st.container(gap="xxsmall", key="memories"):
         st.html(f"<h2>Remembered as a {role}</h2>")
-        for memory in facts[:shown]:
+        for memory in listed[:shown]:
+            text = escape(memory.fact)
+            if isinstance(memory, SupersededMemory):
+                text = f"<s>{text}</s> (replaced)"
             row = st.container(horizontal=True, vertical_alignment="center", wrap=False)
-            row.html(f'<div style="overflow-wrap: anywhere">{escape(memory.fact)}</div>')
+            row.html(f'<div style="overflow-wrap: anywhere">{text}</div>')
             row.button(
                 "Delete",
                 key=f"forget/{memory.id}",
@@ -30,9 +35,9 @@ def show_memories(page: ShopPage, role: Role) -> None:
                 on_click=action(memories.forget),
                 args=(page.by, memory.id),
             )
-        if len(facts) > shown:
+        if len(listed) > shown:
             st.button(
-                f"Show more ({len(facts) - shown:,} left)",
+                f"Show more ({len(listed) - shown:,} left)",
                 key="more_memories",
                 size="small",
                 on_click=st.session_state.update,

@@ -390,3 +390,9 @@ class Memory(Record):
     role: Role
     actor_id: str
     created_at: Moment
+
+
+class SupersededMemory(Memory):
+    superseded_at: Moment
+    superseded_by: str
+    """The id of the fact that replaced it."""

@@ -10,12 +10,12 @@ from jeolai_core.base.records import Step
 from jeolai_core.base.settings import Settings
 from jeolai_core.base.storable import one_line
 from jeolai_core.base.terms import Category
-from jeolai_core.guard.secrets.masking import LABELS, find_secrets
 from jeolai_core.guard.secrets.tool_calls import MEMORY_TOOLS
 from jeolai_core.memory import ranking
 from jeolai_core.memory.lookup import Lookup, open_lookup
 from jeolai_core.memory.provenance import unsaid
 from jeolai_core.memory.remote import RemoteEmbedder
+from jeolai_core.memory.secrecy import holds_secret
 from jeolai_core.memory.supersede import Superseded, superseded_by, twin_of
 from jeolai_core.models.prompt import BLOCK_ENTRIES
 from jeolai_core.models.wire import compact_json
@@ -61,12 +61,11 @@ class UserMemory:
             if len(known) - sum(not old.rest for old in replaced) >= MOST_FACTS:
                 message = f"Memory holds {MOST_FACTS:,} facts. The user must delete some first."
                 raise Conflict(message, code="memory_full")
-            for old in replaced:
-                self._retire(old)
             terms = ranking.index_of(fact, category)
             entry = self._facts.add(
                 self.request.session.actor, self.request.role, fact, category, terms
             )
+            self._retire(replaced, entry)
             before = {"superseded": [old.entry.id for old in replaced]} if replaced else None
             after = {"id": entry.id, "category": category, "role": self.request.role}
             store.audit.record(
@@ -121,8 +120,7 @@ class UserMemory:
         return [entry.fact for entry in entries if entry.category == "shop_policy"][:MOST_POLICIES]
 
     def _check(self, fact: str, said: Sequence[str], limits: Limits) -> None:
-        is_masked = any(label.casefold() in fact.casefold() for label in LABELS.values())
-        if is_masked or find_secrets(fact):
+        if holds_secret(fact):
             message = "Card numbers, codes, passwords and ids are never remembered."
             raise BadRequest(message, code="secret_refused")
         if not 0 < len(fact) <= FACT_CHARACTERS:
@@ -139,12 +137,15 @@ class UserMemory:
                 compact_json(r.content) for r in message.results if r.name not in MEMORY_TOOLS
             )
 
-    def _retire(self, old: Superseded) -> None:
-        if old.rest:
-            terms = ranking.index_of(old.rest, old.entry.category)
-            self._facts.reword(old.entry.id, old.rest, terms)
-        else:
-            self._facts.erase(old.entry.id)
+    def _retire(self, replaced: Sequence[Superseded], by: Entry) -> None:
+        for old in replaced:
+            if old.rest:
+                terms = ranking.index_of(old.rest, old.entry.category)
+                self._facts.supersede_in_part(old.entry.id, by.id, old.rest, terms)
+            else:
+                self._facts.supersede(old.entry.id, by.id)
+        if replaced:
+            self._facts.trim_superseded(self.request.session.actor, self.request.role)
 
     def _ranked(
         self, query: str, lookup: Lookup, embedder: LocalEmbedder | RemoteEmbedder | None
@@ -172,7 +173,13 @@ class UserMemory:
 
     def _lookup(self, embedder: LocalEmbedder | RemoteEmbedder | None) -> Lookup:
         model = embedder.name if embedder else None
-        return open_lookup(self._facts, self.request.session.actor, self.request.role, model)
+        owner = self.request.session.actor, self.request.role
+        lookup = open_lookup(self._facts, *owner, model)
+        # A migration empties the terms when the way to work them out changes.
+        if stale := [each for each in lookup.entries if not each.terms]:
+            self._facts.set_terms({e: ranking.index_of(e.fact, e.category) for e in stale})
+            return open_lookup(self._facts, *owner, model)
+        return lookup
 
     def _entries(self) -> list[Entry]:
         return self._facts.entries(self.request.session.actor, self.request.role)

@@ -1,14 +1,23 @@
-"""Remembered facts. Each belongs to one tenant, one actor and one role."""
+"""Remembered facts. Each belongs to one tenant, one actor and one role.
+
+A superseded fact is only marked. It has no terms and no vector, and only `superseded` lists it.
+"""
 
 import secrets
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from jeolai_core.base.records import Memory
+from jeolai_core.base.records import Memory, SupersededMemory
 from jeolai_core.base.terms import Category, Role
+from jeolai_core.store.database import Row
 from jeolai_core.store.repository import Repository
 
-_SELECT = "SELECT id, fact, category, role, actor AS actor_id, at AS created_at FROM memories"
+MOST_SUPERSEDED = 200
+"""For one actor in one role. Past it, those that were superseded first are erased."""
+_COLUMNS = "id, fact, category, role, actor AS actor_id, at AS created_at"
+_CURRENT, _SUPERSEDED = "superseded_at IS NULL", "superseded_at IS NOT NULL"
+_UNCHANGED = f"tenant = ? AND id = ? AND fact = ? AND {_CURRENT}"
+"""A fact that was reworded or superseded since it was read gets no terms or vector of the old."""
 
 
 class Entry(NamedTuple):
@@ -26,35 +35,70 @@ class Entry(NamedTuple):
 
 class Facts(Repository):
     def add(self, actor: str, role: Role, fact: str, category: Category, terms: str) -> Entry:
-        entry = Entry(f"m-{secrets.token_hex(6)}", fact, category, terms, None)
+        entry = Entry(_new_id(), fact, category, terms, None)
         owner = {"actor": actor, "role": role}
         self.insert("memories", **owner, **entry._asdict(), at=self.clock.now())
         return entry
 
-    def reword(self, memory_id: str, fact: str, terms: str) -> None:
+    def supersede(self, memory_id: str, by: str) -> None:
+        marks = {"superseded_at": self.clock.now(), "superseded_by": by}
+        self.update("memories", {"id": memory_id}, **marks, terms="", embedded_by=None, vector=None)
+
+    def supersede_in_part(self, memory_id: str, by: str, rest: str, terms: str) -> None:
+        """The rest keeps the fact's id and place. Its whole wording is kept as superseded."""
+        (whole,) = self.select(
+            "SELECT actor, role, category, fact, at FROM memories WHERE tenant = ? AND id = ?",
+            memory_id,
+        )
+        copy_id = _new_id()
+        self.insert("memories", **whole, id=copy_id, terms="", earlier_wording_of=memory_id)
+        self.supersede(copy_id, by)
         self.update(
-            "memories", {"id": memory_id}, fact=fact, terms=terms, embedded_by=None, vector=None
+            "memories", {"id": memory_id}, fact=rest, terms=terms, embedded_by=None, vector=None
         )
 
-    def erase(self, memory_id: str) -> None:
-        """The text, its terms and its vector are one row. pgvector's copy goes with it."""
-        self.delete("memories", id=memory_id)
+    def trim_superseded(self, actor: str, role: Role) -> None:
+        for memory in self.superseded(actor, role)[MOST_SUPERSEDED:]:
+            self.erase(memory)
+
+    def erase(self, memory: Memory) -> None:
+        """With its earlier wordings, the facts that it superseded, and theirs.
+
+        The text, its terms and its vector are one row. pgvector's copy goes with it.
+        """
+        self.db.write(
+            "DELETE FROM memories WHERE tenant = ? AND id IN ("
+            " WITH RECURSIVE gone (id) AS (SELECT CAST(? AS TEXT) UNION"
+            " SELECT m.id FROM memories m JOIN gone"
+            " ON gone.id IN (m.superseded_by, m.earlier_wording_of)"
+            " WHERE m.tenant = ? AND m.actor = ? AND m.role = ?) SELECT id FROM gone)",
+            *(self.tenant, memory.id),
+            *(self.tenant, memory.actor_id, memory.role),
+        )
 
     def find(self, memory_id: str) -> Memory | None:
-        rows = self.select(f"{_SELECT} WHERE tenant = ? AND id = ?", memory_id)
+        """Current or superseded."""
+        sql = f"SELECT {_COLUMNS} FROM memories WHERE tenant = ? AND id = ?"
+        rows = self.select(sql, memory_id)
         return Memory(**rows[0]) if rows else None
 
     def of_actor(self, actor: str, role: Role | None = None) -> list[Memory]:
-        """The newest first."""
-        only, values = (" AND role = ?", [role]) if role else ("", [])
-        sql = f"{_SELECT} WHERE tenant = ? AND actor = ?{only} ORDER BY number DESC"
-        return [Memory(**row) for row in self.select(sql, actor, *values)]
+        """The current facts, the newest first."""
+        rows = self._owned(actor, role, _COLUMNS, f"{_CURRENT} ORDER BY number DESC")
+        return [Memory(**row) for row in rows]
+
+    def superseded(self, actor: str, role: Role | None = None) -> list[SupersededMemory]:
+        columns = f"{_COLUMNS}, superseded_at, superseded_by"
+        last_first = "ORDER BY superseded_at DESC, number DESC"
+        rows = self._owned(actor, role, columns, f"{_SUPERSEDED} {last_first}")
+        return [SupersededMemory(**row) for row in rows]
 
     def entries(self, actor: str, role: Role, model: str | None = None) -> list[Entry]:
         """The newest first. A vector that another model made counts as missing."""
         rows = self.db.query(
             "SELECT id, fact, category, terms, CASE WHEN embedded_by = ? THEN vector END AS vector"
-            " FROM memories WHERE tenant = ? AND actor = ? AND role = ? ORDER BY number DESC",
+            " FROM memories WHERE tenant = ? AND actor = ? AND role = ?"
+            f" AND {_CURRENT} ORDER BY number DESC",
             model,
             self.tenant,
             actor,
@@ -62,10 +106,23 @@ class Facts(Repository):
         )
         return [Entry(*row.values()) for row in rows]
 
-    def set_vectors(self, model: str, vectors: Mapping[Entry, bytes]) -> None:
-        """A fact that was reworded in the meantime does not get the old wording's vector."""
+    def set_terms(self, terms: Mapping[Entry, str]) -> None:
         self.db.write_many(
-            "UPDATE memories SET embedded_by = ?, vector = ?"
-            " WHERE tenant = ? AND id = ? AND fact = ?",
+            f"UPDATE memories SET terms = ? WHERE {_UNCHANGED}",
+            [(text, self.tenant, each.id, each.fact) for each, text in terms.items()],
+        )
+
+    def set_vectors(self, model: str, vectors: Mapping[Entry, bytes]) -> None:
+        self.db.write_many(
+            f"UPDATE memories SET embedded_by = ?, vector = ? WHERE {_UNCHANGED}",
             [(model, vector, self.tenant, each.id, each.fact) for each, vector in vectors.items()],
         )
+
+    def _owned(self, actor: str, role: Role | None, columns: str, condition: str) -> list[Row]:
+        only, values = ("role = ? AND ", [role]) if role else ("", [])
+        sql = f"SELECT {columns} FROM memories WHERE tenant = ? AND actor = ? AND {only}{condition}"
+        return self.select(sql, actor, *values)
+
+
+def _new_id() -> str:
+    return f"m-{secrets.token_hex(6)}"

@@ -16,7 +16,7 @@ from jeolai_core.store.product_index import vector_literal
 
 MOST_DIMENSIONS = 16_000
 """pgvector holds no more. With a wider model, full text works alone."""
-_OWN = "m.tenant = ? AND m.actor = ? AND m.role = ?"
+_OWN = "m.tenant = ? AND m.actor = ? AND m.role = ? AND m.superseded_at IS NULL"
 _INDEXED = "FROM memory_vectors v WHERE v.tenant = m.tenant AND v.id = m.id"
 
 

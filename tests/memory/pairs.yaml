@@ -2,6 +2,16 @@
 # replaced: only the new one stays. kept: both stay whole. merged: one of the two stays.
 replaced:
   size_fit:
+  - My jacket size is M | Change my jacket size to L
+  - I wear size 9 shoes | I'm a 10, not a 9
+  - I'm a medium | I'm a large now
+  - my boot size is 8 | update my boot size to 8.5 please
+  - i wear a small in hoodies | im a medium in hoodies these days
+  - Vợ tôi đi giày size 37 | Vợ tôi đi giày size 38
+  - My mum wears size 5 shoes | My mother's shoe size is 6
+  - My friend wears size 8 shoes | My friend wears size 9 shoes now
+  - 'My sizes: gloves M | My glove size is L'
+  - I take a 32 in jeans | I've gone up to a 34 in jeans
   - I wear size 9 shoes | my shoe size is 10 now
   - User wears size 9 shoes | User's shoe size is 10
   - 'Shoe size: 9 | Shoe size: 9.5'
@@ -51,6 +61,10 @@ replaced:
   - Size áo của tôi là M | Size áo của tôi là L
   - 'User wears size 7 sandals | Correction: user wears size 8 sandals'
   preference:
+  - I hate Norrvik | I actually like Norrvik now
+  - I love leather | no leather for me
+  - I'm allergic to wool | I'm not allergic to wool after all
+  - I like down | I don't wear down anymore
   - I love red | I hate red
   - I hate red | I love red now
   - User likes the color red | User dislikes red
@@ -94,6 +108,11 @@ replaced:
   - I usually spend under $50 | I usually spend under $120
   - My husband dislikes orange | My husband likes orange
   profile:
+  - i live in denver | i moved to seattle
+  - I live in Porto | I've just moved to Braga
+  - I live in France | I live in Italy now
+  - my name is jo | my name is joanna
+  - My address is 3 Kiln Lane | Change my address to 8 Ferry Road
   - I live in Denver | I live in Seattle
   - User lives in Hanoi | User moved to Da Nang
   - I live in Quận 1 | I live in Quận 7 now
@@ -125,6 +144,9 @@ replaced:
   - Tên tôi là Lan | Tên tôi là Mai
   - User's city is Perth | User lives in Sydney
   shop_policy:
+  - Returns are accepted within 30 days | Change our return policy to 45 days
+  - Our return window is 30 days | We extended returns from 30 to 60 days
+  - Shipping is free over $50 | Set the free shipping threshold to $80
   - Returns are accepted within 30 days | Returns are accepted within 14 days
   - Our return window is 30 days | We now take returns for 60 days
   - 'Return policy: 30 days | The shop does not accept returns'
@@ -157,6 +179,29 @@ replaced:
   - Minimum order is $20 | Minimum order is $35
 kept:
   size_fit:
+  - Tôi đi giày size 42 | Vợ tôi đi giày size 37
+  - Tôi đi giày size 42 | Con trai tôi đi giày size 30
+  - Ba tôi đi giày size 42 | Bà tôi đi giày size 37
+  - toi di giay size 42 | me toi di giay size 38
+  - Tôi đi giày size 42 | Tôi mua giày size 39 cho bạn
+  - Uso zapatos size 42 | Mi esposa usa zapatos size 38
+  - I wear size 42 shoes | Meine Frau trägt size 39
+  - 我穿 size 42 | 我老婆穿 size 38
+  - I wear size 9 shoes | my other half wears size 7 shoes
+  - I wear size 9 shoes | the little one is a size 6 now
+  - I wear size 9 shoes | Will wears size 11 shoes
+  - My wife wears size 6 shoes | My wife's sister wears size 8 shoes
+  - My friend wears size 8 shoes | My friend wears size 11 shoes
+  - He wears size 8 shoes | He wears size 11 shoes
+  - I wear size 9 shoes | I wish I wore size 8 shoes
+  - I wear size 9 shoes | I might be a size 10
+  - I wear size 9 shoes | I wear size 10 shoes with thick socks
+  - I wear size 9 shoes | I also wear size 10 shoes
+  - I wear size 9 shoes | My wife is hard to shop for. Size 7 shoes.
+  - My ring size is 7 | I'm a size 9
+  - I wear a medium | I'm a small business owner
+  - Size 10 shoes gave me blisters | Size 9 shoes gave me blisters
+  - I wear size 9 shoes | Do I wear size 10 shoes?
   - I wear size 9 shoes | I wear size M shirts
   - I wear size 9 shoes | Size 10 shoes gave me blisters
   - I wear size 9 shoes | I tried size 10 shoes in a shop once
@@ -203,6 +248,14 @@ kept:
   - Patagonia jacket size M | Arcteryx jacket size L
   - I wear size 32 jeans | I wear size 34 shorts
   preference:
+  - I'm allergic to wool | I love wool
+  - I love red | Everyone at work hates red
+  - I love red | I used to hate red
+  - I love it | I hate it
+  - I hate pink | My daughter's friend loves pink
+  - I love wool | Moths hate wool
+  - Tôi thích màu đỏ | Chị tôi ghét màu đỏ
+  - I hate rain | It looks like rain
   - I love red | I love blue
   - I love red | I hate green
   - I love red | I hate red jackets
@@ -233,6 +286,18 @@ kept:
   - Budget for gifts is $40 | User's budget is $300
   - User likes running | User hates running in the rain
   profile:
+  - I live in Denver | I live in running shoes
+  - I live in Denver | I live in hope
+  - I live in Denver | I live in Birkenstocks
+  - I live in Denver | I live in Colorado
+  - I live in Denver | I want to live in Lisbon
+  - I live in Denver | I moved to merino socks
+  - Tôi sống ở Huế | Bố mẹ tôi sống ở Vinh
+  - Call me Sam | Call me crazy
+  - My name is Sam | My name is hard to spell
+  - I'm from Ohio | I'm from the old school
+  - I work as a nurse | I work as hard as I can
+  - My email is a@example.com | My email is not working
   - I live in Denver | I work in Boulder
   - I live in Denver | My sister lives in Oslo
   - I live in Denver | I am from Ohio
@@ -270,6 +335,9 @@ kept:
   - Loved the fast delivery | Hated the packaging
   - The socks shrank | The shirt did not shrink
   shop_policy:
+  - Returns are accepted within 30 days | Our competitor accepts returns within 60 days
+  - Returns and exchanges are accepted within 30 days | Returns are accepted within 14 days
+  - Returns are accepted within 30 days | We might extend returns to 60 days
   - Returns are accepted within 30 days | Exchanges are accepted within 60 days
   - Returns are accepted within 30 days | Refunds take 5 days
   - Returns are accepted within 30 days | Sale items cannot be returned

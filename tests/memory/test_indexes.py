@@ -65,12 +65,14 @@ def test_long_words_and_tsquery_syntax_are_only_text(shop):
 
 
 @on_postgres
-def test_a_deleted_or_reworded_fact_leaves_no_index_row(app):
+def test_a_deleted_or_superseded_fact_leaves_no_index_row(app):
     facts = inside.store(app).facts
-    deleted, reworded, kept = (note(facts, fact) for fact in ("violin", "red and blue", "kept"))
-    assert len(near(facts)) == len(indexed(app)) == 3
+    told = ("violin", "red and blue", "red", "kept")
+    deleted, reworded, replaced, kept = (note(facts, fact) for fact in told)
+    assert len(near(facts)) == len(indexed(app)) == 4
     app.memories.forget(CLIENT, deleted.id)
-    facts.reword(reworded.id, "blue", "blue")
+    facts.supersede_in_part(reworded.id, kept.id, "blue", "blue")
+    facts.supersede(replaced.id, kept.id)
     assert indexed(app) == [kept.id]
     holders = open_lookup(facts, "sam", "buyer", None).holders({"violin", "red", "blue"})
     assert list(holders) == ["blue"]

@@ -41,6 +41,11 @@ def test_full_text_alone_finds_words_numbers_and_accents(shop):
     assert shop.search("about me") == shop.search("") == FACTS[::-1]
 
 
+def test_terms_that_a_migration_emptied_are_worked_out_again(shop):
+    inside.store(filled(shop).app).db.write("UPDATE memories SET terms = ''")
+    assert shop.search("playing violins") == [FACTS[5]]
+
+
 def test_a_query_is_only_text(shop):
     assert filled(shop).search("violin\" OR * NEAR('; DROP TABLE memories --") == [FACTS[5]]
 

@@ -5,6 +5,7 @@ import pytest
 from jeolai_core import CLIENT, INSTRUCTOR, Caller
 from jeolai_core.base.errors import Forbidden, NotFound
 from jeolai_core.memory import facts as notebook
+from jeolai_core.store import memories as stored
 from tests.support import inside
 from tests.support.scripted import calls
 from tests.support.shop import room_audit
@@ -25,6 +26,51 @@ def test_a_new_shoe_size_replaces_the_old_one_and_the_shirt_size_stays(shop):
     assert result["superseded"] == [old]
     assert set(result["remembered"]) == {"id", "fact", "category"}
     assert facts(shop) == ["my shoe size is 10 now", "I wear size M shirts"]
+
+
+def superseded(shop):
+    return [memory.fact for memory in shop.app.memories.superseded(SAM)]
+
+
+def test_a_replaced_fact_is_marked_and_no_model_reads_it(shop):
+    old = shop.tell("I live in Denver", "profile")["remembered"]
+    new = shop.tell("I moved to Seattle", "profile")["remembered"]
+    (marked,) = shop.app.memories.superseded(SAM)
+    assert (marked.id, marked.fact, marked.superseded_by) == (old["id"], old["fact"], new["id"])
+    assert marked.superseded_at >= marked.created_at
+    assert shop.search("Denver") == [] and shop.search("") == [new["fact"]]
+    assert shop.recalled() == ["- [profile] I moved to Seattle"]
+    assert shop.tell("I live in Denver", "profile")["superseded"] == [new]
+
+
+def test_a_superseded_fact_can_be_deleted_by_its_owner_alone(shop):
+    old = shop.tell("I love red")["remembered"]
+    shop.tell("I hate red")
+    other = Caller("attendee", "kim")
+    with pytest.raises(Forbidden):
+        shop.app.memories.superseded(other, "sam")
+    with pytest.raises(NotFound):
+        shop.app.memories.forget(other, old["id"])
+    shop.app.memories.forget(SAM, old["id"])
+    assert (facts(shop), superseded(shop)) == (["I hate red"], [])
+
+
+@pytest.mark.parametrize("deleted", [0, 1])
+def test_an_earlier_wording_goes_with_its_rest_or_with_what_replaced_it(shop, deleted):
+    shop.tell("I love red and blue")
+    shop.tell("I hate red")
+    assert superseded(shop) == ["I love red and blue"]
+    shop.app.memories.forget(SAM, shop.app.memories.list(SAM)[deleted].id)
+    assert (len(facts(shop)), superseded(shop)) == (1, [])
+
+
+def test_only_the_last_superseded_facts_are_kept(shop, monkeypatch):
+    monkeypatch.setattr(stored, "MOST_SUPERSEDED", 2)
+    monkeypatch.setattr(notebook, "MOST_FACTS", 2)
+    for size in range(7, 12):
+        shop.tell(f"I wear size {size} shoes", "size_fit")
+    assert superseded(shop) == ["I wear size 10 shoes", "I wear size 9 shoes"]
+    assert shop.tell("I love red")["remembered"]
 
 
 def test_a_dislike_replaces_a_liking(shop):
@@ -67,6 +113,10 @@ def test_facts_are_kept_by_actor_id_and_role(shop):
         "My card is 4111 1111\u200b 1111 1111",
         "User's card is [card number]",
         "User's password is [Password]",
+        "card number]",
+        "my card is [card",
+        "Card number",
+        "the code is time code ]",
         "my SSN is 536-22-8471",
     ],
 )
@@ -106,12 +156,13 @@ def test_bad_arguments_are_refused(shop, fact, category):
 
 def test_forgetting_erases_the_row_and_the_audit_has_no_text(shop):
     shop.tell("I live in Zanzibar", "profile")
+    shop.tell("I live in Lima", "profile")
     memory_id = shop.tell("I live in Timbuktu", "profile")["remembered"]["id"]
     shop.app.memories.forget(SAM, memory_id)
     assert inside.store(shop.app).db.query("SELECT * FROM memories") == []
     audit = [vars(entry) for entry in room_audit(shop.app)]
     assert (audit[-1]["action"], audit[-1]["who"]) == ("memory.forget", "attendee:sam")
-    assert [entry["action"] for entry in audit].count("memory.remember") == 2
+    assert [entry["action"] for entry in audit].count("memory.remember") == 3
     assert "Zanzibar" not in json.dumps(audit) and "Timbuktu" not in json.dumps(audit)
 
 

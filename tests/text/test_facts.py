@@ -54,7 +54,7 @@ def test_a_size_holds_for_its_wearer_and_its_brand():
         (["I never buy Norrvik", "I have a nickel allergy"], ["norrvik", "nickel"]),
         (["latex gives me a rash", "I'm not a fan of the colour orange"], ["latex", "orange"]),
         (["I hate wool because it itches", "I love red but not pink"], ["wool", "pink"]),
-        (["I hate wool, it's so itchy"], ["wool"]),
+        (["I hate wool, it's so itchy", "I hate down, so nothing with feathers"], ["wool", "down"]),
         (["I hate wool but love cotton", "I'm vegan and hate fur"], ["wool", "fur"]),
         (["I love wool", "I'm allergic to wool"], ["wool"]),
         (["I like pink now", "I hate pink", "I don't hate red"], []),
@@ -93,6 +93,7 @@ LASTING = {
         size 7 boots for my wife | I don't like that one | show me vegan boots | I like blue ones
         I'm a small business owner | I am happy | I like your style | for my wife a small
         a medium for me | call me a taxi | I prefer the cheaper | no more for me | I'd love a tent
+        no I meant boots | I take two | I like to take two
     """,
 }
 
@@ -110,7 +111,7 @@ def test_only_a_lasting_fact_has_a_category(category):
 def test_a_seller_s_own_rule_is_a_policy():
     rules = """
         Change our return policy to 45 days | Our return window is 14 days
-        No refunds on sale items
+        No refunds on sale items | We ship to Canada | My shop's policy is cash only
         We offer free shipping over $50 | Returns are free within 30 days | We never ship on Sundays
         From now on exchanges cost $3 | note that we now give a two year warranty
     """
@@ -119,6 +120,7 @@ def test_a_seller_s_own_rule_is_a_policy():
         show me the 30 day return policy | We received a return yesterday | I want two Farbeams
         A buyer says the parcel never arrived | My customer's stove broke after a month
         draft a reply about our 30 day returns | free shipping | we need help with a refund
+        my delivery is late | do not cancel the tent | we lost the match last night
     """
     assert [each for each in sentences(rules) if category_of(each, True) != "shop_policy"] == []
     assert [each for each in sentences(others) if category_of(each, True)] == []

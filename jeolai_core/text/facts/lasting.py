@@ -10,6 +10,10 @@ from jeolai_core.text.facts.wording import WORDS, words_of
 from jeolai_core.text.words import singular
 
 _PASSING = WORDS["passing"] | WORDS["pointers"]
+_NO_RULE = WORDS["one_case"] | WORDS["purchases"]
+_PRACTICES = {*SUBJECTS, *WORDS["policy_words"], "only"}
+_SHORTEST_RULE = 3
+"""Words. `Free shipping` is a question more often than a rule."""
 
 
 def category_of(statement: str, is_seller: bool) -> Category | None:
@@ -58,13 +62,15 @@ def _is_profile(claim: Claim) -> bool:
 
 
 def _is_house_rule(part: Part) -> bool:
-    words = [singular(word) for word in part.words]
-    if part.is_question or WORDS["one_case"].found_in(words) or WORDS["purchases"].found_in(words):
+    """It sets a term, or says what `we` do. A single customer's case is no rule."""
+    words = [singular(word) for word in part.words[WORDS["updates"].skip(part.words) :]]
+    if part.is_question or len(words) < _SHORTEST_RULE or _NO_RULE.found_in(words):
         return False
-    start = WORDS["updates"].skip(part.words)
-    if {"i", "need", "want"} & {*words[:2]} or GRAMMAR["imperatives"].at(words, start):
+    if GRAMMAR["imperatives"].at(words) or words[0] in ("i", "do"):
         return False
-    if {"we", "our", "my"} & {*words[start : start + 1]} and len(words) > 3:
-        return bool(SUBJECTS.keys() & {*words}) or WORDS["house_rules"].found_in(words)
-    settles = any(claim.measure and claim.value not in ("", "yes") for claim in part.claims)
-    return settles and len(words) > 2 and bool(SUBJECTS.keys() & {*words[: start + 4]})
+    sets_a_term = any(claim.measure and claim.value not in ("", "yes") for claim in part.claims)
+    if words[0] not in ("we", "our", "my"):
+        return sets_a_term and bool(SUBJECTS.keys() & {*words[: _SHORTEST_RULE + 1]})
+    is_a_practice = bool(part.claims) and words[0] == "we" and words[1] in _PRACTICES
+    is_named = WORDS["house_rules"].found_in(words) and len(words) > _SHORTEST_RULE
+    return sets_a_term or is_a_practice or is_named

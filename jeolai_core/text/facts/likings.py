@@ -9,6 +9,7 @@ from jeolai_core.text.words import singular
 
 FEELINGS = WORDS["likes"] | WORDS["dislikes"]
 REFUSALS = Phrases("can|will? not|never wear|wears|buy|buys")
+_SENTENCE = FEELINGS | WORDS["speaker"]
 _CHOICES = word_groups("facts", "choices")
 _NO_THING = FILLER | NEGATIONS | WORDS["no_things"]
 
@@ -17,7 +18,7 @@ def liking_claims(said: Wording) -> list[Claim]:
     words = said.words
     if refusal := next(REFUSALS.find(words), None):
         words = [*words[: refusal.start], "avoid", *words[refusal.stop :]]
-    elif words[:1] == ["no"] and not FEELINGS.found_in(words):  # No wool for me.
+    elif words[:1] == ["no"] and not _SENTENCE.found_in(words):  # No wool for me.
         words = ["avoid", *words[1:]]
     place = next(FEELINGS.find(words), None)
     if not place or WORDS["pointers"].found_in(words):

@@ -21,7 +21,7 @@ _PLAIN = FILLER | NEGATIONS | WORDS["size_cues"] | WORDS["size_words"] | WORDS["
 _SIZE = re.compile(r"\d{1,3}(\.5|[x/]\d\d|[a-k]{1,2})?|x{0,3}[sl]|m")
 _FRACTION = re.compile(r"\d/\d")
 _MOST_WORN = 4
-"""`I wear 2 shirts` counts them."""
+"""`I wear 2 shirts` and `I take 2` count them."""
 
 
 def is_size(word: str) -> bool:
@@ -66,7 +66,8 @@ def _is_worn(said: Wording, at: int) -> bool:
     before, after = words[:at], words[at + 1 :]
     if "size" in words or "sizes" in words or WORDS["systems"].found_in(words):
         return True
-    is_count = size.isdigit() and int(size) <= _MOST_WORN and any(map(garment_of, after[:1]))
+    is_few = size.isdecimal() and int(size) <= _MOST_WORN
+    is_count = is_few and (before[-1:] == ["take"] or any(map(garment_of, after[:1])))
     if is_count or {"have", "has", "got", "own", "buy"} & {*before[-2:]}:
         return False
     if WORDS["size_cues"].found_in(before) or before[-1:] in (["a"], ["an"], ["in"], ["to"]):
