@@ -76,11 +76,12 @@ class NeedSearch:
 
 
 def _is_called(product: Product, need: str) -> bool:
-    """By its SKU or full name. `Hoodie` asks for any hoodie, even if one has that very name."""
+    """By its SKU or full name. One word, or a category, asks for any product of that kind."""
     if need.strip().casefold() == product.sku.casefold():
         return True
     names = map(squash, (product.name, f"{product.brand} {product.name}"))
-    return squash(need) in set(names) - {squash(product.subcategory or product.category)}
+    shelf = squash(product.subcategory or product.category)
+    return len(need.split()) > 1 and squash(need) in set(names) - {shelf}
 
 
 def _closest(products: list[Product], nouns: frozenset[str]) -> list[Product]:

@@ -114,9 +114,6 @@ class Facets:
                 allowed &= test(wanted[:MAX_CHARACTERS])
         return allowed
 
-    def for_children(self) -> Mask:
-        return self._gender("kids")
-
     def _size_and_price(self, filters: Filters) -> Mask:
         fits = np.ones(len(self._prices), dtype=np.bool_)
         if filters.size and filters.size.strip():

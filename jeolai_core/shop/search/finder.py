@@ -36,7 +36,7 @@ from jeolai_core.text.words import squash
 Sort = Literal["relevance", "price_low", "price_high"]
 MAX_RESULTS = 200
 MAX_CANDIDATES = 2_000
-"""Products that are left out or put last are replaced from this many of the best."""
+"""How many products are read when words are excluded, or when strays may be the cheapest."""
 NAME_CANDIDATES = 30
 NAME_FIELDS: dict[Field, float] = {
     field: weight for field, weight in FIELD_WEIGHTS.items() if field != Field.DESCRIPTION
@@ -144,9 +144,10 @@ class Finder:
         allowed = self._facets.allowed(filters)
         asked = self._reader.read(text)
         labelled = self._labelled(text)
+        limit = MAX_CANDIDATES if filters.exclude or sort != "relevance" else MAX_RESULTS
         if asked.words or labelled:
             score, found, method = self._score(text, asked, labelled, allowed)
-            rows = _best(score, found & allowed)
+            rows = _best(score, found & allowed, limit)
             whole = self._whole_matches(asked, found & allowed)
             near = [row for row in rows[:FIRST_PAGE] if score[row] >= NEAR_BEST * score[rows[0]]]
             ranking = Ranking([], asked.corrected, method, asked.unknown)
@@ -157,7 +158,7 @@ class Finder:
             ranking = Ranking([], None, "filters only")
         if sort != "relevance":
             rows = self._by_price(whole or near, sort)
-        rows = rows[:MAX_CANDIDATES]
+        rows = rows[:limit]
         if usual_first:
             unusual = self._unusual(rows, text, filters).difference(labelled)
             rows = _put_after(rows, unusual, set(whole or near))
@@ -186,8 +187,7 @@ class Finder:
         category = (filters.category or "")[:MAX_CHARACTERS]
         unusual: set[int] = set()
         if all(wearer_apart(each)[1] != "kids" for each in (text, category)):
-            for_children = self._facets.for_children()
-            unusual.update(row for row in rows if for_children[row])
+            unusual.update(row for row in rows if self._products[row].gender == "kids")
         if nouns := self.nouns(text) | self.nouns(category):
             fits = {row: fit(self._products[row], nouns) for row in rows}
             # Nothing is named `Electronics`, so a charger is no stray there.
@@ -229,8 +229,8 @@ class Finder:
         return self._scorer.rarity(self._vocabulary.product_count(term))
 
 
-def _best(score: Scores, found: Mask) -> list[int]:
-    rows = best_rows(score, found, MAX_CANDIDATES)
+def _best(score: Scores, found: Mask, limit: int) -> list[int]:
+    rows = best_rows(score, found, limit)
     tail = [row for row in rows[FIRST_PAGE:] if score[row] >= TAIL * score[rows[0]]]
     return rows[:FIRST_PAGE] + tail
 

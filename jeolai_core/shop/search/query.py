@@ -8,6 +8,7 @@ from jeolai_core.shop.search.fields import Field
 from jeolai_core.shop.search.index import FullText, Phrase
 from jeolai_core.shop.search.spelling import Vocabulary
 from jeolai_core.text.english import CHATTER, IMPLIED, JOINING, NEED, SYNONYMS
+from jeolai_core.text.lexicon import word_lists
 from jeolai_core.text.words import UNITS, has_digit, singular, terms, words
 
 MAX_CHARACTERS = 500
@@ -69,6 +70,8 @@ class QueryReader:
             self._add_readings(word)
         corrected = " ".join(word.correction or word.typed for word in typed)
         is_need = bool(NEED.search(corrected))
+        if is_need:
+            kept = [word for word in kept if word.typed not in word_lists("goods")["particles"]]
         implied = self._implied(kept) if is_need else []
         # The implied word replaces the typed one, or `keep me dry` would ask for a `Dry Bag`.
         wanted = [word for word in kept if not (implied and word.typed in IMPLIED)] + implied

@@ -121,3 +121,11 @@ def test_a_category_may_be_a_path_or_a_list(finder_of, category, expected):
         priced("Unfiled", 1),
     )
     assert names(finder.search("", Filters(category=category))) == expected
+
+
+def test_a_verbs_particle_is_not_looked_for(finder_of):
+    finder = finder_of(
+        priced("Zip-Off Pants", 1, description="The legs zip off."),
+        priced("Gale Shell", 1, description="For rain."),
+    )
+    assert names(finder.search("something to keep the rain off", Filters())) == ["Gale Shell"]
