@@ -124,9 +124,7 @@ def _is_opposite(one: Part, other: Part) -> bool:
     if not is_one_person(one.whose) or WORDS["pointers"].found_in(one.words):
         return False
     is_turned = NEGATIONS.found_in(one.gist) != NEGATIONS.found_in(other.gist)
-    return is_turned and _roots(NEGATIONS.without(one.gist)) == _roots(
-        NEGATIONS.without(other.gist)
-    )
+    return is_turned and _same_words(NEGATIONS.without(one.gist), NEGATIONS.without(other.gist))
 
 
 def _covers(one: Part, other: Part) -> bool:
@@ -135,7 +133,7 @@ def _covers(one: Part, other: Part) -> bool:
         return False
     if not (one.claims and other.claims):
         # Order counts here: "flies from Hue to Hanoi" is not "flies from Hanoi to Hue".
-        return _roots(one.gist) == _roots(other.gist)
+        return _same_words(one.gist, other.gist)
     is_implied = all(any(_implies(a, b) for a in one.claims) for b in other.claims)
     return is_implied and _extras(other) <= _extras(one)
 
@@ -155,8 +153,12 @@ def _extras(part: Part) -> set[str]:
     return {garment_of(word) or root(word) for word in part.gist if root(word) not in _IMPLIED}
 
 
-def _roots(words: Sequence[str]) -> list[str]:
-    return [root(word) if word.isascii() else word for word in words]
+def _same_words(one: Sequence[str], other: Sequence[str]) -> bool:
+    """But for their endings. Accents count."""
+    return len(one) == len(other) and all(
+        a == b or ((a + b).isascii() and root(a) == root(b))
+        for a, b in zip(one, other, strict=True)
+    )
 
 
 def _parts(entry: Entry) -> tuple[Part, ...]:

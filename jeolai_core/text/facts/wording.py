@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from jeolai_core.text.clauses import GRAMMAR, RELATIONS
@@ -50,6 +51,7 @@ def telling(words: Sequence[str]) -> list[str]:
     return _UNTELLING.without(words)
 
 
+@lru_cache(maxsize=20_000)
 def root(word: str) -> str:
     """One form for `mum` and `mother`, `hike` and `hiking`, `Huế` and `Hue`."""
     plain = singular(fold(word))
