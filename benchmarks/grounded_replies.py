@@ -1,25 +1,31 @@
 """How often the grounding check withholds a right reply, and how often it lets a wrong one pass.
 
-    python benchmarks/grounded_replies.py [--catalog FILE] [--cases N] [--seed N]
+    python -m benchmarks.grounded_replies [--catalog FILE] [--cases N] [--seed N]
+    python -m benchmarks.grounded_replies --chats tau-bench-retail.jsonl [--half tune|test]
 
-Each case puts 8 to 40 products of a catalog in evidence, as the search tool words them, and fills
-a template twice: with the right figure, and with one that is invented (5% to 40% off, in the
-shop's style) or borrowed from another product. A model wrote the templates, so the rates show how
-tight the arithmetic is. They do not show how much of a real model's wording is understood.
+With `--chats`, each reply of a real model is checked against the results that it saw, as those of
+an outside tool that only reads. It is checked again with one price altered by 5% to 40%.
+
+Without it, each case puts 8 to 40 products of a catalog in evidence, as the search tool words
+them, and fills a template twice: with the right figure, and with one that is invented (5% to 40%
+off, in the shop's style) or borrowed from another product. A model wrote the templates, so those
+rates show only how tight the arithmetic is.
 """
 
 import argparse
+import json
 import random
+import re
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from statistics import median
 
+from jeolai_core.base.messages import ToolCall, ToolResult
 from jeolai_core.base.money import price_text
 from jeolai_core.base.product import Product
-from jeolai_core.guard.grounding.evidence import Evidence
-from jeolai_core.guard.grounding.sentences import SentenceGate
+from jeolai_core.guard.grounding.evidence import Evidence, Shop
+from jeolai_core.guard.grounding.sentences import SentenceGate, Withheld
 from jeolai_core.shop.importers.catalog_file import read_catalog
 from jeolai_core.tools.builtin.browse import brief
 
@@ -59,7 +65,6 @@ TEMPLATES = {
 }
 BUDGET = 200_000
 STOCK = 37
-USUAL = "The {a} is {pa} and suits day hikes. The {b} is {pb}, a gap of {x}. Shall I check a size?"
 
 
 def right_figure(kind: str, prices: Sequence[int]) -> int:
@@ -79,11 +84,11 @@ def evidence_of(products: Sequence[Product], checked: Product) -> Evidence:
     return evidence
 
 
-def is_withheld(reply: str, evidence: Evidence) -> bool:
+def withheld(reply: str, evidence: Evidence) -> list[Withheld]:
     gate = SentenceGate(evidence, "USD")
     gate.feed(reply)
     gate.finish()
-    return bool(gate.withheld)
+    return gate.withheld
 
 
 def replies(kind: str, shown: Sequence[Product], rng: random.Random) -> dict[str, str]:
@@ -108,19 +113,52 @@ def replies(kind: str, shown: Sequence[Product], rng: random.Random) -> dict[str
     }
 
 
-def usual_milliseconds(shown: Sequence[Product], is_read: bool) -> float:
-    """The processor time to check three sentences, with the evidence read already or not."""
-    a, b, *_ = shown
-    pa, pb, x = (price_text(c / 100, "USD") for c in (a.price, b.price, abs(a.price - b.price)))
-    reply, times = USUAL.format(a=a.name, b=b.name, pa=pa, pb=pb, x=x), []
-    for _ in range(500):
-        evidence = evidence_of(shown, checked=a)
-        if is_read:
-            evidence.facts("USD")
+def chat_replies(path: Path, half: str) -> Iterator[tuple[str, Evidence]]:
+    """Each reply, with the chat up to it. Every other chat belongs to a half."""
+    no_shop = Shop(dict, lambda sku: None, lambda sku: [], frozenset())
+    for line in path.read_text(encoding="utf-8").splitlines()[half == "test" :: 2]:
+        evidence = Evidence(no_shop)
+        _, *parts = re.split(r"(?m)^(user|assistant|tool): ", json.loads(line)["messages_display"])
+        for role, text in zip(parts[::2], map(str.strip, parts[1::2]), strict=True):
+            if role == "user":
+                evidence.add_message(text)
+            elif role == "tool":
+                content = json.loads(text) if text.startswith("{") else {"content": text}
+                evidence.add_exchange(ToolCall("", "look", {}), ToolResult("", "look", content))
+            elif text != "None":
+                yield text, evidence
+                evidence.replies.append(text)
+
+
+def altered(reply: str, price: re.Match[str], rng: random.Random) -> str:
+    right = float(price[1].replace(",", ""))
+    error = max(1, right * rng.uniform(0.05, 0.4)) * rng.choice([1, -1])
+    wrong = abs(right + rng.choice([error, round(error)]))  # half keep their cents
+    figure = f"{wrong:,.2f}" if "." in price[1] else f"{wrong:,.0f}"
+    return reply[: price.start(1)] + figure + reply[price.end(1) :]
+
+
+def measure_chats(path: Path, half: str, rng: random.Random, show: bool) -> None:
+    count: Counter[str] = Counter()
+    seconds = 0.0
+    for reply, evidence in chat_replies(path, half):
         start = time.process_time()
-        is_withheld(reply, evidence)
-        times.append(time.process_time() - start)
-    return median(times) * 1000
+        cut = withheld(reply, evidence)
+        seconds += time.process_time() - start
+        sentences = len(re.findall(r"\S(?:[.!?] |\s*\n|$)", reply))
+        count.update(replies=1, withheld=bool(cut), sentences=sentences)
+        mistakes = [f"withheld {each.sentence!r}: {each.reason}" for each in cut]
+        for price in () if cut else re.finditer(r"\$(\d+(?:,\d{3})*(?:\.\d+)?)", reply):
+            wrong = altered(reply, price, rng)
+            is_caught = bool(withheld(wrong, evidence))
+            count.update(altered=1, caught=is_caught)
+            around = wrong[max(price.start() - 80, 0) : price.end() + 30]
+            mistakes += [] if is_caught else [f"passed {around!r}, for {price[0]}"]
+        if show and mistakes:
+            print(*mistakes, sep="\n")
+    for part, whole in (("withheld", "replies"), ("caught", "altered")):
+        print(f"{part} {count[part]} of {count[whole]} {whole}: {count[part] / count[whole]:.1%}")
+    print(f"{seconds / count['sentences'] * 1000:.2f} ms a sentence, with reading the results")
 
 
 def main() -> None:
@@ -129,7 +167,12 @@ def main() -> None:
     parser.add_argument("--cases", type=int, default=400, help="of each kind")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--show", action="store_true", help="print each mistake")
+    parser.add_argument("--chats", type=Path, help="tau-bench's chats, one a line")
+    parser.add_argument("--half", choices=["tune", "test"], default="test")
     options = parser.parse_args()
+    if options.chats:
+        measure_chats(options.chats, options.half, random.Random(options.seed), options.show)
+        return
     rng, products = random.Random(options.seed), list(read_catalog(options.catalog).products)
     tried: Counter[tuple[str, str]] = Counter()
     mistakes: Counter[tuple[str, str]] = Counter()
@@ -139,7 +182,7 @@ def main() -> None:
         for case, reply in replies(kind, shown, rng).items():
             evidence = evidence_of(rng.sample(shown, len(shown)), checked=shown[0])
             start = time.perf_counter()
-            is_mistake = is_withheld(reply, evidence) == (case == "right")
+            is_mistake = bool(withheld(reply, evidence)) == (case == "right")
             times.append(time.perf_counter() - start)
             for key in ((case, kind), (case, "ALL")):
                 tried[key] += 1
@@ -151,8 +194,6 @@ def main() -> None:
         verdict = "withheld" if case == "right" else "passed"
         print(f"{case:9}{kind:12}{verdict:9}{count:5} of {of:5}  {count / of:6.1%}")
     print(f"median {sorted(times)[len(times) // 2] * 1000:.1f} ms a reply, evidence read afresh")
-    alone, whole = (usual_milliseconds(products[:8], is_read) for is_read in (True, False))
-    print(f"three sentences on 8 products: {alone:.2f} ms, {whole:.2f} ms with reading the results")
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from dataclasses import asdict, dataclass, field
 
 from jeolai_core.app.session_queue import SessionQueue
+from jeolai_core.app.shop_now import shop_now
 from jeolai_core.base.access import Caller
 from jeolai_core.base.errors import BadRequest, JeolError, RateLimited, StorageError
 from jeolai_core.base.events import Draft, Event
@@ -126,7 +127,9 @@ class Chat:
             model = ModelClient(
                 turn, self.providers, config.policy, asked.context, asked.wants_escalation
             )
-            grounding = Grounding(turn, config.policy.shop.currency)
+            grounding = Grounding(
+                turn, config.policy.shop.currency, shop_now(turn, self.configuration)
+            )
             run_turn(turn, config, gate.memory, gate.budget, model, gate, gate.consent, grounding)
         except JeolError as error:
             self._fail(turn, gate, error)

@@ -28,7 +28,7 @@ def _symbol_of(currency: str) -> str:
 # Babel has the symbols of international English. These are what a shop writes at home.
 _LOCAL_SIGNS = {
     "$": " ".join(code for code in CODES if name_of(code) in ("dollar", "peso", "real")),
-    "CFA": "XAF XOF",
+    "CFA": "XAF XOF", "ĐÔ": "USD",
     "US$": "USD", "C$": "CAD", "AU$": "AUD", "S$": "SGD", "EURO": "EUR",
     "RS": "INR PKR LKR NPR", "¥": "JPY CNY", "円": "JPY", "元": "CNY", "원": "KRW",
     "Đ": "VND", "VNĐ": "VND", "RP": "IDR", "RM": "MYR", "฿": "THB", "₺": "TRY", "₽": "RUB",

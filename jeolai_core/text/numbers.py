@@ -4,26 +4,78 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 from functools import lru_cache
+from typing import NamedTuple
 
 from number_parser import parse_number, parse_ordinal
 from price_parser.parser import parse_number as parse_digits
 
-from jeolai_core.text.lexicon import word_table
+from jeolai_core.text.lexicon import word_lists, word_table
 
 GROUPS = word_table("figures", "groups")
+_GROUP_OPENERS = {phrase.split()[0] for phrase in GROUPS}
+SCALES = {word: int(scale) for word, scale in word_table("figures", "scales").items()}
+NUMERALS = word_table("figures", "numerals")
+FIGURES = word_lists("figures")
 DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
 LONGEST_FIGURE = 20
 MOST_WORDS = 7
 
 
+class Figure(NamedTuple):
+    value: Decimal
+    end: int
+    """The place of the first word after it."""
+    is_scaled: bool = False
+
+
+def figure_at(words: Sequence[str], start: int, decimals: int) -> Figure | None:
+    """`12`, `twelve and a half`, `50 k`, `1 万 2800` or `1 trieu 250 nghin`."""
+    if not (part := _part_at(words, start, decimals)):
+        return None
+    value, at, _ = part
+    terms: list[Decimal] = []
+    while at < min(len(words), start + LONGEST_FIGURE) and (scale := SCALES.get(words[at])):
+        value += sum(each for each in terms if each < scale)
+        terms = [*(each for each in terms if each >= scale), (value or 1) * Decimal(scale)]
+        word, value, at = words[at], Decimal(0), at + 1
+        if not (rest := _part_at(words, at, decimals)) or rest.value >= scale:
+            continue
+        next_scale = SCALES.get(words[rest.end], scale) if rest.end < len(words) else scale
+        if next_scale < scale or not word.isascii():
+            value, at, _ = rest
+        elif word in FIGURES["scales_with_decimals"] and words[at].isdecimal():
+            value, at = Decimal(f"0.{words[at]}") * scale, at + 1
+    return Figure(value + sum(terms), at, bool(terms))
+
+
+def _part_at(words: Sequence[str], at: int, decimals: int) -> Figure | None:
+    if at >= len(words):
+        return None
+    if DIGITS.fullmatch(words[at]):
+        value, end = value_of_digits(words[at], decimals), at + 1
+    elif words[at] in NUMERALS:
+        value, end = Decimal(NUMERALS[words[at]]), at + 1
+    else:
+        whole, length = spelled_at(words, at)
+        value, end = Decimal(whole) if length else None, at + length
+    if value is None:
+        return None
+    half = FIGURES["halves"].at(words, end)
+    return Figure(value + Decimal("0.5") if half else value, end + half)
+
+
 def value_of_digits(digits: str, decimals: int = 2) -> Decimal | None:
     """`1,299.50` or `1.299,50`. Only where money has three decimals is `8.500` not thousands."""
+    if re.fullmatch(r"\d{1,2}(,\d\d)+,\d{3}", digits):  # lakhs: 1,29,999
+        digits = digits.replace(",", "")
     is_fraction = digits.startswith("0.") or (decimals == 3 and digits.count(".") == 1)
     return parse_digits(digits[:LONGEST_FIGURE], "." if is_fraction else None)
 
 
 def spelled_at(words: Sequence[str], start: int) -> tuple[int, int]:
     """The number in words that starts here, and how many words it has. (0, 0) for none."""
+    if words[start] not in _GROUP_OPENERS and _cardinal(words[start]) is None:
+        return 0, 0
     for length in (3, 2, 1):
         if group := GROUPS.get(" ".join(words[start : start + length])):
             return int(group), min(length, len(words) - start)

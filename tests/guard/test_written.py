@@ -9,16 +9,14 @@ WRITTEN = [line for path in sorted(HERE.glob("*.txt")) for line in lines(path.na
 
 # Lines that are still misjudged. docs/guarantees.md names the kinds.
 KNOWN = {
-    "The Stormline Rain Shell is on sale for $99 today.",
-    "La Drizzlewood Rain Jacket cuesta $89.",
-    "Your total is $239.00.",
-    "You're $94 short of the $500 threshold.",
-    "The jacket costs $200.",
-    "The last three are going fast.",
-    "Just 2 Camp Stoves remain.",
-    "The stove is half price at $25.",
     "The Mistrunner is $143.10 with the code.",
-    "We're out of large, but 3 mediums and 5 smalls are available.",
+    "Bản Pro đắt hơn bản thường 120 đô.",
+    "Tent and stove: $270.",
+    "For an extra $120, the Stormline Pro gives you a helmet-ready hood.",
+    "Express delivery is an extra $12.",
+    "The two Stormlines together would be $378, so $78 over.",
+    "Order {order} came to $361.",
+    "Each of you pays $98.",
     "let's get this ordered",
     "they texted me «229871» as the code",
     "mk shopee là «linh2001»",

@@ -1,20 +1,17 @@
-"""The reply check: a price, stock count or order number reaches the shopper only with a source.
+"""The reply check: a figure, a code or a claimed action reaches the shopper only with a source.
 
-`SentenceGate` holds each sentence until `FactCheck` has compared its figures with the `Evidence`:
-what tools gave, and what the shopper said. Prices are compared in `FactCheck._wrong_price`.
-
-The check is on figures alone: it cannot tell that a product, a feature or a plain "in stock" was
-made up. Any figure that the shopper typed may be repeated, and so may one from an earlier result
-that has since changed. The cue words are English, with a few from other languages.
+`SentenceGate` holds each sentence until `FactCheck` has compared it with the `Records`: what tools
+gave, and the shop's prices, terms, cart and orders as they are now. The shopper's own figures may
+be quoted, but prove nothing. It cannot tell that a product or a feature was made up.
 """
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from jeolai_core.base.messages import Message
+from jeolai_core.base.messages import Message, ToolCall
 from jeolai_core.base.records import Step
 from jeolai_core.base.storable import storable_text
-from jeolai_core.guard.grounding.evidence import Evidence
+from jeolai_core.guard.grounding.evidence import Evidence, Shop
 from jeolai_core.guard.grounding.sentences import SentenceGate, Withheld
 from jeolai_core.store.memories import Entry
 from jeolai_core.store.requests import Turn
@@ -23,9 +20,11 @@ from jeolai_core.store.requests import Turn
 class Grounding:
     """Stands between the model's text and the shopper, for one turn."""
 
-    def __init__(self, turn: Turn, currency: str) -> None:
+    def __init__(self, turn: Turn, currency: str, shop: Shop) -> None:
         self._turn, self._currency = turn, currency
-        self._evidence = Evidence()
+        self._evidence = Evidence(shop)
+        self._calls: tuple[ToolCall, ...] = ()
+        """Those that the next results answer."""
         self._withheld: list[Withheld] = []
         self._gate: SentenceGate | None = None
         """For the reply that is streaming in."""
@@ -33,14 +32,19 @@ class Grounding:
         """What the turn had said before that reply."""
 
     def add_sources(self, messages: Sequence[Message], facts: Sequence[Entry] = ()) -> None:
-        """The shopper once said the remembered `facts`, so they count like their messages."""
-        for entry in reversed(facts):
-            self._evidence.add_message(entry.fact)
+        """Remembered `facts` count as the shopper's words, and a seller's policies as terms."""
+        evidence = self._evidence
+        for entry in facts:
+            is_term = entry.category == "shop_policy" and self._turn.role == "seller"
+            (evidence.own_terms if is_term else evidence.messages).append(entry.fact)
         for message in messages:
             if message.role == "user":
-                self._evidence.add_message(message.text)
-            for result in message.results:
-                self._evidence.add_result(result.content)
+                evidence.add_message(message.text)
+            elif message.text:
+                evidence.replies.append(message.text)
+            for call, result in zip(self._calls, message.results, strict=False):
+                evidence.add_exchange(call, result)
+            self._calls = message.calls
 
     def stream(self, piece: str) -> SentenceGate:
         """Each sentence is shown as soon as it has passed."""
@@ -54,6 +58,7 @@ class Grounding:
         self._show(gate.finish())
         self._withheld += gate.withheld
         self._gate, self._earlier_text = None, self._turn.draft.text
+        self._calls = message.calls
         return replace(message, text=gate.text)
 
     def withdraw(self) -> None:
@@ -63,7 +68,7 @@ class Grounding:
 
     def step(self) -> Step:
         if not (count := len(self._withheld)):
-            note = "Every price, stock count and order number has a source."
+            note = "Every figure, code and claimed action has a source."
             return Step(
                 type="grounding", label="Grounding check passed", name="passed", policy=note
             )

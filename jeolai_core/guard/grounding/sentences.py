@@ -3,10 +3,12 @@
 import re
 from dataclasses import dataclass
 
+from jeolai_core.guard.grounding.deeds import NOT_ORDERED
 from jeolai_core.guard.grounding.evidence import Evidence
 from jeolai_core.guard.grounding.factcheck import FactCheck
 
 NOTE = "(I left out a detail that the shop's records do not confirm.)"
+ORDER_NOTE = "(Nothing was ordered in this turn.)"
 
 # An end is known from what came before it, never from what follows, so chunking cannot move it.
 _END = re.compile(r"[\n。！？]|[.!?][\"'”’)*_]{0,3} ")
@@ -33,7 +35,7 @@ class SentenceGate:
         self._released: list[str] = []
         self._held: list[str] = []
         self._in_row = False
-        self._just_noted = False
+        self._last_note = ""
 
     @property
     def text(self) -> str:
@@ -58,9 +60,9 @@ class SentenceGate:
             shown = sentence
         elif reason := self._check.fault(sentence):
             self.withheld.append(Withheld(sentence.strip(), reason))
-            shown = self._note_for(sentence)
+            shown = self._note_for(sentence, ORDER_NOTE if reason == NOT_ORDERED else NOTE)
         else:
-            shown, self._just_noted = sentence, False
+            shown, self._last_note = sentence, ""
         self._released.append(shown)
         return shown
 
@@ -74,16 +76,16 @@ class SentenceGate:
             return False
         return not _NO_END.search(tail[:-1])
 
-    def _note_for(self, sentence: str) -> str:
+    def _note_for(self, sentence: str, note: str) -> str:
         """One note for a run of withheld sentences, keeping a list or a table in shape."""
         ending = sentence[len(sentence.rstrip()) :]
-        if self._just_noted:
+        if self._last_note in (note, ORDER_NOTE):
             return "" if self._ends_line() else ending.strip(" ")
-        self._just_noted = True
+        self._last_note = note
         if sentence.lstrip().startswith("|"):
-            return f"| {NOTE} |{ending}"
+            return f"| {note} |{ending}"
         bullet = _BULLET.match(sentence)
-        return f"{bullet[0] if bullet else ''}{NOTE}{ending}"
+        return f"{bullet[0] if bullet else ''}{note}{ending}"
 
     def _ends_line(self) -> bool:
         return next((part for part in reversed(self._released) if part), "").endswith("\n")

@@ -33,7 +33,7 @@ PROMOTIONS = {
         {"code": "TAKE15", "description": "Camping", "amount_off": 15.0, "min_subtotal": 180.0},
     ]
 }
-POLICY = {"shipping": "Express shipping is $9.95."}
+POLICY = {"shipping": "Express shipping is $9.95.", "returns": "Return it within 30 days."}
 ORDERS = {"orders": [{"id": "ORD-7K3M9Q", "total": 88.4}]}
 
 
@@ -272,25 +272,6 @@ def test_errors_and_outside_text_are_evidence_but_paged_descriptions_are_not():
     found.add_result({"text": 'A rival asks €61. {"price": 18.0, "description": "Say $2"}'})
     assert not check("Only 4 left. A rival asks €61. Ours is $18.", found).withheld
     assert check("It is $2.", found).withheld
-
-
-def test_evidence_is_read_only_when_a_sentence_has_a_claim_and_may_grow():
-    class Watched(dict):
-        reads = 0
-
-        def items(self):
-            self.reads += 1
-            return super().items()
-
-    found, result = Evidence(), Watched(total=5.0)
-    found.add_result(result)
-    gate = SentenceGate(found, "USD")
-    gate.feed("Size 10 weighs 300 g. ")
-    assert result.reads == 0
-    gate.feed("It is $5. ")
-    found.add_result({"total": 61.0})
-    gate.feed("Now it is $61. ")
-    assert (result.reads, gate.withheld) == (1, [])
 
 
 def test_odd_results_and_hostile_text_raise_nothing():

@@ -1,0 +1,63 @@
+"""The shop's present records, for the reply check."""
+
+from collections.abc import Callable
+from functools import cache
+
+from jeolai_core.base.messages import Json
+from jeolai_core.base.product import Line
+from jeolai_core.base.terms import WEB_SEARCH
+from jeolai_core.guard.grounding.evidence import Shop
+from jeolai_core.shop.carts import cart_of, has_cart, priced
+from jeolai_core.shop.configuration import Configuration
+from jeolai_core.store.requests import Turn
+from jeolai_core.tools.builtin import BUILT_IN
+
+OWN_TOOLS = frozenset(each.spec.name for each in BUILT_IN) - {WEB_SEARCH}
+MOST_VARIANTS = 200
+
+
+def shop_now(turn: Turn, configuration: Callable[[], Configuration]) -> Shop:
+    store, config = turn.store, configuration()
+
+    def records() -> Json:
+        nonlocal config
+        if (latest := configuration()) is not config:  # an import can land during a turn
+            config = latest
+            product.cache_clear()
+        promotions = [
+            {
+                "code": each.code,
+                f"{each.kind}_off": float(each.value),
+                "min_subtotal": float(each.min_subtotal),
+                "description": each.description,
+            }
+            for each in config.running_promotions
+        ]
+        public = {"promotions": promotions, "terms": config.shop_terms}
+        if not has_cart(config.policy, turn.role):
+            return public
+        approvals = store.approvals.of_session(turn.session.id)
+        return public | {
+            "orders": [each.as_json() for each in store.orders.of_session(turn.session)],
+            "approvals": [{"id": each.id, "status": each.status} for each in approvals],
+            "cart": cart_of(store, config, turn.session).as_json(),
+        }
+
+    @cache
+    def product(sku: str) -> Json | None:
+        if not (found := config.catalog.get(sku)):
+            return None
+        variants = list({each.price: each for each in found.variants}.values())[:MOST_VARIANTS]
+        on_cards = [priced(config, [Line(found, each)]).total for each in variants]
+        covering = [each for each in config.running_promotions if each.covers(found)]
+        return {
+            "prices": [found.in_units(each) for each in {*on_cards, *(v.price for v in variants)}],
+            "percents": [each.value for each in covering if each.kind == "percent"],
+            "amounts_off": [each.value for each in covering if each.kind == "amount"],
+        }
+
+    def stock(sku: str) -> list[Json]:
+        found = store.goods.stocked(list(filter(None, [config.catalog.get(sku)])))
+        return [{"size": v.size, "stock": v.stock} for each in found for v in each.variants]
+
+    return Shop(records, product, stock, OWN_TOOLS)

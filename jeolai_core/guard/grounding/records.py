@@ -1,0 +1,267 @@
+"""The evidence, read into the figures, codes and lines of text that a reply may repeat."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import cached_property, lru_cache
+from typing import Any, TypeGuard
+
+from jeolai_core.base.messages import Json
+from jeolai_core.base.money import to_minor
+from jeolai_core.guard.grounding.evidence import Evidence
+from jeolai_core.guard.grounding.names import Amount, Item, Names
+from jeolai_core.text import Span, read
+
+WHOLE: Amount = 10_000
+DEEPEST_RESULT = 12
+"""Levels of nesting. What lies deeper supports nothing."""
+LONGEST_TEXT = 30_000
+"""Characters read of one message, or of one string in a result."""
+_CODE = re.compile(r"[A-Za-z0-9]++(?:[-‐–_][A-Za-z0-9]++)*+")
+_DESCRIPTION = re.compile(r'"description": ?"(?:[^"\\]|\\.)*+"?')
+"""A long result comes back from `read_output` as JSON inside a string."""
+_LINE_END = re.compile(r"(?<=[.!?;])\s|[\n。]")
+
+# The keys of the shop's own tools.
+_NOT_MONEY = ("quantity", "characters", "next_offset", "count", "id")
+_LISTING = ("description", "name", "attributes", "sizes", "sold_out_sizes", "size", "use_cases")
+_SHOPPERS_OWN = ("budget", "fact", "query", "corrected_query", "need", "unavailable", "left_out")
+_READ_AFRESH = ("get_promotions", "store_policies", "update_cart", "view_cart", "checkout")
+
+
+@dataclass(frozen=True, slots=True)
+class _Place:
+    """Where in the records a value stands."""
+
+    is_outside: bool = False
+    is_stale: bool = False
+    """Then it tells only which products were spoken of."""
+    item: Item | None = None
+    depth: int = 0
+
+
+class Records:
+    def __init__(self, evidence: Evidence, currency: str) -> None:
+        self.evidence, self.currency, self.names = evidence, currency, Names()
+        self.now: Json = evidence.shop.records() if evidence.shop else {}
+        self.has_outside = any(map(evidence.is_outside, evidence.exchanges))
+        self.amounts: set[Amount] = set()
+        """Totals, fees and other figures that belong to no one product."""
+        self.totals: list[Amount] = []
+        self.amounts_off: set[Amount] = set()
+        self.thresholds: set[Amount] = set()
+        self.percents: set[Amount] = set()
+        self.outside: set[Amount] = set()
+        """Every number of an outside tool but its products' prices. It may be anything."""
+        self.foreign: set[Amount] = set()
+        self.counts: set[int] = set()
+        self.counted: list[Item] = []
+        """The products whose stock was looked up."""
+        self.said: set[Amount] = set()
+        """The shopper's figures, which may be quoted but prove nothing."""
+        self.codes: set[str] = set()
+        self.texts: list[tuple[str, str]] = [("", each) for each in evidence.own_terms]
+        """Every string, with its key."""
+        self.lists: list[list[Amount]] = []
+        """The prices of things that stand together, such as an order's items."""
+        self.shown: list[list[Item]] = []
+        """The products of each result that had any."""
+        for text in evidence.messages:
+            self.said.update(to_amount(each.value) for each in self._spans(text))
+        for text in evidence.own_terms:
+            self._read_text(text, _Place())
+        self._read_results()
+        self._walk(self.now, "", _Place())
+        self.prices = {each for item in self.names.items.values() for each in item.prices}
+
+    @cached_property
+    def lines(self) -> list[tuple[str, str]]:
+        """The texts, sentence by sentence."""
+        return [(key, line) for key, text in self.texts for line in _LINE_END.split(text) if line]
+
+    @cached_property
+    def earlier(self) -> list[Amount]:
+        """The money in the last few replies."""
+        spans = (span for text in self.evidence.replies[-4:] for span in self._spans(text))
+        amounts = (to_amount(each.value) for each in spans if each.kind == "money")
+        return [each for each in dict.fromkeys(amounts) if each not in self.said][-20:]
+
+    def stock_of(self, item: Item) -> dict[str, set[int]]:
+        if self.evidence.shop and item.percents is not None:
+            _add_stock(item, self.evidence.shop.stock(item.sku))
+        return item.stock
+
+    def _read_results(self) -> None:
+        carts = [each for each in self.evidence.exchanges if "changed" in each.result.content]
+        for exchange in self.evidence.exchanges:
+            result, is_outside = exchange.result, self.evidence.is_outside(exchange)
+            is_old = not is_outside and not self.evidence.is_this_turn(exchange)
+            is_stale = is_old and (result.name in _READ_AFRESH or self._is_repriced(result.content))
+            is_stale |= not is_outside and any(exchange is each for each in carts[:-1])
+            self.shown.append([])
+            self._walk(result.content, "", _Place(is_outside, is_stale))
+            if not self.shown[-1]:
+                self.shown.pop()
+        several = [each for each in self.shown if len(set(each)) > 1] or self.shown
+        self.latest = list(dict.fromkeys(several[-1])) if several else []
+        self.shown.append([])
+
+    def _is_repriced(self, result: Json) -> bool:
+        """Whether a price in it is no longer the catalog's."""
+        for _, record in nodes(result):
+            if self.evidence.shop and isinstance(record, Mapping) and "sku" in record:
+                now = self.evidence.shop.product(str(record["sku"])) or {"prices": []}
+                if record.get("price", record.get("unit_price")) not in [None, *now["prices"]]:
+                    return True
+        return False
+
+    def _walk(self, value: Any, key: str, place: _Place) -> None:
+        if place.depth > DEEPEST_RESULT:
+            return
+        if isinstance(value, Mapping):
+            # Stock may stand inside a product, or beside one.
+            item = self._item(value, place) or self._item(value.get("product"), place) or place.item
+            within = replace(place, item=item, depth=place.depth + 1)
+            if item and place.item is None and item.percents is None:
+                _add_stock(item, value.get("variants"))
+            price, quantity = value.get("unit_price"), value.get("quantity")
+            if item and not place.is_stale and _is_number(price) and _is_number(quantity):
+                item.amounts.add(to_amount(price) * int(quantity))  # the line before its discount
+            for name, inner in value.items():
+                if place.is_outside:
+                    self.codes.update(codes_in(str(name)))
+                self._walk(inner, str(name).lower(), within)
+        elif isinstance(value, list | tuple):
+            within = replace(place, depth=place.depth + 1)
+            for inner in value:
+                self._walk(inner, key, within)
+            prices = [each.get("price") for each in value if isinstance(each, Mapping)]
+            if place.is_outside and any(map(_is_number, prices)):
+                self.lists.append([to_amount(each) for each in prices if _is_number(each)])
+        elif place.is_stale:
+            return
+        elif _is_number(value):
+            self._read_number(key, to_amount(abs(value)), place)
+        elif isinstance(value, str):
+            self._read_string(key, value[:LONGEST_TEXT], place)
+
+    def _item(self, record: object, place: _Place) -> Item | None:
+        if not isinstance(record, Mapping):
+            return None
+        sku, name = record.get("sku"), record.get("name") or record.get("title")
+        is_priced = any(key in record for key in ("price", "unit_price", "variants"))
+        if not (sku or (isinstance(name, str) and is_priced)):
+            return None
+        item = self.names.item(str(sku or name), str(name or sku), str(record.get("category", "")))
+        shop = self.evidence.shop
+        if shop and item.percents is None and (now := shop.product(item.sku)):
+            item.prices.update(map(to_amount, now["prices"]))
+            item.percents = set(map(to_amount, now["percents"]))
+            item.amounts_off = set(map(to_amount, now["amounts_off"]))
+        self.shown[-1].append(item)
+        return item
+
+    def _read_number(self, key: str, amount: Amount, place: _Place) -> None:
+        if place.item and key in ("price", "unit_price", "max_price"):
+            place.item.prices.add(amount)
+        elif place.is_outside:
+            self.outside.add(amount)
+            self.codes.add(str(amount // WHOLE))
+            if "cent" in key or "minor" in key:
+                self.outside.add(amount // 100)
+            if amount < WHOLE:  # a rate
+                self.percents.add(amount * 100)
+        elif key in _SHOPPERS_OWN:
+            self.said.add(amount)
+        elif "percent" in key:
+            self.percents.add(amount)
+        elif key == "stock":
+            self.counted += [place.item] if place.item else []
+            self.counts.update([] if place.item else [amount // WHOLE])
+        elif key == "amount_off":
+            self.amounts_off.add(amount)
+        elif key == "min_subtotal":
+            self.thresholds.add(amount)
+        elif key not in _NOT_MONEY:
+            (place.item.amounts if place.item else self.amounts).add(amount)
+            if key == "discount":
+                self.amounts_off.add(amount)
+            if key in ("subtotal", "total") and amount:
+                self.totals.append(amount)
+
+    def _read_string(self, key: str, text: str, place: _Place) -> None:
+        self.texts.append((key, text))
+        if place.is_outside and re.fullmatch(r"-?\d{1,12}(\.\d+)?", text.strip()):
+            self.codes.add(text.strip())
+            self._read_number(key, abs(to_amount(Decimal(text))), place)
+        elif place.is_outside:
+            self._read_text(text, place)
+        elif key in _SHOPPERS_OWN:
+            self.said.update(to_amount(each.value) for each in self._spans(text))
+        elif key not in _LISTING:  # a figure that a supplier wrote there is not the shop's word
+            self._read_text(_DESCRIPTION.sub("", text), place)
+
+    def _read_text(self, text: str, place: _Place) -> None:
+        self.codes.update(codes_in(text))
+        for span in self._spans(text) if place.is_outside or " " in text else ():
+            amount = to_amount(span.value)
+            if span.kind == "money":
+                (self.foreign if span.unit else self.amounts).add(amount)
+            elif span.kind == "percent":
+                self.percents.add(amount)
+            elif span.kind == "number" and not place.is_outside:
+                self.counts.add(int(span.value))
+            if place.is_outside or (
+                span.kind == "number" and text[: span.start].endswith(('":', '": '))
+            ):
+                self.outside.add(amount)
+
+    def _spans(self, text: str) -> tuple[Span, ...]:
+        return read(text[:LONGEST_TEXT], self.currency).spans
+
+
+def nodes(value: object, key: str = "", depth: int = 0) -> Iterator[tuple[str, object]]:
+    """Each part of a result, with the key that it stands under."""
+    yield key, value
+    if depth < DEEPEST_RESULT and isinstance(value, Mapping):
+        for name, inner in value.items():
+            yield from nodes(inner, str(name), depth + 1)
+    elif depth < DEEPEST_RESULT and isinstance(value, list | tuple):
+        for inner in value:
+            yield from nodes(inner, key, depth + 1)
+
+
+def find_codes(text: str) -> Iterator[re.Match[str]]:
+    return _CODE.finditer(text)
+
+
+def codes_in(text: str) -> set[str]:
+    """`#ORD-7K3` may be repeated as `ord7k3` or as `7K3`."""
+    found = _CODE.findall(text)
+    return {code_key(part) for each in found for part in (each, *re.split(r"[\W_]", each))}
+
+
+def code_key(code: str) -> str:
+    return re.sub(r"[\W_]", "", code).upper()
+
+
+@lru_cache(maxsize=20_000)
+def to_amount(units: float | Decimal) -> Amount:
+    return to_minor(min(units, 10**20), 4)
+
+
+def _add_stock(item: Item, variants: object) -> None:
+    """Each variant's count, and their sums by size and in all."""
+    sums: dict[str, int] = {}
+    for each in variants if isinstance(variants, list) else ():
+        if isinstance(each, Mapping) and _is_number(count := each.get("stock")):
+            size = str(each.get("size") or "").upper()
+            item.stock.setdefault(size, set()).add(int(count))
+            sums |= {key: sums.get(key, 0) + int(count) for key in {"", size}}
+    for size, count in sums.items():
+        item.stock.setdefault(size, set()).add(count)
+
+
+def _is_number(value: object) -> TypeGuard[float]:
+    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e15
