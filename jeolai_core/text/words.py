@@ -5,46 +5,21 @@ import unicodedata
 from functools import lru_cache
 from itertools import chain
 
+from number_parser.data import en
 from Stemmer import Stemmer  # type: ignore[import-not-found]
 
-UNITS = {
-    "inch": "in ins inch inches",
-    "ft": "ft foot feet",
-    "yard": "yd yds yard yards",
-    "mm": "mm millimeter millimeters millimetre millimetres",
-    "cm": "cm centimeter centimeters centimetre centimetres",
-    "meter": "m meter meters metre metres",
-    "oz": "oz ounce ounces",
-    "lb": "lb lbs pound pounds",
-    "gram": "g gram grams",
-    "kg": "kg kilo kilos kilogram kilograms",
-    "ml": "ml milliliter milliliters millilitre millilitres",
-    "liter": "l ltr liter liters litre litres",
-    "quart": "qt quart quarts",
-    "gallon": "gal gallon gallons",
-    "volt": "v volt volts",
-    "watt": "w watt watts",
-    "amp": "amp amps ampere",
-    "lumen": "lm lumen lumens",
-    "degree": "deg degree degrees",
-    "gb": "gb gig gigabyte gigabytes",
-    "tb": "tb terabyte terabytes",
-    "mp": "mp megapixel megapixels",
-    "gauge": "ga gauge",
-    "pack": "pk pack",
-    "piece": "pc pcs piece pieces",
-    "count": "ct count",
-    "person": "p person people man",
-    **{unit: unit for unit in ("mb", "mah", "ghz", "mhz", "hz", "btu", "psi", "hp", "rpm", "x")},
-}
-UNIT_OF = {spelling: unit for unit, spellings in UNITS.items() for spelling in spellings.split()}
-COUNTING = "one two three four five six seven eight nine ten eleven twelve"
-DIGITS_OF = {word: str(number) for number, word in enumerate(COUNTING.split(), start=1)}
-IRREGULAR = {
-    **{"mice": "mouse", "feet": "foot", "teeth": "tooth", "children": "child", "lenses": "lens"},
-    **{"knives": "knife", "shelves": "shelf", "scarves": "scarf", "leaves": "leaf", "lens": "lens"},
-    **{"man": "men", "woman": "women", "ladies": "women", "grey": "gray", "colour": "color"},
-}
+from jeolai_core.text.lexicon import word_lists, word_table
+
+_SEARCH = word_lists("search")
+UNIT_OF = {
+    spelling: unit
+    for spelling, unit in word_table("figures", "units").items()
+    if unit in _SEARCH["shared_units"] and spelling not in _SEARCH["not_units"]
+} | dict(word_table("search", "listing_units"))
+UNITS = frozenset(UNIT_OF.values())
+_NUMBER_WORDS = en.info["UNIT_NUMBERS"] | en.info["DIRECT_NUMBERS"]
+DIGITS_OF = {word: str(number) for word, number in _NUMBER_WORDS.items() if 1 <= number <= 12}
+IRREGULAR = word_table("search", "irregular")
 
 _SIGNS = str.maketrans(
     {"’": "'", "‘": "'", "′": "'", "”": '"', "“": '"', "″": '"', "×": " x ", "°": " degree "}

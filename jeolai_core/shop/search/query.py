@@ -7,7 +7,7 @@ from itertools import pairwise
 from jeolai_core.shop.search.fields import Field
 from jeolai_core.shop.search.index import FullText, Phrase
 from jeolai_core.shop.search.spelling import Vocabulary
-from jeolai_core.text.english import CHATTER, IMPLIED, JOINING, NEED, SYNONYMS
+from jeolai_core.text.english import CHATTER, IMPLIED, JOINING, SYNONYMS, states_a_need
 from jeolai_core.text.lexicon import word_lists
 from jeolai_core.text.words import UNITS, has_digit, singular, terms, words
 
@@ -69,7 +69,7 @@ class QueryReader:
         for word in kept:
             self._add_readings(word)
         corrected = " ".join(word.correction or word.typed for word in typed)
-        is_need = bool(NEED.search(corrected))
+        is_need = states_a_need(corrected.split())
         if is_need:
             kept = [word for word in kept if word.typed not in word_lists("goods")["particles"]]
         implied = self._implied(kept) if is_need else []
