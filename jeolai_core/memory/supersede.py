@@ -15,6 +15,7 @@ from jeolai_core.text.facts.wording import NEGATIONS, WORDS, root
 
 _CLAIMING = ("likes", "dislikes", "size_cues", "policy_words", "thresholds", "costs", "rewording")
 _IMPLIED = {*map(root, chain(NEGATIONS, SUBJECTS, *(WORDS[name] for name in _CLAIMING)))}
+_NEGATIONS = frozenset(NEGATIONS)
 _NEAR_SIZES = 4
 """A 9 may become a 10, but a 42 is on another scale."""
 
@@ -119,12 +120,13 @@ def _is_meant(size: Claim, garment: str) -> bool:
 
 def _is_opposite(one: Part, other: Part) -> bool:
     """The same words with and without a `not`, whatever they are about."""
-    if one.claims or other.claims or one.is_question or one.whose != other.whose:
+    if one.claims or other.claims or abs(len(one.gist) - len(other.gist)) != 1:
         return False
-    if not is_one_person(one.whose) or WORDS["pointers"].found_in(one.words):
+    plain, negated = sorted([one.gist, other.gist], key=len)
+    if not _same_words(plain, [word for word in negated if word not in _NEGATIONS]):
         return False
-    is_turned = NEGATIONS.found_in(one.gist) != NEGATIONS.found_in(other.gist)
-    return is_turned and _same_words(NEGATIONS.without(one.gist), NEGATIONS.without(other.gist))
+    is_same_person = one.whose == other.whose and is_one_person(one.whose)
+    return is_same_person and not (one.is_question or WORDS["pointers"].found_in(one.words))
 
 
 def _covers(one: Part, other: Part) -> bool:
