@@ -1,7 +1,6 @@
 """Fit the planner's intent classifier: python -m training.fit_planner"""
 
 import argparse
-import re
 import tempfile
 import warnings
 from collections import Counter
@@ -20,11 +19,11 @@ from jeolai_core.models.planner.classifier import WEIGHTS, Matrix, text_to_embed
 from jeolai_core.models.planner.features import BUCKETS, ngram_vector
 from jeolai_core.text import read
 from jeolai_core.text.embeddings import local_embedder
-from training.intent_examples import Example, examples
+from training.intent_examples import SLOT, Example, frame_examples, written_examples
 from training.vectors import cached_vectors
 
 CACHE = Path(tempfile.gettempdir()) / "planner-vectors.npz"
-FOLDS = 5
+FOLDS = 4
 COMMON_LINES = 20
 """A word that this many lines use is part of a clause's form."""
 CART_CHANGES = ("add", "remove", "change", "empty")
@@ -34,7 +33,7 @@ Labels = NDArray[np.intp]
 
 
 def common_words(lines: set[str]) -> set[str]:
-    unfilled = (read(re.sub(r"{\w+}", "", line)).words for line in lines)
+    unfilled = (read(SLOT.sub("", line)).words for line in lines)
     uses = Counter(word for words in unfilled for word in set(words))
     return {"item", "0"} | {word for word, count in uses.items() if count >= COMMON_LINES}
 
@@ -47,15 +46,17 @@ def ngram_matrix(rows: list[dict[int, float]]) -> sparse.csr_array:
 
 
 def fit_wording(ngrams: sparse.csr_array, labels: Labels) -> Matrix:
-    """Once calibrated, this does as well as a logistic regression, in a tenth of the time."""
-    model = LinearSVC(C=0.5, tol=0.01, dual=True, random_state=0).fit(ngrams, labels)
+    """Once calibrated, this does as well as a logistic regression, and fits much faster."""
+    model = LinearSVC(C=0.8, tol=0.01, dual=True, random_state=0).fit(ngrams, labels)
     # Steps of 1/32 are finer than the fit is sure of, and the file compresses well.
     weights = np.round(np.vstack([model.coef_.T, model.intercept_]) * 32) / 32 + 0.0
     return np.ascontiguousarray(weights, dtype=np.float16)
 
 
 def fit_meaning(vectors: Matrix, labels: Labels) -> tuple[Matrix, Matrix]:
-    model = MLPClassifier((256,), alpha=0.01, learning_rate_init=0.005, max_iter=12, random_state=0)
+    model = MLPClassifier(
+        (256,), alpha=0.002, learning_rate_init=0.005, max_iter=12, random_state=0
+    )
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         model.fit(vectors, labels)  # It is stopped early on purpose.
     hidden, meaning = map(np.vstack, zip(model.coefs_, model.intercepts_, strict=True))
@@ -65,11 +66,15 @@ def fit_meaning(vectors: Matrix, labels: Labels) -> tuple[Matrix, Matrix]:
 def held_out_scores(
     ngrams: sparse.csr_array, vectors: Matrix, labels: Labels, folds: Labels
 ) -> Matrix:
-    """Each example's scores by wording and by meaning, from models that never saw its line."""
-    scores = np.zeros((2, len(labels), labels.max() + 1))
-    for held in (folds == fold for fold in range(FOLDS)):
-        wording = fit_wording(ngrams[~held], labels[~held]).astype(np.float32)
-        hidden, meaning = fit_meaning(vectors[~held], labels[~held])
+    """Scores by wording and by meaning, from models that never saw the example's line.
+
+    The rows past the end of `folds` are the frames, which are never held out.
+    """
+    scores = np.zeros((2, len(folds), labels.max() + 1))
+    for held in (np.flatnonzero(folds == fold) for fold in range(FOLDS)):
+        rest = np.delete(np.arange(len(labels)), held)
+        wording = fit_wording(ngrams[rest], labels[rest]).astype(np.float32)
+        hidden, meaning = fit_meaning(vectors[rest], labels[rest])
         units = np.maximum(vectors[held] @ hidden[:-1] + hidden[-1], 0)
         scores[0, held] = ngrams[held] @ wording[:-1] + wording[-1]
         scores[1, held] = units @ meaning[:-1] + meaning[-1]
@@ -116,18 +121,18 @@ def main() -> None:
     if not (embedder := local_embedder()).wait():
         raise SystemExit(embedder.status)
 
-    data = examples()
-    lines = {each.line for each in data}
+    written = written_examples()
+    data, lines = written + frame_examples(), {each.line for each in written}
     common, intents = common_words(lines), sorted({each.intent for each in data})
     labels = np.array([intents.index(each.intent) for each in data])
-    folds = np.array([fingerprint(each.line) % FOLDS for each in data])
+    folds = np.array([fingerprint(each.line) % FOLDS for each in written])
     ngrams = ngram_matrix([ngram_vector(each.words, common) for each in data])
     texts = [text_to_embed(each.words) for each in data]
     vectors = cached_vectors(texts, embedder, arguments.cache)
 
     scores = held_out_scores(ngrams, vectors, labels, folds)
-    scale_alone, by_wording = calibrated(scores[:1], labels)
-    scales, by_both = calibrated(scores, labels)
+    scale_alone, by_wording = calibrated(scores[:1], labels[: len(written)])
+    scales, by_both = calibrated(scores, labels[: len(written)])
     hidden, meaning = fit_meaning(vectors, labels)
     np.savez_compressed(
         arguments.out,
@@ -140,10 +145,12 @@ def main() -> None:
         scales=[*scale_alone, *scales],
     )
     if arguments.mistakes:
-        print_mistakes(by_both, data, intents)
-    print(f"Fitted on {len(data):,} versions of {len(lines):,} lines, and saved {arguments.out}")
-    report("Held-out lines, on words alone", by_wording, data, intents)
-    report("Held-out lines, with the embedding", by_both, data, intents)
+        print_mistakes(by_both, written, intents)
+    print(
+        f"Fitted on {len(lines):,} lines, {len(data):,} examples in all, and saved {arguments.out}"
+    )
+    report("Held-out lines, on words alone", by_wording, written, intents)
+    report("Held-out lines, with the embedding", by_both, written, intents)
 
 
 if __name__ == "__main__":

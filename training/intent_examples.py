@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
+from typing import Any
 
 import yaml
 
@@ -11,8 +12,13 @@ from jeolai_core.text import read
 
 FOLDER = Path(__file__).with_name("examples") / "intents"
 VERSIONS = 4
-"""Of each line."""
+"""Of each written line."""
+DRAWS = 60
+"""Of each frame."""
 
+SLOT = re.compile(r"{(\w+)}")
+
+_CHOICE = re.compile(r"\(([^()|]*\|[^()]*)\)")
 _BARE = {"yes", "no", "greeting", "thanks", "goodbye"}
 _STATEMENTS = {"remark", "fact", "dispute"}
 _ABOUT_GOODS = {"add", "search", "kit", "product", "compare", "remark"}
@@ -30,14 +36,14 @@ class Example:
     """Not reworded."""
 
 
-def examples() -> list[Example]:
-    """Each line has its own seed, so a new line leaves the others' cached vectors valid."""
-    return [
-        Example(file.stem, line, words_of(_version(line, file.stem, number)), number == 0)
-        for file in sorted(FOLDER.glob("*.txt"))
-        for line in _lines(file)
-        for number in range(VERSIONS)
-    ]
+def written_examples() -> list[Example]:
+    lines = ((file.stem, line) for file in sorted(FOLDER.glob("*.txt")) for line in _lines(file))
+    return [_example(intent, line, at) for intent, line in lines for at in range(VERSIONS)]
+
+
+def frame_examples() -> list[Example]:
+    lines = ((intent, line) for intent, frames in _yaml("frames").items() for line in frames)
+    return [_example(intent, line, at) for intent, line in lines for at in range(DRAWS)]
 
 
 def words_of(text: str) -> tuple[str, ...]:
@@ -54,7 +60,11 @@ def _choices(text: str) -> list[str]:
     return [each.strip() for each in text.split(",")]
 
 
-_FILLERS = yaml.safe_load((FOLDER / "fillers.yaml").read_text(encoding="utf-8"))
+def _yaml(name: str) -> Any:
+    return yaml.safe_load((FOLDER / f"{name}.yaml").read_text(encoding="utf-8"))
+
+
+_FILLERS = _yaml("fillers")
 _GOODS = _choices(",".join(_lines(FOLDER.with_name("goods.txt"))))
 _SLOTS = {name: _choices(text) for name, text in _FILLERS.pop("slots").items()} | {
     "kind": _GOODS,
@@ -63,10 +73,19 @@ _SLOTS = {name: _choices(text) for name, text in _FILLERS.pop("slots").items()} 
 _AROUND = {name: _choices(text) for name, text in _FILLERS.items()}
 
 
-def _version(line: str, intent: str, number: int) -> str:
+def _example(intent: str, line: str, number: int) -> Example:
+    """Each line has its own seed, so a new line leaves the others' cached vectors valid."""
     random = Random(f"{number} {line}")
-    text = re.sub(r"{(\w+)}", lambda slot: _filler(slot[1], random), line)
-    return _reworded(text, intent, random) if number else text
+    text = _filled(line, random)
+    text = _reworded(text, intent, random) if number else text
+    return Example(intent, line, words_of(text), is_plain=number == 0)
+
+
+def _filled(text: str, random: Random) -> str:
+    """With one of each `(a|b)` chosen and each slot filled. Either may hold more of both."""
+    chosen = _CHOICE.sub(lambda choice: random.choice(choice[1].split("|")), text)
+    filled = SLOT.sub(lambda slot: _filler(slot[1], random), chosen)
+    return text if filled == text else _filled(filled, random)
 
 
 def _filler(slot: str, random: Random) -> str:

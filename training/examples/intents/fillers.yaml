@@ -19,6 +19,38 @@ slots:
   product: >-
     Ridgeline, Aurora 2, Stormguard, Nimbus Pro, Cedar, Trailblazer, Vela, Hearthside, Quill 40,
     Everdry, Solace, Orbit Mini, Tundra, Marlow, Glacier Lite, Kinto, Fernwood, Zephyr X
+  # The parts of frames.yaml.
+  cart: my cart, the cart, my basket, the basket, my bag
+  named: >-
+    the {product}, the {product}, the {nth} one, {n} of those, {n} {product}, that one, a {product},
+    the {product} in {size}, one of those, the {colour} one, the {product} in {colour},
+    {n} of the {nth} one, the cheaper one, the {nth} one in {size}
+  goods: "{named}, {named}, {named}, it, that, them, the {kind}, that {kind}, the {brand} one"
+  held: >-
+    the {product}, the {product}, the {kind}, the {kind}, the {kinds}, it, that, them, that one,
+    the {nth} one, the {colour} one
+  ask: >-
+    can you, could you, please, would you, can you please, let's, just, go ahead and, I'd like to,
+    I want to, can I, can we, you can, kindly, I need you to, pls
+  add: >-
+    add {goods}, add {goods}, add {goods} to {cart}, (put|throw|chuck|pop|stick|toss|bung) {goods} in,
+    (put|drop|throw|pop|stick|place) {goods} (in|into) {cart}, (throw|put|toss|chuck) in {goods},
+    (grab|get|buy|order) {named}
+  remove: >-
+    (remove|delete|drop|ditch|lose|scrap|bin|cancel|nix|axe|scratch|get rid of) {held},
+    remove {held}, (take|get|pull|cross|knock) {held} (out|off), take (out|off) {held},
+    (remove|delete|take|drop) {held} (from|out of|off) {cart}, put {held} back
+  change: >-
+    make (it|that|them|the {kind}|the {product}) ({n}|{n}|{size}|a {size}|{colour}|just one),
+    (change|switch|update|set) {held} to ({n}|{size}|a {size}|{colour}|size {size}),
+    (swap|switch|exchange|trade) {held} for (the {product}|the {nth} one|a {size}|the {colour} one),
+    replace {held} with the {product}, (bump|up|increase|reduce|cut|drop|lower) {held} to {n},
+    change the (quantity|size|colour) (|of the {product} )to ({n}|{size}|{colour})
+  act: "{add}, {add}, (get|buy|take|go for) {goods}, {remove}, {change}"
+  wanted: >-
+    a {kind}, some {kinds}, a (good|cheap|warm|light|new|decent|small|large|waterproof) {kind},
+    a {colour} {kind}, {kinds} (under|for less than|around) {price}, a {kind} in {size},
+    a {kind} for (my wife|a child|travel|winter|work|{n} people), a {brand} {kind}, a pair of {kinds}
 # These go with any intent.
 openers: oh, well, um, hmm, ah, so, and, but, oh and, ok, ok so, right, haha
 closers: mate, then, lol, man, buddy, now, haha, dude, bro, love
