@@ -37,6 +37,11 @@ def test_a_plain_clause_gets_its_intent(embedder, clause, intent):
     assert intents_of(words_of(clause), embedder)[intent] > 0.7
 
 
+@pytest.mark.parametrize("name", ["item", "the item", "item tent", "item?"])
+def test_a_bare_name_asks_about_the_product(embedder, name):
+    assert next(iter(intents_of(words_of(name), embedder))) == "product"
+
+
 @pytest.mark.parametrize("words", [(), ("?",), ("帐篷",), ("x" * 50_000,), ("tent",) * 50_000])
 def test_any_words_get_probabilities_highest_first(embedder, words):
     chances = list(intents_of(words, embedder).values())

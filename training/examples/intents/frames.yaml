@@ -69,6 +69,7 @@ remark:
   - "(that's|that is|how|so|very|this is|sounds|well that's) (funny|interesting|annoying|odd|good to know|a shame|great news|weird|fair|true|disappointing|amazing|sad|confusing|nice to hear|too bad|exciting)"
   - "(let me|I need to|I'll|I have to|I want to|I'd better) (think about it|ask my wife|check with my partner|sleep on it|have a think|measure first|check my bank balance|get back to you|mull it over)"
 product:
+  - "(|the ){product}(|| {kind})"
   - "(should I|do you think I should|would you|is it worth it to|would it be wise to|do I need to) (get|buy|add|go for|take|pick) (the {product}|it|that one|the {nth} one|{n} of them)?"
   - "(show me|let me see|tell me about|give me details on|give me the price of|can I see|I want to see|I'd like to hear about|more on|what about|how about|check) (the {product}|the {nth} one|that one|number {n}|the {product} {kind})"
   - "(do you have|have you got|got|is there|do they make|do they do) (it|that|the {product}|those|the {nth} one|this one) in (|a |size )({size}|{colour})?"
