@@ -22,8 +22,8 @@ from jeolai_core.text.lexicon import Phrases
 
 CUES = Phrases("""
     thanks, thank, thankful, grateful, appreciate, appreciated, hello, hi, hey, hiya, bye, goodbye,
-    good morning|evening|night|day, how are|have you, see you, nice|good talking|chatting, take care,
-    wow, oh, glad, relief, i understand|see, no problem|worries, makes sense,
+    good morning|evening|night|day, how are|have you, see you, nice|good talking|chatting,
+    take care, wow, oh, glad, relief, i understand|see, no problem|worries, makes sense,
     that|it is|sounds|was great|good|fine|perfect|nice|helpful|disappointing|unfortunate
 """)
 CART_CHANGES = ("add", "remove", "change", "empty")
