@@ -115,7 +115,7 @@ def replies(kind: str, shown: Sequence[Product], rng: random.Random) -> dict[str
 
 def chat_replies(path: Path, half: str) -> Iterator[tuple[str, Evidence]]:
     """Each reply, with the chat up to it. Every other chat belongs to a half."""
-    no_shop = Shop(dict, lambda sku: None, lambda sku: [], frozenset())
+    no_shop = Shop(dict, lambda sku: None, lambda sku: [], lambda text: [], frozenset())
     for line in path.read_text(encoding="utf-8").splitlines()[half == "test" :: 2]:
         evidence = Evidence(no_shop)
         _, *parts = re.split(r"(?m)^(user|assistant|tool): ", json.loads(line)["messages_display"])

@@ -1,10 +1,11 @@
 """The shop's present records, for the reply check."""
 
+import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 
 from jeolai_core.base.messages import Json
-from jeolai_core.base.product import Line
+from jeolai_core.base.product import Catalog, Line, Product
 from jeolai_core.base.terms import WEB_SEARCH
 from jeolai_core.guard.grounding.evidence import Shop
 from jeolai_core.shop.carts import cart_of, has_cart, priced
@@ -14,6 +15,8 @@ from jeolai_core.tools.builtin import BUILT_IN
 
 OWN_TOOLS = frozenset(each.spec.name for each in BUILT_IN) - {WEB_SEARCH}
 MOST_VARIANTS = 200
+LONGEST_NAME = 8
+"""Words. A longer name is known only once a tool has given it."""
 
 
 def shop_now(turn: Turn, configuration: Callable[[], Configuration]) -> Shop:
@@ -60,4 +63,19 @@ def shop_now(turn: Turn, configuration: Callable[[], Configuration]) -> Shop:
         found = store.goods.stocked(list(filter(None, [config.catalog.get(sku)])))
         return [{"size": v.size, "stock": v.stock} for each in found for v in each.variants]
 
-    return Shop(records, product, stock, OWN_TOOLS)
+    def named(text: str) -> list[Json]:
+        words, by_name = _words(text), _by_name(config.catalog)
+        runs = (words[at : at + n] for at in range(len(words)) for n in range(2, LONGEST_NAME + 1))
+        found = {by_name[run].sku: by_name[run] for run in runs if run in by_name}
+        return [{"sku": each.sku, "name": each.name} for each in found.values()]
+
+    return Shop(records, product, stock, named, OWN_TOOLS)
+
+
+@lru_cache(maxsize=8)
+def _by_name(catalog: Catalog) -> dict[tuple[str, ...], Product]:
+    return {_words(each.name): each for each in catalog}
+
+
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"\w+", text.casefold()))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from jeolai_core.guard.grounding.evidence import Exchange
 from jeolai_core.guard.grounding.names import WORDS, Mention
-from jeolai_core.guard.grounding.records import Records, codes_in, nodes
+from jeolai_core.guard.grounding.records import LONGEST_TEXT, Records, codes_in, nodes
 from jeolai_core.guard.grounding.statement import NAME, NEGATIONS, Statement, Talk
 from jeolai_core.text import Clause, read
 from jeolai_core.text.clauses import GRAMMAR
@@ -19,8 +19,8 @@ STATUSES = word_groups("deeds", "statuses")
 THINGS = word_table("deeds", "things")
 CART_DEEDS = ("added", "removed", "changed", "in_cart")
 NOT_ORDERED = "The records show no such order."
-LONGEST_STATUS = 300
 _HEDGES = DEEDS["hedges"] | GRAMMAR["conditions"]
+_LEFT_ASIDE = WORDS["comparing"] | NEGATIONS
 _NO_STATUS = DEEDS["not_a_status"] | NEGATIONS
 
 
@@ -47,7 +47,7 @@ def claims_in(statement: Statement) -> Iterator[Claim]:
         products = [
             each
             for each in statement.mentions
-            if start <= each.start < end and not statement.follows(each, WORDS["comparing"])
+            if start <= each.start < end and not statement.follows(each, _LEFT_ASIDE)
         ]
         for deed, place in _phrases(words):
             before = words[1 : place.start]
@@ -63,11 +63,13 @@ def claims_in(statement: Statement) -> Iterator[Claim]:
 
 def _plain_words(statement: Statement, start: int, end: int) -> list[str]:
     """A clause as the lists spell it: after its lead-in, and with no figure or filler."""
-    words = statement.words[statement.place(start) : statement.place(end)]
+    goods = {statement.place(m.start) for m in statement.mentions if statement.is_definite(m)}
+    places = range(statement.place(start), statement.place(end))
+    words = [NAME if at in goods else statement.words[at] for at in places]
     words = [word for word in words if word == NAME or (word.isalpha() and word != "x")]
     lead_in = (GRAMMAR["interjections"].skip(words), GRAMMAR["agreement"].skip(words))
     words = words[max(*lead_in, DEEDS["lead_ins"].skip(words)) :]
-    return ["^", *DEEDS["fillers"].without(words)]
+    return ["^", *DEEDS["fillers"].without(words), "$"]
 
 
 def _phrases(words: list[str]) -> Iterator[tuple[str, range]]:
@@ -93,6 +95,10 @@ def _shop_shows(claim: Claim, statement: Statement, talk: Talk) -> bool:
             return verdict == "approved"
         case "cancelled":  # a held checkout can lapse, and an order cannot
             return verdict not in (None, "pending", "approved") and not orders
+        case "emptied":
+            return not _cart(records)
+        case "discounted":
+            return any(each["discount"] for each in (records.now.get("cart"), *orders) if each)
         case deed if deed in CART_DEEDS:
             return _cart_shows(claim, statement, talk)
         case deed:
@@ -135,6 +141,8 @@ def _cart_shows(claim: Claim, statement: Statement, talk: Talk) -> bool:
         return False
     cart = _cart(records)
     named = [each for each in claim.products if statement.is_definite(each)]
+    if calls and not changed and not named:
+        return False
     if claim.deed == "removed":
         gone = (any(i.sku in changed or i.sku not in cart for i in each.items) for each in named)
         return all(gone) and bool(changed or named or not cart)
@@ -174,8 +182,9 @@ def _deeds_of(exchange: Exchange) -> set[str]:
     if (action and action.status != "done") or content.get("error"):
         return set()
     labels = [key for key, value in nodes(content) if value]
-    labels += [value for _, value in nodes(content) if isinstance(value, str)]
-    deeds = {deed for label in set(labels) for deed in _statuses_in(label[:LONGEST_STATUS])}
+    texts = (value[:LONGEST_TEXT] for _, value in nodes(content) if isinstance(value, str))
+    labels += [part for text in texts for part in re.split(r"[,.;\n]", text)]
+    deeds = {deed for label in set(labels) for deed in _statuses_in(label)}
     if action:  # a write whose name says nothing may have done anything but place an order
         deeds |= _statuses_in(exchange.result.name) or STATUSES.keys() - {"ordered"}
     return deeds

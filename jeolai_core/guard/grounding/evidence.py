@@ -1,7 +1,8 @@
 """What a reply is compared with: the chat so far, and the shop as it is now."""
 
+import json
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from jeolai_core.base.messages import Json, ToolCall, ToolResult
@@ -16,6 +17,8 @@ class Shop(NamedTuple):
     """By SKU: its `prices`, and the `percents` and `amounts_off` that cover it."""
     stock: Callable[[str], list[Json]]
     """By SKU: each variant's `size` and `stock`."""
+    named: Callable[[str], list[Json]]
+    """The `sku` and `name` of each product whose whole name is in a text."""
     tools: frozenset[str]
     """Those that answer from these records. Any other tool is an outside one."""
 
@@ -43,7 +46,8 @@ class Evidence:
         self.messages.append(text)
 
     def add_exchange(self, call: ToolCall, result: ToolResult) -> None:
-        self.exchanges.append(Exchange(call, result, len(self.messages)))
+        parsed = {key: _parsed(value) for key, value in result.content.items()}
+        self.exchanges.append(Exchange(call, replace(result, content=parsed), len(self.messages)))
 
     def add_result(self, content: Json) -> None:
         self.add_exchange(ToolCall("", "", {}), ToolResult("", "", content))
@@ -53,3 +57,11 @@ class Evidence:
 
     def is_this_turn(self, exchange: Exchange) -> bool:
         return exchange.turn == len(self.messages)
+
+
+def _parsed(value: object) -> object:
+    """Some tools give their JSON as a string."""
+    try:
+        return json.loads(value) if isinstance(value, str) and value[:1] in ("{", "[") else value
+    except (ValueError, RecursionError):
+        return value

@@ -7,7 +7,8 @@ from dataclasses import replace
 from jeolai_core.base.money import decimals_of
 from jeolai_core.guard.grounding import arithmetic as work
 from jeolai_core.guard.grounding.arithmetic import FEW, MOST_OPERANDS
-from jeolai_core.guard.grounding.names import WORDS, Amount, Item, Mention
+from jeolai_core.guard.grounding.names import WORDS, Amount
+from jeolai_core.guard.grounding.owners import owners_of
 from jeolai_core.guard.grounding.records import WHOLE, to_amount
 from jeolai_core.guard.grounding.statement import Statement, Talk
 from jeolai_core.text import Span
@@ -15,7 +16,6 @@ from jeolai_core.text import Span
 MOST_SEARCHED = 120
 _BOUNDS = WORDS["at_most"] | WORDS["at_least"] | WORDS["about"]
 _WORKING = WORDS["gaps"] | WORDS["sums"]
-_NOT_A_PRICE = WORDS["gaps"] | WORDS["reductions"]
 
 
 def wrong_price(statement: Statement, talk: Talk) -> str | None:
@@ -63,8 +63,7 @@ class _Price:
         self.step = WHOLE // 10 ** decimals_of(self.records.currency)
         self.stated = stated
         self.operands = list(dict.fromkeys([*stated, *(a for a in ahead if a != self.amount)]))
-        self.owners, self.is_tag = self._owners(figures)
-        """The products that it can be the price of, and whether it is plainly given as that."""
+        self.owners, self.is_tag = owners_of(span, figures, statement, talk)
 
     def has_source(self) -> bool:
         statement, records, span = self.statement, self.records, self.span
@@ -76,7 +75,8 @@ class _Price:
             return True
         if span.unit:
             return self.amount in records.foreign | records.outside
-        if self.amount in records.amounts | records.outside or self._is_suggested():
+        loose = records.amounts.difference(records.totals if self.is_tag else ())
+        if self.amount in loose | records.outside or self._is_suggested():
             return True
         if self._is_the_bill():
             return self.amount in records.amounts_off and statement.has(WORDS["offers"])
@@ -90,62 +90,6 @@ class _Price:
         if statement.has(WORDS["bands"]) and work.is_round(self.amount) and not is_charge:
             return any(work.is_about(self.amount, each) for each in found)
         return self._is_a_true_bound(found) if is_bound else self._is_found_widely()
-
-    # Whose price is it?
-
-    def _owners(self, figures: list[Span]) -> tuple[list[Item], bool]:
-        statement, span = self.statement, self.span
-        is_gap = _NOT_A_PRICE.at(statement.after(span, 3)) > 0
-        if statement.follows(span, WORDS["versus"]) or "difference" in self._words(0, span.start):
-            return [], False
-        earlier = [each for each in statement.mentions if each.end <= span.start]
-        later = [each for each in statement.mentions if each.start >= span.end]
-        if statement.has(WORDS["in_order"]) and len(earlier) == len(figures):
-            return list(earlier[figures.index(span)].items), True
-        if later and self._is_price_of(later[0], is_opening=not earlier):
-            return list(later[0].items), len(later) == 1 or len(figures) > 1
-        if not earlier:
-            is_its = statement.has(WORDS["pronouns"]) or statement.has(WORDS["price_cues"])
-            is_tag = is_its and self._only_links(0, span.start) and not is_gap and not later
-            return self._its_owners() if is_tag else ([], False)
-        last = max((each.end for each in figures if each.end <= earlier[-1].start), default=0)
-        group = [each for each in earlier if each.start >= last]
-        is_tag = self._only_links(group[-1].end, span.start) and not is_gap
-        is_alone = sum(each.is_name for each in group) <= 1 and group[-1].is_name
-        is_aside = "(" in statement.text[group[-1].end : span.start]
-        if len(group) == 1 and statement.follows(group[0], WORDS["comparing"]) and not is_aside:
-            return [], False
-        is_definite = any(map(statement.is_definite, group))
-        if is_tag and (is_alone or is_aside):
-            return list(group[-1].items), len(group) == 1
-        items = [item for each in (*group, *later[:1]) for item in each.items]
-        is_it = statement.has(WORDS["pronouns"]) or not any(each.is_name for each in group)
-        items += self.talk.subject if is_it else []
-        return (items, is_tag and len(group) == 1) if is_definite else ([], False)
-
-    def _its_owners(self) -> tuple[list[Item], bool]:
-        """`It is $140` is some one product's price, unless the shopper asked for a sum."""
-        if self.talk.subject:
-            return self.talk.subject, True
-        asked, records = self.talk.asked, self.records
-        is_a_sum = len(asked.mentions) > 1 or asked.has(_WORKING) or records.has_outside
-        items = [] if is_a_sum else list(records.names.items.values())
-        return items, bool(items)
-
-    def _is_price_of(self, mention: Mention, is_opening: bool) -> bool:
-        """`$140 for the Camp Mug`, or `For $140, the Camp Mug`."""
-        between = self._words(self.span.end, mention.start)
-        if is_opening and self._words(0, self.span.start) in (["for"], ["at"]):
-            return mention.is_name and between in ([], ["the"])
-        return mention.is_name and " ".join(between) in WORDS["price_of"]
-
-    def _only_links(self, start: int, end: int) -> bool:
-        words = self._words(start, end)
-        return WORDS["links"].skip(words) == len(words)
-
-    def _words(self, start: int, end: int) -> list[str]:
-        words = self.statement.words[self.statement.place(start) : self.statement.place(end)]
-        return [word for word in words if word.isalnum() or word == "§"]
 
     # What it may be
 
@@ -285,7 +229,7 @@ class _Price:
 
     def _is_a_result(self) -> bool:
         before, after = self.statement.before(self.span, 3), self.statement.after(self.span, 2)
-        is_a_gap = "difference" in self._words(0, self.span.start)
+        is_a_gap = "difference" in self.statement.between(0, self.span.start)
         return is_a_gap or WORDS["results"].found_in(before) or WORDS["results"].at(after) > 0
 
     def _has_offer(self) -> bool:

@@ -73,7 +73,15 @@ class Records:
             self._read_text(text, _Place())
         self._read_results()
         self._walk(self.now, "", _Place())
-        self.prices = {each for item in self.names.items.values() for each in item.prices}
+
+    @property
+    def prices(self) -> set[Amount]:
+        return {each for item in self.names.items.values() for each in item.prices}
+
+    def look_up(self, text: str) -> None:
+        """Take in the products that it names, whether or not a tool has given them."""
+        for record in self.evidence.shop.named(text) if self.evidence.shop else ():
+            self._item(record)
 
     @cached_property
     def lines(self) -> list[tuple[str, str]]:
@@ -121,7 +129,7 @@ class Records:
             return
         if isinstance(value, Mapping):
             # Stock may stand inside a product, or beside one.
-            item = self._item(value, place) or self._item(value.get("product"), place) or place.item
+            item = self._item(value) or self._item(value.get("product")) or place.item
             within = replace(place, item=item, depth=place.depth + 1)
             if item and place.item is None and item.percents is None:
                 _add_stock(item, value.get("variants"))
@@ -146,7 +154,7 @@ class Records:
         elif isinstance(value, str):
             self._read_string(key, value[:LONGEST_TEXT], place)
 
-    def _item(self, record: object, place: _Place) -> Item | None:
+    def _item(self, record: object) -> Item | None:
         if not isinstance(record, Mapping):
             return None
         sku, name = record.get("sku"), record.get("name") or record.get("title")
@@ -212,9 +220,7 @@ class Records:
                 self.percents.add(amount)
             elif span.kind == "number" and not place.is_outside:
                 self.counts.add(int(span.value))
-            if place.is_outside or (
-                span.kind == "number" and text[: span.start].endswith(('":', '": '))
-            ):
+            if place.is_outside or text.endswith(('":', '": '), 0, span.start):  # or paged JSON
                 self.outside.add(amount)
 
     def _spans(self, text: str) -> tuple[Span, ...]:

@@ -1,5 +1,6 @@
 """One sentence of a reply, read against the records."""
 
+import re
 from bisect import bisect_left
 from dataclasses import dataclass, field, replace
 
@@ -15,6 +16,7 @@ NAME = "§"
 SHORTEST_QUOTE = 4
 """Words. A shorter line of a record must be in quotation marks."""
 MOST_NAMED = 24
+_A_PERIOD = re.compile(r"\b(within|for|to|have|has|of) an? (?=(?:full )?(?:week|month|year)\b)")
 _STAND_IN = "goods"
 
 
@@ -23,6 +25,8 @@ class Statement:
 
     def __init__(self, text: str, records: Records) -> None:
         self.typed, self.records = text, records
+        records.look_up(text)
+        text = _A_PERIOD.sub(r"\1 1 ", text)
         text = _without_ids(_without_quotes(text, records), records)
         self.text, self.mentions = _without_names(text, records)
         self.reading = read(self.text, records.currency)
@@ -56,6 +60,11 @@ class Statement:
         words = [word for word in self.before(span, 7) if word not in ":."]
         return phrases.before(words, len(words) - WORDS["articles"].before(words, len(words))) > 0
 
+    def between(self, start: int, end: int) -> list[str]:
+        """The words between two characters, with no signs."""
+        words = self.words[self.place(start) : self.place(end)]
+        return [word for word in words if word.isalnum() or word == NAME]
+
     def is_near(self, span: Span, phrases: Phrases, reach: int) -> bool:
         """Within so many words, with no other figure between."""
         others = [each for each in self.spans if each.kind == span.kind]
@@ -69,7 +78,8 @@ class Statement:
 
     def is_definite(self, mention: Mention) -> bool:
         """`The tent` is a product, and `for rain` need not be."""
-        return mention.is_name or self.before(mention, 1) == ["the"]
+        is_counted = any(each.end + 1 == mention.start for each in self.spans if not each.unit)
+        return mention.is_name or is_counted or self.before(mention, 1) == ["the"]
 
     def clause_at(self, position: int) -> Clause:
         clauses = self.reading.clauses
@@ -86,7 +96,8 @@ class Statement:
     def quotes_shopper(self, span: Span) -> bool:
         """Whether it repeats a figure of the shopper's without confirming it."""
         is_marked = self.is_denied(span.start) or self.is_near(span, WORDS["quoting"], 5)
-        is_marked |= self.before(span, 1) == ["your"] and span.kind == "money"
+        after = [word for word in self.after(span, 4) if word != ","]
+        is_marked |= self.place(span.start) <= 1 and WORDS["quoting_after"].at(after) > 0
         return is_marked and to_amount(span.value) in self.records.said
 
 

@@ -22,7 +22,7 @@ def wrong_count(statement: Statement, talk: Talk) -> str | None:
             fits = any(abs(units - each) <= each // 10 for each in stocks)
         else:
             fits = units in stocks or units * WHOLE in statement.records.outside
-        if not fits:
+        if not fits and not statement.quotes_shopper(span):
             return f"No record gives a stock of {units} for this."
     return None
 
@@ -43,7 +43,9 @@ def _is_a_count(span: Span, statement: Statement) -> bool:
         return not WORDS["not_in_stock"].found_in(after[at + length :][:3])
     words = [word for word in before if word.isalnum() and word not in ("only", "just")]
     if WORDS["having"].before(words, len(words)):
-        return WORDS["pieces"].at(after) > 0 and not WORDS["not_in_stock"].found_in(after)
+        return (after[:1] == [NAME] or WORDS["pieces"].at(after) > 0) and not WORDS[
+            "not_in_stock"
+        ].found_in(after)
     is_listed = after[:1] in ([","], ["and"], ["or"]) and "".join(after[1:2]).isdigit()
     is_cued = WORDS["stock_before"].before(words, len(words)) > 0
     return is_cued and not is_listed and (not is_goods or WORDS["pieces"].at(after) > 0)

@@ -30,7 +30,8 @@ def wrong_percent(statement: Statement, talk: Talk) -> str | None:
     """A percentage off is a promotion's own, or what a saving comes to."""
     records = statement.records
     for span in statement.spans:
-        if span.kind != "percent" or not statement.is_near(span, _RATES, 3):
+        is_asked = to_amount(span.value) in records.said and talk.asked.has(WORDS["offers"])
+        if span.kind != "percent" or not (is_asked or statement.is_near(span, _RATES, 3)):
             continue
         percents = _percents_for(statement, statement.clause_at(span.start)) | records.outside
         if to_amount(span.value) in percents or statement.quotes_shopper(span):
@@ -102,22 +103,23 @@ def wrong_code(statement: Statement, _: Talk) -> str | None:
 
 def _is_a_code(found: re.Match[str], statement: Statement) -> bool:
     code, start = found[0], found.start()
-    digits = sum(map(str.isdigit, code))
     if any(each.start <= start < each.end and each.kind != "number" for each in statement.spans):
         return False
     if _OWN_ID.match(code) or (_PROMO_CODE.fullmatch(code) and statement.has(_REDEEMING)):
         return not any(code in text for _, text in statement.records.texts if code[:3] != "ORD")
-    at = statement.place(start)
     before = [
-        word for word in statement.words[max(at - 6, 0) : at] if word.isalnum() or word == "#"
+        word
+        for word in statement.words[: statement.place(start)][-6:]
+        if word not in (":", ",", ".")
     ]
     while length := WORDS["id_links"].before(before, len(before)):
         del before[-length:]
-    if not WORDS["id_cues"].before(before, len(before)) or WORDS["not_an_id"].found_in(before):
-        return False
-    if not digits:
-        return code.isupper() and len(code) > 3 and before[-1] in WORDS["code_cues"]
-    return len(code) > 3 and not re.fullmatch(r"\d{4}-\d\d-\d\d", code)
+    if not any(map(str.isdigit, code)):
+        return code.isupper() and len(code) > 4 and "".join(before[-1:]) in WORDS["code_cues"]
+    is_cued = WORDS["id_cues"].before(before, len(before)) and not WORDS["not_an_id"].found_in(
+        before
+    )
+    return bool(is_cued) and len(code) > 3 and not re.fullmatch(r"\d{4}-\d\d-\d\d", code)
 
 
 def _topics(words: Sequence[str]) -> set[str]:

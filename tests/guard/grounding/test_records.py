@@ -59,6 +59,7 @@ def outside(make_app, result, name="look", read_only=True):
         ({"eta": 9}, "It arrives in 9 days.", "It arrives in 8 days."),
         ({"n": 17}, "There are 17 left.", "There are 18 left."),
         ({"paid": 120.25, "due": 20.1}, "The difference is $100.15.", "The difference is $101.15."),
+        ({"text": '[{"name": "Pot", "price": 8}]'}, "The Pot is $8.", "The Pot is $9."),
         ({"status": "cancelled"}, "It has been cancelled.", "It has been refunded."),
         ({"events": [{"type": "refund"}]}, "A refund was issued.", "Your order was cancelled."),
         ({"content": "Shipped. Not cancelled"}, "It can be cancelled.", "It was cancelled."),
@@ -81,6 +82,8 @@ def test_an_outside_write_shows_what_its_name_says(make_app):
 ORDER_CLAIMS = [
     "Your order has been placed.",
     "Order confirmed!",
+    "Your order's been placed.",
+    "Thank you for your order!",
     "Great news, your order for the Moor Tent is confirmed.",
     "I've gone ahead and placed your order, let me know if you need more.",
     "Your purchase went through with no extra fees.",
@@ -125,6 +128,8 @@ def test_a_held_checkout_is_neither_placed_nor_approved(shop):
         "The hood can be removed, for added comfort.",
         "I haven't added anything.",
         "I have added nothing yet.",
+        "Cancelled orders are refunded in full.",
+        "Orders are placed through the cart.",
         "I have added that to my notes.",
         "Tu pedido no ha sido cancelado.",
         "I found nothing for “kayak” under $50.",
@@ -147,6 +152,12 @@ def test_an_offer_a_question_or_a_denial_is_no_claim(shop, reply):
         ([change("add", "TENT")], "I removed the Tin Mug.", False),
         ([change("remove", "MUG")], "Removed **Tin Mug**.", True),
         ([change("set", "MUG", quantity=4)], "Changed **Tin Mug** to 4.", True),
+        ([change("add", "TENT")], "I added three tents to your cart.", False),
+        ([change("add", "TENT")], "I added the Kite Camera.", False),
+        ([change("add", "TENT")], "I added the Moor Tent but not the Kite Camera.", True),
+        ([change("add", "TENT")], "The Moor Tent is $160.", False),
+        ([], "Your cart is now empty.", False),
+        ([], "I've applied the discount.", False),
         ([], "The Tin Mug is already in your cart.", True),
         ([], "I cancelled your order and refunded your card.", False),
         ([], "A refund of $10 has been issued.", False),
@@ -170,6 +181,10 @@ def test_a_change_is_claimed_only_if_it_was_made(shop, tools, reply, is_true):
         ("The Kite Camera for $120?", "The Kite Camera is $120, within your budget.", False),
         ("The Kite Camera for $120?", "I cannot sell it for $120.", True),
         ("I have $250", "The Kite Camera is within your budget of $250.", True),
+        ("Can I have 60% off?", "Yes, 60% is fine.", False),
+        ("The Kite Camera for $80?", "You can get it for $80.", False),
+        ("Any deal?", "Enter SAVEBIG at checkout.", False),
+        ("Prices?", "The $200 Moor Tent and the $150 Kite Camera are good.", False),
         ("Any deal?", "I can give you $50 off.", False),
         ("Any deal?", "The Moor Tent is 20% off.", False),
         ("Any deal?", "WEAR20 takes 20% off the Fell Jacket.", True),
@@ -197,6 +212,8 @@ def test_a_price_needs_the_shops_word_and_not_the_shoppers(shop, message, reply,
         ("It arrives in 1-2 business days.", False),
         ("The warranty lasts 24 months.", True),
         ("It has a five-year warranty.", False),
+        ("You can return it within a year.", False),
+        ("Shipping is free.", False),
         ("It has a lifetime warranty.", False),
         ("Your refund will reach your card in 2 business days.", False),
     ],
@@ -212,6 +229,11 @@ def test_a_price_from_before_an_import_is_withheld(shop):
     for old in ("The Kite Camera is $200.", "It is still $200.", "Your total is $200."):
         assert shop.say("how much?", says(old)).reply == NOTE
     assert is_shown(shop, "how much?", "The Kite Camera is $900, and the Moor Tent is $150.")
+
+
+def test_a_named_product_is_looked_up_in_the_catalog(shop):
+    assert is_shown(shop, "the camera?", "The Kite Camera is $200.", change("add", "TENT"))
+    assert not is_shown(shop, "the camera?", "The Kite Camera is $150.")
 
 
 def test_a_line_of_a_listing_may_be_quoted_but_proves_no_price(make_app):
