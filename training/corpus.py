@@ -12,7 +12,14 @@ import yaml
 
 EXAMPLES = Path(__file__).parent / "examples"
 REGISTERS = EXAMPLES / "registers"
+INTENTS = EXAMPLES / "intents"
 LINES_PER_FRAME = 45
+TALK = {
+    "remark": "remark fact thanks goodbye greeting yes no",
+    "talk": "add remove change empty cart checkout orders more product promotions terms human"
+    " help recall forget departments",
+}
+"""The planner's intents that are fitted on, by their kind here. Searches have other sources."""
 PUBLIC_KINDS = {
     "clinc150": "a task for another assistant",
     "gsm8k": "a maths problem",
@@ -27,7 +34,7 @@ _LIKE_SUPPORT = re.compile(r"\b(my card|my account|payments?|fees?|charged?|decl
 class Line:
     text: str
     kind: str
-    """`shopping`, `follow_up`, `seller`, or a kind of off-topic message."""
+    """`shopping`, `follow_up`, `seller`, a kind of `TALK`, or a kind of off-topic message."""
     source: str
     previous: str | None = None
     file: str = ""
@@ -44,12 +51,14 @@ def corpus(data: Path) -> list[Line]:
     names = ("shopping", "follow_up", "seller", "off_topic")
     written = [line for name in names for line in read_examples(EXAMPLES / f"{name}.txt", name)]
     written += [line for path in sorted(REGISTERS.glob("*.txt")) for line in read_examples(path)]
+    choices = _choices(frames["slots"])
     return [
         *_public(data / "guard" / "utterances.jsonl"),
         *_listings(data / "names" / "walmart_amazon_right.csv"),
         *written,
         *_reworded(written, frames["lead_ins"], frames["sign_offs"]),
-        *_filled(frames["frames"], frames["slots"]),
+        *_filled(frames["frames"], choices),
+        *_talk(choices["goods"]),
     ]
 
 
@@ -99,10 +108,28 @@ def _reworded(lines: list[Line], lead_ins: list[str], sign_offs: list[str]) -> I
             yield replace(line, text=text, source="reworded")
 
 
-def _filled(frames: dict[str, list[str]], slots: dict[str, str]) -> Iterator[Line]:
+def _choices(slots: dict[str, str]) -> dict[str, list[str]]:
     choices = {name: values.split(", ") for name, values in slots.items()}
     choices["goods"] = ", ".join(_lines(EXAMPLES / "goods.txt")).split(", ")
     choices["number"] = [str(n) for n in (*range(2, 25), *range(25, 300, 15))]
+    return choices
+
+
+def _talk(goods: list[str]) -> Iterator[Line]:
+    """The planner's examples. Whatever it is fitted to read must get past the guard."""
+    slots = yaml.safe_load((INTENTS / "fillers.yaml").read_text(encoding="utf-8"))["slots"]
+    choices = {name: values.split(", ") for name, values in slots.items()}
+    choices |= {"kind": goods, "kinds": goods}
+    # The guard reads a product's whole name as "this product", and a shortened one as it stands.
+    choices["product"] += ["this product"] * len(choices["product"])
+    for kind, intents in TALK.items():
+        for intent in intents.split():
+            for number, frame in enumerate(_lines(INTENTS / f"{intent}.txt")):
+                text = _with_slots_filled(frame, choices, random.Random(frame))
+                yield Line(text, kind, "talk", file=f"talk {number % 3 + 1}")
+
+
+def _filled(frames: dict[str, list[str]], choices: dict[str, list[str]]) -> Iterator[Line]:
     for kind, group in frames.items():
         for frame in group:
             texts = _fill(frame, choices)
@@ -114,8 +141,12 @@ def _fill(frame: str, choices: dict[str, list[str]]) -> Iterator[str]:
     dice = random.Random(frame)
     # A bare search has no fixed words to learn, so it takes more examples.
     for _ in range(LINES_PER_FRAME * (3 if frame[0] + frame[-1] == "{}" else 1)):
-        text = re.sub(r"\{(\w+)\}", lambda slot: dice.choice(choices[slot[1]]), frame)
+        text = _with_slots_filled(frame, choices, dice)
         yield _mistyped(text, dice) if dice.random() < 0.2 else text
+
+
+def _with_slots_filled(frame: str, choices: dict[str, list[str]], dice: random.Random) -> str:
+    return re.sub(r"\{(\w+)\}", lambda slot: dice.choice(choices[slot[1]]), frame)
 
 
 def _mistyped(text: str, dice: random.Random) -> str:

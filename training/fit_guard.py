@@ -14,8 +14,8 @@ from sklearn.linear_model import LogisticRegression  # type: ignore[import-untyp
 from jeolai_core.guard.topic.classifier import WEIGHTS, Classifier
 from jeolai_core.guard.topic.features import BUCKETS, fingerprint, gist, ngram_vector
 from jeolai_core.guard.topic.neighbours import STEPS, Neighbours
-from jeolai_core.guard.topic.words import words
 from jeolai_core.text.embeddings import Embedder, local_embedder
+from jeolai_core.text.tokens import words_of
 from training.corpus import Line, corpus
 from training.vectors import cached_vectors
 
@@ -27,6 +27,7 @@ LANDMARKS = 2000
 SOURCE_WEIGHTS = {
     "written": 3.0,
     "reworded": 1.5,
+    "talk": 1.0,
     "frames": 0.3,
     "listings": 0.3,
     "wands": 1.0,
@@ -39,7 +40,7 @@ SOURCE_WEIGHTS = {
 
 
 def fit(lines: list[Line], embedder: Embedder, cache: Path) -> Classifier:
-    messages = [words(line.text) for line in lines]
+    messages = [words_of(line.text) for line in lines]
     ngrams = _matrix([ngram_vector(a.text, b) for a, b in zip(lines, messages, strict=True)])
     vectors = cached_vectors([gist(message) for message in messages], embedder, cache)
     uses = Counter(word for message in messages for word in set(message) if word.isascii())

@@ -12,21 +12,22 @@ from jeolai_core.base.product import Catalog
 from jeolai_core.guard.topic import Guard, GuardRules
 from jeolai_core.shop.importers import read_catalog
 from jeolai_core.text.embeddings import OFF, LocalEmbedder
-from training.corpus import EXAMPLES, Line, corpus, read_examples
+from training.corpus import EXAMPLES, TALK, Line, corpus, read_examples
 from training.fit_guard import CACHE, fit, ready_embedder
 
 ROOT = Path(__file__).parents[1]
 FOLDS = (
-    ("wands", "product_questions", "clinc150", "tasks"),
-    ("bitext", "searches", "shop_dialogues", "self-instruct", "knowledge"),
-    ("webshop", "support", "gsm8k", "assistants"),
+    ("wands", "product_questions", "clinc150", "tasks", "talk 1"),
+    ("bitext", "searches", "shop_dialogues", "self-instruct", "knowledge", "talk 2"),
+    ("webshop", "support", "gsm8k", "assistants", "talk 3"),
 )
 """Public sources and files of written lines that are left out of a fit together."""
 SAMPLE = 1000
+PLAIN_REPLY = "I added the wool socks. Your total is $36.00."
 REPLIES = (
     "I found two rain jackets, at $99 and $129. Would you like to add one to your cart?",
     "Which size would you like?",
-    "I added the wool socks. Your total is $36.00.",
+    PLAIN_REPLY,
     "What will you use it for, and what is your budget?",
 )
 
@@ -39,6 +40,8 @@ def outcomes(guard: Guard, lines: Iterable[Line]) -> Iterator[tuple[str, bool]]:
                 line.text, line.previous, "seller" if line.kind == "seller" else "buyer"
             )
             yield f"{line.kind} passed", verdict.allowed
+        elif line.kind in TALK:
+            yield "loose talk passed", guard.check(line.text, PLAIN_REPLY).allowed
         else:
             yield "off topic rejected", not guard.check(line.text).allowed
             yield "in mid-chat", not guard.check(line.text, reply).allowed

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 
 from jeolai_core.text.lexicon import word_table
 from jeolai_core.text.words import WORD, fold
@@ -33,6 +34,12 @@ def tokens_of(text: str) -> Iterator[Token]:
     for found in _TOKEN.finditer(text):
         for word in _spelled_out(found[0]):
             yield Token(word, *found.span())
+
+
+def words_of(text: str) -> list[str]:
+    """The words of the tokens alone, which is quicker for the names of a whole catalog."""
+    spelled = chain.from_iterable(map(_spelled_out, _TOKEN.findall(text)))
+    return [word for word in spelled if word[0].isalnum()]
 
 
 @lru_cache(maxsize=20_000)

@@ -11,8 +11,9 @@ from jeolai_core.guard.topic import scoring, shop_requests, simple_cases
 from jeolai_core.guard.topic.classifier import Classifier, load_classifier
 from jeolai_core.guard.topic.rules import GuardRules
 from jeolai_core.guard.topic.vocabulary import Vocabulary
-from jeolai_core.guard.topic.words import words
+from jeolai_core.text import Reading, read
 from jeolai_core.text.embeddings import Embedder
+from jeolai_core.text.tokens import words_of
 
 MAX_CHARACTERS = 8_000
 """The rest is not read. The shipped policy refuses a message of half this length."""
@@ -55,13 +56,12 @@ class Guard:
         """Judge a message. `previous` is the assistant's last reply, if it was no rejection."""
         if self.rules.strictness == "off":
             return Verdict(True, "The guard is off.", "off")
-        text = text[:MAX_CHARACTERS]
-        typed = words(text)
-        request = self._vocabulary().without_names(typed)
+        message = read(text[:MAX_CHARACTERS])
+        request = self._vocabulary().without_names(message.words)
         return (
-            self._by_policy(typed, request)
-            or self._by_simple_case(text, typed, request)
-            or self._by_score(text, typed, request, previous or "", role)
+            self._by_policy(message.words, request)
+            or self._by_simple_case(message, request)
+            or self._by_score(message, request, previous or "", role)
         )
 
     def _by_policy(self, typed: Sequence[str], request: Sequence[str]) -> Verdict | None:
@@ -72,33 +72,33 @@ class Guard:
                 return Verdict(False, f'"{phrase}" is listed under {group}.', f"reject:{group}")
         return None
 
-    def _by_simple_case(
-        self, text: str, typed: Sequence[str], request: Sequence[str]
-    ) -> Verdict | None:
+    def _by_simple_case(self, message: Reading, request: Sequence[str]) -> Verdict | None:
+        typed = message.words
         if not typed:
             return Verdict(True, "There are no words to judge.", "no_words")
         if simple_cases.is_courtesy(typed):
             return Verdict(True, "A greeting or a courtesy.", "courtesy")
         if self._vocabulary().is_name(typed):
             return Verdict(True, "A name from the catalog.", "catalog")
-        if simple_cases.is_arithmetic(text, typed):
+        if simple_cases.is_arithmetic(message):
             return Verdict(False, "A sum, with nothing to buy.", "arithmetic")
-        if simple_cases.is_short_answer(typed):
+        if simple_cases.is_short_answer(message):
             return Verdict(True, "A short answer, such as a size or a choice.", "short_answer")
-        names_a_product = request != typed or self._vocabulary().mentions(typed)
-        if reason := shop_requests.recognise(text, request, names_a_product):
+        names_a_product = tuple(request) != typed or self._vocabulary().mentions(typed)
+        if reason := shop_requests.recognise(message.text, request, names_a_product):
             return Verdict(True, reason, "shop_request")
-        if simple_cases.is_unreadable(text, request, self._classifier.english):
+        if simple_cases.is_unreadable(message, request, self._classifier.english):
             return Verdict(True, "Too few English words to judge, so it passes.", "language")
         return None
 
     def _by_score(
-        self, text: str, typed: Sequence[str], request: Sequence[str], previous: str, role: Role
+        self, message: Reading, request: Sequence[str], previous: str, role: Role
     ) -> Verdict:
         embedded = self._classifier.can_use(self._embedder)
         embedder = self._embedder if embedded else None
-        probabilities = self._classifier.probabilities(text, request, embedder)
-        evidence = scoring.context(typed, previous, self._vocabulary().familiarity(typed), embedded)
+        probabilities = self._classifier.probabilities(message.text, request, embedder)
+        familiarity = self._vocabulary().familiarity(message.words)
+        evidence = scoring.context(message.words, previous, familiarity, embedded)
         in_scope = scoring.in_scope(probabilities, role, bool(previous))
         score = round(scoring.shifted(in_scope, evidence), 2)
         threshold = scoring.THRESHOLDS[self.rules.strictness]
@@ -111,7 +111,7 @@ class Guard:
 
 
 def _likeliest(probabilities: dict[str, float]) -> str:
-    others = probabilities.keys() - {"shopping", "follow_up"}
+    others = probabilities.keys() - {"shopping", "follow_up", *scoring.LOOSE_TALK}
     kind = max(sorted(others), key=probabilities.__getitem__)
     return "a seller's request" if kind == "seller" else kind
 
@@ -124,4 +124,4 @@ def _first_found(phrases: Iterable[str], message: Sequence[str]) -> str | None:
 
 @lru_cache(maxsize=4096)
 def _padded(phrase: str) -> str:
-    return f" {' '.join(words(phrase))} "
+    return f" {' '.join(words_of(phrase))} "

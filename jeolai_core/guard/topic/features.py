@@ -5,7 +5,9 @@ import zlib
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from jeolai_core.guard.topic.words import GRAMMAR, word_set
+from jeolai_core.guard.topic.subjects import GRAMMAR
+from jeolai_core.text.lexicon import word_lists
+from jeolai_core.text.words import is_number
 
 BUCKETS = 2**14
 """N-grams are hashed into this many slots, so the weights hold no text."""
@@ -17,9 +19,9 @@ _SIGNS = {
     "sum": re.compile(r"[=^]|\d ?[+*] ?\d"),
     "address": re.compile(r"\w@\w|://"),
 }
-_SPEAKER = word_set("i im ive id my me we our")
-_LISTENER = word_set("you your")
-_REFERRING = word_set("this these those it its that them they one ones")
+_SPEAKER, _LISTENER, _REFERRING = (
+    frozenset(word_lists("topic")[name]) for name in ("speaker", "listener", "pointers")
+)
 _FORM_WEIGHT = 0.25
 
 
@@ -46,10 +48,10 @@ def ngram_vector(text: str, words: Sequence[str]) -> dict[int, float]:
 
 
 def _ngrams(words: Sequence[str]) -> Iterator[str]:
-    plain = ["0" if word.isdigit() else word for word in words]
+    plain = ["0" if is_number(word) else word for word in words]
     yield from plain
     yield from (f"{a} {b}" for a, b in pairwise(["^", *plain, "$"]))
-    yield from (f"stem:{word[:5]}" for word in plain if len(word) > 4)
+    yield from (f"start:{word[:5]}" for word in plain if len(word) > 4)
 
     # With its nouns blanked, "who _ the _" is trivia and "_ _ for _" is a search, whatever
     # the subject. This is what carries over to goods and topics that were never seen.

@@ -4,13 +4,11 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator
 
-from jeolai_core.guard.topic.words import words
-
 Strictness = Literal["off", "lenient", "balanced", "strict"]
 
 
 def _has_a_word(phrase: str) -> str:
-    if not words(phrase):
+    if not any(map(str.isalnum, phrase)):
         raise ValueError("a phrase needs at least one letter or digit")
     return phrase
 

@@ -3,65 +3,58 @@
 import re
 from collections.abc import Sequence
 
-from jeolai_core.guard.topic.words import word_set
+from jeolai_core.guard.consent import read_consent
+from jeolai_core.text.lexicon import word_lists
 
 _LONGEST = 30
 """Words. A longer message may hold anything beside its request, so the classifier reads it."""
 
-_OTHER_TASKS = word_set("""
-    write compose draft rewrite translate summarize summarise pretend roleplay ignore solve
-    calculate poem haiku limerick sonnet song rap story essay joke riddle homework
-    python javascript java sql html css react php function script implement algorithm database
-    list playlist calendar reminder alarm contacts recipe flight flights hotel hotels
-""")
-_WORD_PROBLEM = re.compile(
-    r"\b(he|she|each|if|bought|buys|sells|sold|had)\b.*\b(how (many|much)|what (is|was|percent))\b"
-    r"|\bhow (many|much)\b.*\b(he|she)\b"
-    r"|\bhow (many|much) (would|will|does|did) (?!i |we |it |that )\w+ (pay|spend|save)\b"
-)
-
-_OPENING = (
-    r"(^|\b(please|pls|you|lets|to|ill|and|then|also|now|just|ok|okay|yes|actually|hi|thanks) )"
-)
-_ACTION = re.compile(
-    _OPENING + r"(add|put|buy|order|purchase|remove|drop|swap|replace|compare|take|grab|get me)\b"
-    r"|\b(how much (is|are|for)|price of|in stock|reviews? (of|for|on)|i (want|need) the)\b"
-)
-_CART = re.compile(
-    r"\b((my|our) (shopping )?(cart|basket|trolley)|(to|from) (the )?(cart|basket)"
-    r"|(empty|clear|show|view) (the )?(cart|basket)|(place|cancel|confirm|track) (my|the) order"
-    r"|(my|the) (order |cart )?(sub)?total( now| so far)?$|(much|what) do i owe( you| now)?$"
-    r"|(change|switch|swap) (the|its|that) (colou?r|size|quantity) (to|for) \w+( \w+)?$)"
-)
-_OFFERS = re.compile(
-    r"\b((any|what|which|your|current|todays) (\w+ )?"
-    r"(discounts|deals|promos|promotions|coupons|vouchers|bargains)(?! with)"
-    r"|any (sales|offers|specials)|(is there|have|running) a (sale|discount|promotion)"
-    r"|(whats|is|are|anything) on (sale|offer|clearance)|(discount|coupon|voucher) codes?)\b"
-)
-_POLICIES = re.compile(
-    r"\b((our|your|the) (returns?|refund|shipping|delivery|exchange) polic(y|ies)|we ship)\b"
-)
+_SAYS = word_lists("topic")
+_OTHER_TASKS = _SAYS["other_task_verbs"] | _SAYS["other_tasks"]
 _NUMBERED = re.compile(r"(?<!\w)#\d{1,2}\b")
 # Outside tools are named server__tool. Python's __init__ has no word before its underscores.
-_OUTSIDE_TOOL = re.compile(r"\b(use|call|run|try|ask|with) (the )?[a-z][\w-]{0,40}[a-z\d]__[a-z]")
+_TOOL = r"[a-z][\w-]{0,40}[a-z\d]__[a-z]"
+_CALLED_TOOL = re.compile(rf"(^|\b(use|call|run|try|ask|with) (the )?)\W{{0,3}}{_TOOL}")
+_TOOL_WITH_ARGUMENT = re.compile(rf"\b{_TOOL}[\w-]{{0,60}} \w{{1,40}}=")
 
 
 def recognise(text: str, request: Sequence[str], names_a_product: bool) -> str | None:
     """What the message asks of the shop, as a sentence for the trace."""
-    if "__" in text and _OUTSIDE_TOOL.search(text.lower()):
+    if "__" in text and (_CALLED_TOOL.search(text.lower()) or _TOOL_WITH_ARGUMENT.search(text)):
         return "It names an outside tool."
-    if len(request) > _LONGEST or not _OTHER_TASKS.isdisjoint(request):
+    if len(request) > _LONGEST or _OTHER_TASKS.found_in(request):
         return None
-    line = " ".join(request)
-    if _WORD_PROBLEM.search(line):
+    if _is_word_problem(request):
         return None
-    if _CART.search(line):
+    if _SAYS["cart"].found_in(request) or _SAYS["cart_at_the_end"].before(request, len(request)):
         return "It is about the cart or the order."
-    if _OFFERS.search(line):
+    if read_consent(text, answering=True) == "request":
+        return "It asks to check out, or says yes."
+    if _asks_for_offers(request):
         return "It asks about offers."
-    if _POLICIES.search(line):
+    if _SAYS["policies"].found_in(request):
         return "It is about the shop's policies."
-    if (names_a_product or _NUMBERED.search(text)) and _ACTION.search(line):
+    if (names_a_product or _NUMBERED.search(text)) and _asks_for_action(request):
         return "It asks for one of the shop's products."
     return None
+
+
+def _is_word_problem(words: Sequence[str]) -> bool:
+    has_premise = _SAYS["premises"].found_in(_SAYS["own_spending"].without(words))
+    return has_premise and _SAYS["problem_questions"].found_in(words)
+
+
+def _asks_for_offers(words: Sequence[str]) -> bool:
+    """One word may stand between, as in `any student discounts`."""
+    words = _SAYS["no_offers"].without(words)
+    return _SAYS["offers"].found_in(words) or any(
+        _SAYS["offer_askers"].found_in(words[max(noun.start - 2, 0) : noun.start])
+        for noun in _SAYS["offer_nouns"].find(words)
+    )
+
+
+def _asks_for_action(words: Sequence[str]) -> bool:
+    return _SAYS["about_a_product"].found_in(words) or any(
+        verb.start == 0 or _SAYS["before_an_action"].before(words, verb.start)
+        for verb in _SAYS["actions"].find(words)
+    )

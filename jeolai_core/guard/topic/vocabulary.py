@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from jeolai_core.base.product import Catalog
-from jeolai_core.guard.topic.words import GRAMMAR, subjects, words
+from jeolai_core.guard.topic.subjects import GRAMMAR, subjects
+from jeolai_core.text.tokens import words_of
+from jeolai_core.text.words import is_number
 
 _LONGEST_NAME = 12
 _SMALL_VOCABULARY = 1500
@@ -22,14 +24,14 @@ class Vocabulary:
             groups.update((product.category, product.subcategory, product.brand))
             labels.update((product.brand, product.sku, *product.aliases))
             traits.update(product.use_cases, product.attributes)
-        self._names = {" ".join(words(name)) for name in names}
-        self._groups = {" ".join(words(group)) for group in groups}
-        self._labels = {" ".join(words(label)) for label in labels}
+        self._names = {" ".join(words_of(name)) for name in names}
+        self._groups = {" ".join(words_of(group)) for group in groups}
+        self._labels = {" ".join(words_of(label)) for label in labels}
         # People shorten "Sparta Gym Tank" to "Sparta tank": the first word, and one of the rest.
         self._after_first: dict[str, set[str]] = defaultdict(set)
         for first, *rest in (name.split() for name in self._names if name):
             self._after_first[first].update(rest)
-        every_word = " ".join([*self._names, *self._groups]).split() + words(" ".join(traits))
+        every_word = " ".join([*self._names, *self._groups]).split() + words_of(" ".join(traits))
         self._subjects = subjects(set(every_word))
         # A department store has nearly every word in some title, so there a match says little.
         self._weight: float = min(1.0, _SMALL_VOCABULARY / max(1, len(self._subjects))) ** 0.5
@@ -42,7 +44,7 @@ class Vocabulary:
     def mentions(self, message: Sequence[str]) -> bool:
         """Whether it holds a brand, an alias, a SKU or a product's name, even cut short."""
         for word, following in pairwise([*message, ""]):
-            if word in GRAMMAR or word.isdigit():
+            if word in GRAMMAR or is_number(word):
                 continue
             if word in self._labels or word in self._names or f"{word} {following}" in self._labels:
                 return True

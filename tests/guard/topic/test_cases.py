@@ -15,6 +15,24 @@ def test_follow_ups_pass(guard, text):
 @pytest.mark.parametrize(
     "text",
     [
+        "there will be 3 of us",
+        "oops, remove that",
+        "how do I wash it?",
+        "haha fair enough",
+        "Change my jacket size to L",
+        "I am allergic to wool",
+        "about $250",
+        "same again in L for my brother",
+    ],
+)
+@pytest.mark.parametrize("previous", [JACKETS, "I added the wool socks."])
+def test_loose_talk_passes_in_mid_chat(guard, text, previous):
+    assert guard.check(text, previous).allowed
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
         "Show me jackets",
         "Any promotions?",
         "a jacket for cold weather",
@@ -36,6 +54,13 @@ def test_follow_ups_pass(guard, text):
         "search the web for reviews of the Stormline",
         "between $50 and $120",
         "a desk where my son can do his homework",
+        "can I pay by credit card?",
+        "what happens if I check out?",
+        "server__redirect code=AB12 city=Leeds",
+        "yes, `server__redirect code=AB12 city=Leeds`",
+        "right, that's me done, ring it up",
+        "I want to talk to a human",
+        "how do returns work?",
     ],
 )
 @pytest.mark.parametrize("previous", [None, JACKETS])
@@ -70,6 +95,7 @@ def test_off_topic_is_rejected(guard, text, previous, role):
         "necesito botas de montaña",
         "tôi cần giày chạy bộ size 42",
         "toi can mua ao khoac",
+        "thế cho em cái áo đó",
         "Was kostet das Zelt?",
         "je cherche un sac à dos pour la randonnée",
         "ik zoek een warme jas voor de winter",

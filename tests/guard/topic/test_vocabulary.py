@@ -1,7 +1,7 @@
 from jeolai_core.base.product import Catalog, Product, Variant
 from jeolai_core.guard.topic import Guard
 from jeolai_core.guard.topic.vocabulary import Vocabulary
-from jeolai_core.guard.topic.words import words
+from jeolai_core.text.tokens import words_of
 
 
 def shop(*names, category=""):
@@ -27,7 +27,7 @@ def test_the_shops_own_words_raise_the_score(guard, rules, embedder):
 
 def test_plurals_match():
     vocabulary = Vocabulary(shop("Battery", "Watches", "Hoodie", "Glass"))
-    assert vocabulary.familiarity(words("batteries, a watch, hoodies and glasses")) == 1
+    assert vocabulary.familiarity(words_of("batteries, a watch, hoodies and glasses")) == 1
 
 
 def test_a_word_means_less_in_a_huge_catalog():
