@@ -8,8 +8,9 @@ from jeolai_core.base.messages import Json
 from jeolai_core.base.product import Catalog, Line, Product
 from jeolai_core.base.terms import WEB_SEARCH
 from jeolai_core.guard.grounding.evidence import Shop
-from jeolai_core.shop.carts import cart_of, has_cart, priced
+from jeolai_core.shop.carts import cart_of, has_cart
 from jeolai_core.shop.configuration import Configuration
+from jeolai_core.shop.promotions import price_lines, total_of
 from jeolai_core.store.requests import Turn
 from jeolai_core.tools.builtin import BUILT_IN
 
@@ -51,8 +52,8 @@ def shop_now(turn: Turn, configuration: Callable[[], Configuration]) -> Shop:
         if not (found := config.catalog.get(sku)):
             return None
         variants = list({each.price: each for each in found.variants}.values())[:MOST_VARIANTS]
-        on_cards = [priced(config, [Line(found, each)]).total for each in variants]
         covering = [each for each in config.running_promotions if each.covers(found)]
+        on_cards = [total_of(price_lines([Line(found, each)], covering)) for each in variants]
         return {
             "prices": [found.in_units(each) for each in {*on_cards, *(v.price for v in variants)}],
             "percents": [each.value for each in covering if each.kind == "percent"],

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from jeolai_core.guard.grounding.evidence import Exchange
 from jeolai_core.guard.grounding.names import WORDS, Mention
-from jeolai_core.guard.grounding.records import LONGEST_TEXT, Records, codes_in, nodes
+from jeolai_core.guard.grounding.records import DEEPEST_RESULT, LONGEST_TEXT, Records, codes_in
 from jeolai_core.guard.grounding.statement import NAME, NEGATIONS, Statement, Talk
 from jeolai_core.text import Clause, read
 from jeolai_core.text.clauses import GRAMMAR
@@ -181,13 +181,21 @@ def _deeds_of(exchange: Exchange) -> set[str]:
     action, content = exchange.result.action, exchange.result.content
     if (action and action.status != "done") or content.get("error"):
         return set()
-    labels = [key for key, value in nodes(content) if value]
-    texts = (value[:LONGEST_TEXT] for _, value in nodes(content) if isinstance(value, str))
-    labels += [part for text in texts for part in re.split(r"[,.;\n]", text)]
-    deeds = {deed for label in set(labels) for deed in _statuses_in(label)}
+    deeds = {deed for label in set(_labels(content)) for deed in _statuses_in(label)}
     if action:  # a write whose name says nothing may have done anything but place an order
         deeds |= _statuses_in(exchange.result.name) or STATUSES.keys() - {"ordered"}
     return deeds
+
+
+def _labels(value: object, depth: int = 0) -> Iterator[str]:
+    """A result's keys that have a value, and the clauses of its strings."""
+    if isinstance(value, str):
+        yield from re.split(r"[,.;\n]", value[:LONGEST_TEXT])
+    elif isinstance(value, dict) and depth < DEEPEST_RESULT:
+        yield from (str(key) for key, inner in value.items() if inner)
+        yield from _labels(list(value.values()), depth)
+    elif isinstance(value, list) and depth < DEEPEST_RESULT:
+        yield from (label for inner in value for label in _labels(inner, depth + 1))
 
 
 def _statuses_in(label: str) -> set[str]:

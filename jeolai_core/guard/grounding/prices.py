@@ -249,4 +249,4 @@ def _counts(statement: Statement) -> set[int]:
     if re.match(r"\W*\d+[.)] ", statement.text):  # the number of a line in a list
         found = {int(each.value) for each in spans[1:]}
     found |= {2} if statement.has(WORDS["implied_counts"]) else set()
-    return {each for each in found if 2 <= each <= 999}
+    return set(sorted(each for each in found if 2 <= each <= 999)[:MOST_OPERANDS])

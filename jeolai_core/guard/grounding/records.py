@@ -1,15 +1,13 @@
 """The evidence, read into the figures, codes and lines of text that a reply may repeat."""
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property, lru_cache
-from typing import Any, TypeGuard
+from typing import NamedTuple, TypeGuard
 
 from jeolai_core.base.messages import Json
 from jeolai_core.base.money import to_minor
-from jeolai_core.guard.grounding.evidence import Evidence
+from jeolai_core.guard.grounding.evidence import Evidence, Exchange
 from jeolai_core.guard.grounding.names import Amount, Item, Names
 from jeolai_core.text import Span, read
 
@@ -18,7 +16,7 @@ DEEPEST_RESULT = 12
 """Levels of nesting. What lies deeper supports nothing."""
 LONGEST_TEXT = 30_000
 """Characters read of one message, or of one string in a result."""
-_CODE = re.compile(r"[A-Za-z0-9]++(?:[-‐–_][A-Za-z0-9]++)*+")
+CODE = re.compile(r"[A-Za-z0-9]++(?:[-‐–_][A-Za-z0-9]++)*+")
 _DESCRIPTION = re.compile(r'"description": ?"(?:[^"\\]|\\.)*+"?')
 """A long result comes back from `read_output` as JSON inside a string."""
 _LINE_END = re.compile(r"(?<=[.!?;])\s|[\n。]")
@@ -27,16 +25,13 @@ _LINE_END = re.compile(r"(?<=[.!?;])\s|[\n。]")
 _NOT_MONEY = ("quantity", "characters", "next_offset", "count", "id")
 _LISTING = ("description", "name", "attributes", "sizes", "sold_out_sizes", "size", "use_cases")
 _SHOPPERS_OWN = ("budget", "fact", "query", "corrected_query", "need", "unavailable", "left_out")
-_READ_AFRESH = ("get_promotions", "store_policies", "update_cart", "view_cart", "checkout")
+_NEVER_OUTDATED = ("order_status", "read_output", "remember_fact", "search_memory")
 
 
-@dataclass(frozen=True, slots=True)
-class _Place:
+class _Place(NamedTuple):
     """Where in the records a value stands."""
 
     is_outside: bool = False
-    is_stale: bool = False
-    """Then it tells only which products were spoken of."""
     item: Item | None = None
     depth: int = 0
 
@@ -65,13 +60,13 @@ class Records:
         """Every string, with its key."""
         self.lists: list[list[Amount]] = []
         """The prices of things that stand together, such as an order's items."""
-        self.shown: list[list[Item]] = []
-        """The products of each result that had any."""
+        self._found: dict[Item, None] = {}
+        """The products of the result that is being read."""
         for text in evidence.messages:
             self.said.update(to_amount(each.value) for each in self._spans(text))
         for text in evidence.own_terms:
             self._read_text(text, _Place())
-        self._read_results()
+        self.latest = self._read_results()
         self._walk(self.now, "", _Place())
 
     @property
@@ -100,62 +95,67 @@ class Records:
             _add_stock(item, self.evidence.shop.stock(item.sku))
         return item.stock
 
-    def _read_results(self) -> None:
-        carts = [each for each in self.evidence.exchanges if "changed" in each.result.content]
-        for exchange in self.evidence.exchanges:
-            result, is_outside = exchange.result, self.evidence.is_outside(exchange)
-            is_old = not is_outside and not self.evidence.is_this_turn(exchange)
-            is_stale = is_old and (result.name in _READ_AFRESH or self._is_repriced(result.content))
-            is_stale |= not is_outside and any(exchange is each for each in carts[:-1])
-            self.shown.append([])
-            self._walk(result.content, "", _Place(is_outside, is_stale))
-            if not self.shown[-1]:
-                self.shown.pop()
-        several = [each for each in self.shown if len(set(each)) > 1] or self.shown
-        self.latest = list(dict.fromkeys(several[-1])) if several else []
-        self.shown.append([])
+    def _read_results(self) -> list[Item]:
+        """Returns the products of the last result that had several."""
+        evidence, latest = self.evidence, list[Item]()
+        carts = [each for each in evidence.exchanges if "changed" in each.result.content]
+        for each in evidence.exchanges:
+            self._found = {}
+            if evidence.is_outside(each):
+                self._walk(each.result.content, "", _Place(is_outside=True))
+            elif any(each is cart for cart in carts[:-1]) or self._is_outdated(each):
+                self._read_listings(each.result.content)
+            else:
+                self._walk(each.result.content, "", _Place())
+            latest = list(self._found) if len(self._found) > 1 or not latest else latest
+        return latest
 
-    def _is_repriced(self, result: Json) -> bool:
-        """Whether a price in it is no longer the catalog's."""
-        for _, record in nodes(result):
-            if self.evidence.shop and isinstance(record, Mapping) and "sku" in record:
-                now = self.evidence.shop.product(str(record["sku"])) or {"prices": []}
-                if record.get("price", record.get("unit_price")) not in [None, *now["prices"]]:
-                    return True
-        return False
+    def _is_outdated(self, exchange: Exchange) -> bool:
+        """What the shop's own tools gave in an earlier turn is read afresh from its records."""
+        shop, result = self.evidence.shop, exchange.result
+        if not shop or self.evidence.is_this_turn(exchange) or result.name in _NEVER_OUTDATED:
+            return False
+        lines = result.content.get("items", ()) if result.name == "recommend_bundle" else ()
+        prices = [(line["unit_price"], shop.product(line["sku"])) for line in lines]
+        return not (prices and all(now and price in now["prices"] for price, now in prices))
 
-    def _walk(self, value: Any, key: str, place: _Place) -> None:
-        if place.depth > DEEPEST_RESULT:
-            return
-        if isinstance(value, Mapping):
-            # Stock may stand inside a product, or beside one.
-            item = self._item(value) or self._item(value.get("product")) or place.item
-            within = replace(place, item=item, depth=place.depth + 1)
-            if item and place.item is None and item.percents is None:
-                _add_stock(item, value.get("variants"))
-            price, quantity = value.get("unit_price"), value.get("quantity")
-            if item and not place.is_stale and _is_number(price) and _is_number(quantity):
-                item.amounts.add(to_amount(price) * int(quantity))  # the line before its discount
-            for name, inner in value.items():
-                if place.is_outside:
-                    self.codes.update(codes_in(str(name)))
-                self._walk(inner, str(name).lower(), within)
-        elif isinstance(value, list | tuple):
-            within = replace(place, depth=place.depth + 1)
-            for inner in value:
-                self._walk(inner, key, within)
-            prices = [each.get("price") for each in value if isinstance(each, Mapping)]
-            if place.is_outside and any(map(_is_number, prices)):
-                self.lists.append([to_amount(each) for each in prices if _is_number(each)])
-        elif place.is_stale:
-            return
+    def _read_listings(self, result: Json) -> None:
+        """An outdated result still tells which products were spoken of."""
+        for value in result.values():
+            for record in value if isinstance(value, list) else [value]:
+                if self._item(record):
+                    texts = (record.get("description", ""), *record.get("attributes", ()))
+                    self.texts += [("", each) for each in texts]
+
+    def _walk(self, value: object, key: str, place: _Place) -> None:
+        if isinstance(value, str):
+            self._read_string(key, value[:LONGEST_TEXT], place)
         elif _is_number(value):
             self._read_number(key, to_amount(abs(value)), place)
-        elif isinstance(value, str):
-            self._read_string(key, value[:LONGEST_TEXT], place)
+        elif isinstance(value, dict) and place.depth < DEEPEST_RESULT:
+            self._read_record(value, place)
+        elif isinstance(value, list | tuple) and place.depth < DEEPEST_RESULT:
+            for inner in value:
+                self._walk(inner, key, place._replace(depth=place.depth + 1))
+            prices = [each.get("price") for each in value if isinstance(each, dict)]
+            if place.is_outside and any(map(_is_number, prices)):
+                self.lists.append([to_amount(each) for each in prices if _is_number(each)])
+
+    def _read_record(self, record: Json, place: _Place) -> None:
+        # Stock may stand inside a product, or beside one.
+        item = self._item(record) or self._item(record.get("product")) or place.item
+        if item and not place.item and item.percents is None:
+            _add_stock(item, record.get("variants"))
+        price, quantity = record.get("unit_price"), record.get("quantity")
+        if item and _is_number(price) and _is_number(quantity):
+            item.amounts.add(to_amount(price) * int(quantity))  # the line before its discount
+        if place.is_outside:
+            self.codes.update(codes_in(" ".join(map(str, record))))
+        for name, inner in record.items():
+            self._walk(inner, str(name).lower(), _Place(place.is_outside, item, place.depth + 1))
 
     def _item(self, record: object) -> Item | None:
-        if not isinstance(record, Mapping):
+        if not isinstance(record, dict):
             return None
         sku, name = record.get("sku"), record.get("name") or record.get("title")
         is_priced = any(key in record for key in ("price", "unit_price", "variants"))
@@ -167,7 +167,7 @@ class Records:
             item.prices.update(map(to_amount, now["prices"]))
             item.percents = set(map(to_amount, now["percents"]))
             item.amounts_off = set(map(to_amount, now["amounts_off"]))
-        self.shown[-1].append(item)
+        self._found[item] = None
         return item
 
     def _read_number(self, key: str, amount: Amount, place: _Place) -> None:
@@ -227,25 +227,10 @@ class Records:
         return read(text[:LONGEST_TEXT], self.currency).spans
 
 
-def nodes(value: object, key: str = "", depth: int = 0) -> Iterator[tuple[str, object]]:
-    """Each part of a result, with the key that it stands under."""
-    yield key, value
-    if depth < DEEPEST_RESULT and isinstance(value, Mapping):
-        for name, inner in value.items():
-            yield from nodes(inner, str(name), depth + 1)
-    elif depth < DEEPEST_RESULT and isinstance(value, list | tuple):
-        for inner in value:
-            yield from nodes(inner, key, depth + 1)
-
-
-def find_codes(text: str) -> Iterator[re.Match[str]]:
-    return _CODE.finditer(text)
-
-
-def codes_in(text: str) -> set[str]:
+def codes_in(text: str) -> frozenset[str]:
     """`#ORD-7K3` may be repeated as `ord7k3` or as `7K3`."""
-    found = _CODE.findall(text)
-    return {code_key(part) for each in found for part in (each, *re.split(r"[\W_]", each))}
+    found = CODE.findall(text)
+    return frozenset(code_key(part) for each in found for part in (each, *re.split(r"\W|_", each)))
 
 
 def code_key(code: str) -> str:
@@ -261,7 +246,7 @@ def _add_stock(item: Item, variants: object) -> None:
     """Each variant's count, and their sums by size and in all."""
     sums: dict[str, int] = {}
     for each in variants if isinstance(variants, list) else ():
-        if isinstance(each, Mapping) and _is_number(count := each.get("stock")):
+        if isinstance(each, dict) and _is_number(count := each.get("stock")):
             size = str(each.get("size") or "").upper()
             item.stock.setdefault(size, set()).add(int(count))
             sums |= {key: sums.get(key, 0) + int(count) for key in {"", size}}

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from dataclasses import dataclass, field, replace
 
 from jeolai_core.guard.grounding.names import WORDS, Amount, Item, Mention
-from jeolai_core.guard.grounding.records import Records, code_key, find_codes, to_amount
+from jeolai_core.guard.grounding.records import CODE, Records, code_key, to_amount
 from jeolai_core.text import Clause, Span, read
 from jeolai_core.text.clauses import GRAMMAR
 from jeolai_core.text.lexicon import Phrases, word_lists
@@ -143,7 +143,7 @@ def _is_a_name(line: str, records: Records) -> bool:
 
 def _without_ids(text: str, records: Records) -> str:
     """An id is random, so it can hold what looks like a price, as `ORD-EUR23456` does."""
-    for found in find_codes(text):
+    for found in CODE.finditer(text):
         code = found[0]
         is_id = len(code) > 5 and not code.isdigit() and not code.islower() and not code.isalpha()
         if is_id and code_key(code) in records.codes and code not in records.names.items:

@@ -6,11 +6,11 @@ from decimal import Decimal
 
 from jeolai_core.guard.grounding.names import WORDS, Amount
 from jeolai_core.guard.grounding.records import (
+    CODE,
     WHOLE,
     Records,
     code_key,
     codes_in,
-    find_codes,
     to_amount,
 )
 from jeolai_core.guard.grounding.statement import Statement, Talk
@@ -91,7 +91,7 @@ def wrong_promise(statement: Statement, _: Talk) -> str | None:
 def wrong_code(statement: Statement, _: Talk) -> str | None:
     """An id may be the shopper's. A promo code of theirs may only be turned down."""
     records = statement.records
-    for found in find_codes(statement.text):
+    for found in CODE.finditer(statement.text):
         if code_key(found[0]) in records.codes or not _is_a_code(found, statement):
             continue
         is_theirs = any(code_key(found[0]) in codes_in(each) for each in records.evidence.messages)

@@ -231,6 +231,14 @@ def test_a_price_from_before_an_import_is_withheld(shop):
     assert is_shown(shop, "how much?", "The Kite Camera is $900, and the Moor Tent is $150.")
 
 
+def test_an_earlier_kit_counts_until_a_price_in_it_changes(shop):
+    kit = ("recommend_bundle", {"needs": ["TENT", "CAMERA", "MUG"], "budget": 437})
+    assert is_shown(shop, "a kit, please", "It leaves $77.", kit)
+    assert is_shown(shop, "what was left?", "It left $77.")
+    shop.edit("catalog.csv", CATALOG.replace("150.00", "170.00"))
+    assert not is_shown(shop, "what was left?", "It left $77.")
+
+
 def test_a_named_product_is_looked_up_in_the_catalog(shop):
     assert is_shown(shop, "the camera?", "The Kite Camera is $200.", change("add", "TENT"))
     assert not is_shown(shop, "the camera?", "The Kite Camera is $150.")
