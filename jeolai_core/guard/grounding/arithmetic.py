@@ -18,11 +18,11 @@ MOST_LUCK = 0.01
 """The share of wrong figures that a wide search may let pass."""
 
 
-def sums(terms: Sequence[set[Amount]]) -> set[Amount]:
-    """Of any few terms. Of many terms, any two, or an unbroken run up to the last."""
+def sums(terms: Sequence[set[Amount]], is_a_total: bool = False) -> set[Amount]:
+    """Of a run of terms up to the last. Unless it is a total, also of any few, or two of many."""
     terms = terms[-MOST_OPERANDS:]
     sizes = range(2, len(terms) + 1) if len(terms) <= FEW else [2]
-    groups = [group for size in sizes for group in combinations(terms, size)]
+    groups = [group for size in sizes for group in combinations(terms, size) if not is_a_total]
     runs = [terms[start:] for start in range(len(terms) - 1)]
     return {total for group in (*groups, *runs) for total in one_of_each(group)}
 

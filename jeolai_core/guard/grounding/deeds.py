@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from jeolai_core.guard.grounding.evidence import Exchange
@@ -19,6 +20,7 @@ STATUSES = word_groups("deeds", "statuses")
 THINGS = word_table("deeds", "things")
 CART_DEEDS = ("added", "removed", "changed", "in_cart")
 NOT_ORDERED = "The records show no such order."
+LONGEST_LABEL = 300
 _HEDGES = DEEDS["hedges"] | GRAMMAR["conditions"]
 _LEFT_ASIDE = WORDS["comparing"] | NEGATIONS
 _NO_STATUS = DEEDS["not_a_status"] | NEGATIONS
@@ -190,7 +192,7 @@ def _deeds_of(exchange: Exchange) -> set[str]:
 def _labels(value: object, depth: int = 0) -> Iterator[str]:
     """A result's keys that have a value, and the clauses of its strings."""
     if isinstance(value, str):
-        yield from re.split(r"[,.;\n]", value[:LONGEST_TEXT])
+        yield from (each[:LONGEST_LABEL] for each in re.split(r"[,.;\n]", value[:LONGEST_TEXT]))
     elif isinstance(value, dict) and depth < DEEPEST_RESULT:
         yield from (str(key) for key, inner in value.items() if inner)
         yield from _labels(list(value.values()), depth)
@@ -198,10 +200,11 @@ def _labels(value: object, depth: int = 0) -> Iterator[str]:
         yield from (label for inner in value for label in _labels(inner, depth + 1))
 
 
-def _statuses_in(label: str) -> set[str]:
+@lru_cache(maxsize=4096)
+def _statuses_in(label: str) -> frozenset[str]:
     words = read(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label)).words
     found = {deed for deed, phrases in STATUSES.items() if phrases.found_in(words)}
-    return set() if _NO_STATUS.found_in(words) else found
+    return frozenset(() if _NO_STATUS.found_in(words) else found)
 
 
 def _own_calls(records: Records, tool: str) -> list[Exchange]:

@@ -124,8 +124,10 @@ class _Price:
         totals = set(records.totals[-2:])
         singles = prices | set(self.operands) | totals
         counted = [good | work.multiples(good, counts) for good in goods]
-        costs = work.multiples(singles - totals, counts) | work.sums(goods + loose[-1:])
-        costs |= work.sums(counted[-FEW:]) | work.sums([{each} for each in self.stated])
+        is_a_total = len(self.stated) > 1 and statement.has(WORDS["the_lot"])
+        costs = work.multiples(singles - totals, counts)
+        for terms in (goods + loose[-1:], counted[-FEW:], [{each} for each in self.stated]):
+            costs |= work.sums(terms, is_a_total and not statement.mentions)
         costs |= {a + b for a in totals for b in prices | work.multiples(prices, counts)}
         found = costs | self._discounted(costs | singles)
         if self._has_offer() and len(goods) <= FEW:

@@ -17,6 +17,7 @@ DEEPEST_RESULT = 12
 LONGEST_TEXT = 30_000
 """Characters read of one message, or of one string in a result."""
 CODE = re.compile(r"[A-Za-z0-9]++(?:[-‐–_][A-Za-z0-9]++)*+")
+_JOINT = re.compile("[-‐–_]")
 _DESCRIPTION = re.compile(r'"description": ?"(?:[^"\\]|\\.)*+"?')
 """A long result comes back from `read_output` as JSON inside a string."""
 _LINE_END = re.compile(r"(?<=[.!?;])\s|[\n。]")
@@ -229,12 +230,12 @@ class Records:
 
 def codes_in(text: str) -> frozenset[str]:
     """`#ORD-7K3` may be repeated as `ord7k3` or as `7K3`."""
-    found = CODE.findall(text)
-    return frozenset(code_key(part) for each in found for part in (each, *re.split(r"\W|_", each)))
+    codes = " ".join(CODE.findall(text))
+    return frozenset([*code_key(codes).split(), *_JOINT.sub(" ", codes).upper().split()])
 
 
 def code_key(code: str) -> str:
-    return re.sub(r"[\W_]", "", code).upper()
+    return _JOINT.sub("", code).upper()
 
 
 @lru_cache(maxsize=20_000)
