@@ -45,14 +45,17 @@ def main() -> None:
     embedder = local_embedder()
     if not embedder.wait():
         raise SystemExit(embedder.status)
-    texts = [line.text for line in read_examples(EXAMPLES / "held_out.txt")] * 3
+    # The reader and the embedder remember a text, so none comes twice while they do.
+    files = (EXAMPLES / "held_out.txt", EXAMPLES / "tuning.txt")
+    texts = [line.text for file in files for line in read_examples(file)]
     guard = Guard(rules, shop, embedder)
 
-    bare = report("one embedding", lambda text: embedder.embed([text]), texts)
+    bare = report("one embedding", lambda text: embedder.embed([f"{text} ."]), texts)
     check = report("check", lambda text: guard.check(text, "Which size would you like?"), texts)
     print(f"A check takes {check / bare:.2f} times one embedding.")
     report("check, words only", Guard(rules, shop, LocalEmbedder(OFF)).check, texts)
-    report("check, 4,000 characters", guard.check, [" ".join(texts)[:4000]] * 20)
+    pages = [" ".join(texts[start:])[:4000] for start in range(20)]
+    report("check, 4,000 characters", guard.check, pages)
     report(
         f"build, {len(shop)} products",
         lambda _: Guard(rules, shop, embedder).check("hi"),

@@ -124,7 +124,8 @@ def governed(app: JeolAI) -> str:
 
 
 def rejected(app: JeolAI, message: str) -> None:
-    assert not app.chat(CLIENT, message).domain_allowed
+    """The number makes it a new message, whose vector the embedder has not remembered."""
+    assert not app.chat(CLIENT, f"{message} {random.randrange(10**6)}").domain_allowed
 
 
 def medians_ms(runs: dict[str, Callable[[], object]], rounds: int) -> dict[str, float]:
