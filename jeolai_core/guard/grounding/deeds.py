@@ -5,9 +5,16 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from jeolai_core.base.terms import WEB_SEARCH
 from jeolai_core.guard.grounding.evidence import Exchange
 from jeolai_core.guard.grounding.names import WORDS, Mention
-from jeolai_core.guard.grounding.records import DEEPEST_RESULT, LONGEST_TEXT, Records, codes_in
+from jeolai_core.guard.grounding.records import (
+    DEEPEST_RESULT,
+    LONGEST_TEXT,
+    Records,
+    code_key,
+    codes_in,
+)
 from jeolai_core.guard.grounding.statement import NAME, NEGATIONS, Statement, Talk
 from jeolai_core.text import Clause, read
 from jeolai_core.text.clauses import GRAMMAR
@@ -21,6 +28,7 @@ THINGS = word_table("deeds", "things")
 CART_DEEDS = ("added", "removed", "changed", "in_cart")
 NOT_ORDERED = "The records show no such order."
 LONGEST_LABEL = 300
+_COUNTING: tuple[list[str], ...] = ([], ["of", "the"], ["pairs", "of"], ["more"])
 _HEDGES = DEEDS["hedges"] | GRAMMAR["conditions"]
 _LEFT_ASIDE = WORDS["comparing"] | NEGATIONS
 _NO_STATUS = DEEDS["not_a_status"] | NEGATIONS
@@ -111,21 +119,20 @@ def _is_ordered(statement: Statement) -> bool:
     """An earlier order does not count while a cart waits, unless the sentence is about it."""
     records = statement.records
     tried = _outcomes(records, "checkout")
-    looked_up = [each.result.content.get("orders") for each in _own_calls(records, "order_status")]
-    orders = [
-        *records.now.get("orders", ()),
-        *(order for each in looked_up for order in each or ()),
-    ]
-    if "done" in tried or any(order["id"] in statement.typed for order in orders):
+    ids = map(code_key, re.findall(r"\bORD-\w+", statement.typed))
+    if "done" in tried or any(each in records.codes for each in ids):
         return True
-    return bool(orders) and not tried and (any(looked_up) or not _cart(records))
+    is_found = any(
+        each.result.content.get("orders") for each in _own_calls(records, "order_status")
+    )
+    return not tried and (is_found or bool(records.now.get("orders") and not _cart(records)))
 
 
 def _cart_shows(claim: Claim, statement: Statement, talk: Talk) -> bool:
     records, words = statement.records, claim.clause.words
     if not DEEDS["carts"].found_in(words):
-        is_kit = bool(_own_calls(records, "recommend_bundle"))
-        if DEEDS["not_carts"].found_in(words) or (is_kit and claim.deed != "in_cart"):
+        is_other = _own_calls(records, "recommend_bundle") or _own_calls(records, "remember_fact")
+        if DEEDS["not_carts"].found_in(words) or (is_other and claim.deed != "in_cart"):
             return True
     calls = _own_calls(records, "update_cart")
     done = [each for each in calls if each.result.action and each.result.action.status == "done"]
@@ -160,13 +167,12 @@ def _quantity(product: Mention, statement: Statement) -> int:
     return next((int(each.value) for each in near if each.end <= product.start), 1)
 
 
-_COUNTING: tuple[list[str], ...] = ([], ["of", "the"], ["pairs", "of"], ["more"])
-
-
 def _outside_shows(claim: Claim, statement: Statement) -> bool:
     """Another shop's tool did it, or gave it as a status. An id in the sentence must be its."""
     records, evidence = statement.records, statement.records.evidence
-    outside = [each for each in evidence.exchanges if evidence.is_outside(each)]
+    outside = [
+        e for e in evidence.exchanges if evidence.is_outside(e) and e.result.name != WEB_SEARCH
+    ]
     if claim.deed == "ordered" and (_cart(records) or _outcomes(records, "checkout")):
         outside = [each for each in outside if evidence.is_this_turn(each)]
     ids = {each for each in codes_in(statement.typed) & records.codes if len(each) > 5}

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple, TypeGuard
 
 from jeolai_core.base.messages import Json
-from jeolai_core.base.money import to_minor
+from jeolai_core.base.money import decimals_of, to_minor
 from jeolai_core.guard.grounding.evidence import Evidence, Exchange
 from jeolai_core.guard.grounding.names import Amount, Item, Names
 from jeolai_core.text import Span, read
@@ -41,6 +41,8 @@ class Records:
     def __init__(self, evidence: Evidence, currency: str) -> None:
         self.evidence, self.currency, self.names = evidence, currency, Names()
         self.now: Json = evidence.shop.records() if evidence.shop else {}
+        self.step: Amount = WHOLE // 10 ** decimals_of(currency)
+        """The currency's smallest unit."""
         self.has_outside = any(map(evidence.is_outside, evidence.exchanges))
         self.amounts: set[Amount] = set()
         """Totals, fees and other figures that belong to no one product."""

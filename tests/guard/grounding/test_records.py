@@ -156,6 +156,8 @@ def test_an_offer_a_question_or_a_denial_is_no_claim(shop, reply):
         ([change("add", "TENT")], "I added the Kite Camera.", False),
         ([change("add", "TENT")], "I added the Moor Tent but not the Kite Camera.", True),
         ([change("add", "TENT")], "The Moor Tent is $160.", False),
+        ([change("add", "TENT")], "I added the Moor Tent. Your total is $150.", False),
+        ([change("add", "TENT")], "I added the Moor Tent. Your total is $160.", True),
         ([], "Your cart is now empty.", False),
         ([], "I've applied the discount.", False),
         ([], "The Tin Mug is already in your cart.", True),
@@ -237,6 +239,11 @@ def test_an_earlier_kit_counts_until_a_price_in_it_changes(shop):
     assert is_shown(shop, "what was left?", "It left $77.")
     shop.edit("catalog.csv", CATALOG.replace("150.00", "170.00"))
     assert not is_shown(shop, "what was left?", "It left $77.")
+
+
+def test_a_remembered_size_is_no_change_to_the_cart(shop):
+    remember = ("remember_fact", {"fact": "My jacket size is L", "category": "size"})
+    assert is_shown(shop, "Make a note: my jacket size is L", "I've updated your size.", remember)
 
 
 def test_a_named_product_is_looked_up_in_the_catalog(shop):
