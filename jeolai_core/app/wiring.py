@@ -128,6 +128,7 @@ def open_tenant(
         lambda: configuration().snapshot,
         lambda: configuration().policy.shop.currency,
         [name for name, tool in process.tools.items() if tool not in BUILT_IN],
+        process.embedder,
     )
     providers = Providers(process.model, planner, process.model_queue, shared_limit)
 

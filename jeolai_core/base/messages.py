@@ -83,6 +83,8 @@ class Request:
     """A level such as `low`, a budget in tokens, or None for the provider's default."""
     timeout_s: float = 60
     """For the whole call, stream included."""
+    pressed: Sequence[tuple[ToolCall, Json]] = ()
+    """For the planner: what buttons and routes have done since the last reply, with the results."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import takewhile
 from typing import Literal
 
 from pydantic_core import to_json
 
 from jeolai_core.base.errors import ModelError
-from jeolai_core.base.messages import Request, ToolSpec
+from jeolai_core.base.messages import Json, Request, ToolCall, ToolSpec
 from jeolai_core.base.storable import storable_message
 from jeolai_core.guard.secrets.tool_calls import without_secrets
 from jeolai_core.models.call import UNMETERED, Call, call_name, reserve_step, tier_step
@@ -27,6 +29,7 @@ from jeolai_core.store.memories import Entry
 from jeolai_core.store.recordings import CallAsked, Sent
 from jeolai_core.store.requests import Turn
 
+RECENT_STEPS = 20
 INTERRUPTED = Reply(None, fault=Fault("interrupted", "The model call was interrupted."))
 
 
@@ -131,8 +134,10 @@ class ModelClient:
         def listen(kind: Literal["text", "thinking"], piece: str) -> None:
             (self._turn.think if kind == "thinking" else on_text)(piece)
 
-        model = self._provider if self._provider and not call.by_planner else self._planner
-        reply = model.generate(call.request, listen)
+        if self._provider and not call.by_planner:
+            reply = self._provider.generate(call.request, listen)
+        else:
+            reply = self._planner.generate(replace(call.request, pressed=self._pressed), listen)
         if reply.fault:
             return reply
         self._fallback.answered(call.request.model)
@@ -148,6 +153,15 @@ class ModelClient:
             raise ModelError(fault.message, code=fault.code, session_id=turn.session.id)
         turn.wait(f"{fault.message} Trying again in {delay:.2g} s.")
         turn.store.clock.sleep(delay)
+
+    @cached_property
+    def _pressed(self) -> list[tuple[ToolCall, Json]]:
+        """Read once, so that each step of the planner starts from the same state."""
+        turn = self._turn
+        steps = turn.store.trace.latest(turn.session.id, RECENT_STEPS, ("tool", "model"))
+        earlier = (step for step in reversed(steps) if step.turn != turn.draft.turn)
+        between_turns = list(takewhile(lambda step: not step.turn, earlier))[::-1]
+        return [(ToolCall("", s.name or "", s.arguments), s.result) for s in between_turns]
 
     def _reference(self, request: Request, prompt: Prompt, conversation: Conversation) -> Sent:
         keep = self._turn.store.recordings.keep

@@ -91,6 +91,16 @@ def memory_block(entries: Sequence[Entry]) -> str:
     return "\n".join(["<memory>", *lines, "</memory>"]) if lines else ""
 
 
+def facts_in(system: str) -> list[str]:
+    """The facts of a prompt's memory block, for the planner, which reads what an LLM would."""
+    block = system.partition("\n<memory>\n")[2].partition("\n</memory>")[0]
+    return [line.partition("] ")[2] for line in block.split("\n") if line]
+
+
+def role_in(system: str) -> Role:
+    return "seller" if _GUIDANCE["seller"] in system.partition("\n<memory>\n")[0] else "buyer"
+
+
 def _line(entry: Entry) -> str:
     line = f"- [{entry.category}] {one_line(entry.fact).translate(_NO_TAGS)}"
     return line if len(line) <= ENTRY_CHARACTERS else line[: ENTRY_CHARACTERS - 1] + "…"

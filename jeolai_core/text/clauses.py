@@ -19,6 +19,8 @@ _LONGEST_SUBJECT = 6
 class Clause:
     text: str
     """As it was typed."""
+    start: int
+    """Where that starts in the message."""
     tokens: tuple[Token, ...]
     """With its signs, and with the joint that ties it to the clause before."""
     spans: tuple[Span, ...]
@@ -76,11 +78,15 @@ def _parts(sentence: list[Token]) -> Iterator[list[Token]]:
 
 
 def _starts_clause(words: Sequence[str], at: int) -> bool:
+    if GRAMMAR["retractions"].at(words, at):
+        return True
     if GRAMMAR["joints"].at(words, at) and not GRAMMAR["joints"].before(words, at):
         core = _LEAD_IN.skip(words, at)
         return bool(_OPENERS.at(words, core)) or _has_subject_and_verb(words, core)
     # With no joint, as in `looks good i will take it`.
-    return bool(GRAMMAR["run_ons"].at(words, at)) and not GRAMMAR["binders"].before(words, at)
+    is_in_question = GRAMMAR["asks_which"].found_in(words[max(at - _LONGEST_SUBJECT // 2, 0) : at])
+    is_bound = is_in_question or GRAMMAR["binders"].before(words, at)
+    return bool(GRAMMAR["run_ons"].at(words, at)) and not is_bound
 
 
 def _has_subject_and_verb(words: Sequence[str], start: int) -> bool:
@@ -93,8 +99,10 @@ def _has_subject_and_verb(words: Sequence[str], start: int) -> bool:
 
 
 def _core_start(words: Sequence[str], start: int) -> int:
-    while (end := GRAMMAR["frames"].skip(words, _LEAD_IN.skip(words, start))) > start:
-        start = end
+    while not GRAMMAR["never_lead_in"].at(words, start):
+        if not (length := max(_LEAD_IN.at(words, start), GRAMMAR["frames"].at(words, start))):
+            break
+        start += length
     return start
 
 
@@ -103,9 +111,11 @@ def _clause(text: str, tokens: list[Token], spans: Sequence[Span], sentence: int
     words = tuple(each.word for each in tokens if each.is_word)
     at = _core_start(words, 0)
     core, polite = words[at:], GRAMMAR["polite"].found_in(words[:at])
+    typed = text[start:end].lstrip(",:-–— ")
     has_mark = any(each.word == "?" for each in tokens)
     return Clause(
-        text[start:end].lstrip(",:-–— ").rstrip(),
+        typed.rstrip(),
+        end - len(typed),
         tuple(tokens),
         tuple(each for each in spans if start <= each.start < end),
         words,

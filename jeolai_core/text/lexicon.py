@@ -19,7 +19,7 @@ class Phrases:
 
     def __init__(self, text: str) -> None:
         spelled = (each for phrase in text.split(",") for each in _spellings(phrase))
-        self._phrases = frozenset(filter(None, spelled))
+        self._phrases = dict.fromkeys(filter(None, spelled))
         self._first_words = {phrase[0] for phrase in self._phrases}
         self._longest = max(map(len, self._phrases), default=0)
 
@@ -27,7 +27,7 @@ class Phrases:
         return isinstance(phrase, str) and tuple(phrase.split()) in self._phrases
 
     def __iter__(self) -> Iterator[str]:
-        return iter(sorted(map(" ".join, self._phrases)))
+        return map(" ".join, self._phrases)
 
     def __or__(self, other: "Phrases") -> "Phrases":
         return Phrases(",".join([*self, *other]))

@@ -102,5 +102,6 @@ def ordinal(word: str) -> int | None:
 
 @lru_cache(maxsize=20_000)
 def _cardinal(words: str) -> int | None:
-    value: int | None = parse_number(words, "en") if words.replace(" ", "").isalpha() else None
+    is_spelled = words.isascii() and words.replace(" ", "").isalpha()
+    value: int | None = parse_number(words, "en") if is_spelled else None
     return value

@@ -16,6 +16,8 @@ _TOKEN = re.compile(
     r"|(?<!\S)[-–](?!\S)|[^\w\s'’`\"“”‘*~\ufe0f–-]|\n"
 )
 """A word with its apostrophes and thousands, a dash that stands alone, another sign, a new line."""
+_DRAWN_OUT = re.compile(r"([a-w])\1{2,}$")
+"""`pleaseee`"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +47,7 @@ def words_of(text: str) -> list[str]:
 @lru_cache(maxsize=20_000)
 def _spelled_out(typed: str) -> tuple[str, ...]:
     word = "." if typed == "\n" else fold(typed).replace("`", "'")
+    word = _DRAWN_OUT.sub(r"\1", word)
     if word in SPELLED_OUT:
         return tuple(SPELLED_OUT[word].split())
     for ending, meaning in ENDINGS.items():

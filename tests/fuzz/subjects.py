@@ -24,7 +24,10 @@ CONSENT_WORDS = words_of("text/lists/consent.toml")
 GUARD_WORDS = words_of("guard/topic/*.py", "text/lists/topic.toml") + GOODS * 5
 REPLY_WORDS = words_of(*(f"text/lists/{each}.toml" for each in ("replies", "deeds", "figures")))
 REPLY_WORDS += NAMES * 20
-PLANNER_WORDS = words_of("models/planner/**/*.py", "memory/*.py", "text/facts/*.py") + GOODS * 60
+PLANNER_WORDS = (
+    words_of("text/lists/planner.toml", "text/lists/grammar.toml", "memory/*.py", "text/facts/*.py")
+    + GOODS * 60
+)
 PLANNER_WORDS += ["add", "remove", "show me", "compare", "under", "size", "remember", "kit"] * 40
 CELL_WORDS = words_of("shop/importers/*.py")
 

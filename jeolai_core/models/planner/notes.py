@@ -1,47 +1,93 @@
-"""What the planner must know of earlier turns.
+"""The state of the talk: what is in view, and which question is open."""
 
-It keeps no state. Its notes ride in the history with each reply, where an LLM's thought signatures
-would. For turns that an LLM answered, they are worked out from the tool results.
-"""
+from collections.abc import Iterable
+from typing import Literal, Self
 
-from collections.abc import Iterator, Sequence
-from typing import Literal
+from pydantic import BaseModel
 
-from pydantic import BaseModel, ValidationError
-
-from jeolai_core.base.messages import Json, Message, exchanges
-
-PROVIDER = "offline"
-NEEDS_A_VARIANT = ("size_required", "option_required", "unknown_variant", "out_of_stock")
+from jeolai_core.base.messages import Json
+from jeolai_core.shop.search.variants import size_fits
+from jeolai_core.text.words import terms
 
 
-class Seen(BaseModel):
-    """A product as a tool result gave it. A line of a cart or a kit has its variant too."""
+class Line(BaseModel):
+    """A product in a list, a line of the cart, or the line that the shopper wishes for."""
 
-    sku: str
-    name: str
+    sku: str = ""
+    name: str = ""
     price: float = 0
     size: str | None = None
     option: str | None = None
     quantity: int = 1
+    """0 wishes the line away."""
+    was: "Line | None" = None
+    """What it takes the place of in the cart."""
+    choices: "list[Line]" = []
+    """If there are any, it is one of these, and the shopper has yet to say which."""
+    question: str = ""
+    """What was asked about it, such as its size."""
 
     @classmethod
-    def of(cls, record: Json) -> "Seen":
-        return cls.model_validate({"price": record.get("unit_price", 0)} | record)
+    def of(cls, record: Json) -> Self:
+        """From a tool's result."""
+        known = {name: record.get(name) for name in ("sku", "name", "size", "option", "quantity")}
+        known["price"] = record.get("price", record.get("unit_price"))
+        return cls.model_validate({name: each for name, each in known.items() if each is not None})
+
+    @property
+    def stays(self) -> bool:
+        """Whether it is the same line of the cart, at most in another quantity."""
+        return bool(self.was and self.was.is_same(self))
+
+    @property
+    def is_change(self) -> bool:
+        return not (self.was and self.stays and self.quantity == self.was.quantity)
+
+    @property
+    def alternatives(self) -> "list[Line]":
+        """The choices as the shopper knows them: of several lines to change, each as it is now."""
+        held = [each.was for each in self.choices if each.was]
+        return held if len(held) == len(self.choices) and held[:1] != held[1:2] else self.choices
+
+    def changed(self, **changes: object) -> Self:
+        return self.model_copy(update=changes)
+
+    def is_in(self, size: str | None, option: str | None) -> bool:
+        """None stands for any."""
+        right_size = not size or size_fits(size, self.size)
+        return right_size and {*terms(option or "")} <= {*terms(self.option or "")}
+
+    def is_same(self, other: "Line") -> bool:
+        """Whether this is the other's product, in the variant that the other gives."""
+        return self.sku == other.sku and self.is_in(other.size, other.option)
 
 
-class Wish(BaseModel):
-    """A change to the cart. It stays open while the product or the variant is unclear."""
+def skus_of(lines: Iterable[Line]) -> set[str]:
+    return {line.sku for line in lines}
 
-    action: Literal["add", "remove", "set"] = "add"
-    product: Seen | None = None
-    among: list[Seen] = []
-    quantity: int | None = None
+
+class Search(BaseModel):
+    """The arguments of `search_products`."""
+
+    query: str = ""
+    category: str | None = None
+    brand: str | None = None
+    gender: str | None = None
     size: str | None = None
-    option: str | None = None
-    replaces: Seen | None = None
-    offered: bool = False
-    """The planner proposed it, and the shopper has not agreed yet."""
+    min_price: float | None = None
+    max_price: float | None = None
+    attributes: list[str] = []
+    exclude: list[str] = []
+
+
+class Kit(BaseModel):
+    """The arguments of `recommend_bundle`, with each need's quantity beside it."""
+
+    needs: dict[str, int] = {}
+    budget: float | None = None
+    sizes: list[str] = []
+    gender: str | None = None
+    use_case: str | None = None
 
 
 class Bookmark(BaseModel):
@@ -53,97 +99,39 @@ class Bookmark(BaseModel):
 
 
 class Notes(BaseModel):
-    shown: list[Seen] = []
+    shown: list[Line] = []
     """The last numbered list."""
     listing: Literal["products", "cart", "kit"] = "products"
-    focus: list[Seen] = []
+    focus: list[Line] = []
     """What "it" and "them" mean."""
-    pair: list[Seen] = []
-    """Two products that were looked at one after the other: what "both" means then."""
-    added: list[Seen] = []
-    """The lines of the last addition, each with the quantity that it added."""
-    just_added: bool = False
-    search: Json = {}
-    kit: Json = {}
-    open: list[Wish] = []
+    earlier: list[Line] = []
+    """The product that was in focus before this one, for "both" and "the other one"."""
+    added: list[Line] = []
+    """The last addition, by chat or by button, with the quantities that it added."""
+    undo: list[Line] = []
+    """The wishes that would reverse the last change."""
+    search: Search | None = None
+    skipped: int = 0
+    """How many of its results came before the list in view."""
+    kit: Kit | None = None
+    wishes: list[Line] = []
+    """Asked for, and waiting for a size, a colour or a choice."""
+    offer: list[Line] = []
+    """What a yes to the last reply would do."""
     then_checkout: bool = False
     wearer: str = ""
     """Whom the products in view are for. Empty for the shopper."""
     bookmark: Bookmark | None = None
 
-    def show(self, products: list[Seen], listing: Literal["products", "cart", "kit"]) -> None:
-        self.shown, self.listing, self.focus, self.open = products, listing, list(products), []
+    def show(self, lines: list[Line], listing: Literal["products", "cart", "kit"]) -> None:
+        self.shown, self.listing, self.focus, self.earlier = lines, listing, list(lines), []
+        self.wishes = [wish for wish in self.wishes if not wish.choices]
 
+    def look_at(self, lines: list[Line]) -> None:
+        if len(self.focus) == 1 and self.focus[0].sku not in {each.sku for each in lines}:
+            self.earlier = self.focus
+        self.focus = lines
 
-def recall(earlier: Sequence[Message]) -> Notes:
-    notes, start = Notes(), 0
-    for at in reversed(range(len(earlier))):
-        if (original := earlier[at].original) and original.provider == PROVIDER:
-            try:
-                notes, start = Notes.model_validate_json(original.json), at + 1
-            except ValidationError:  # written by another version
-                continue
-            break
-    for at in range(start, len(earlier)):
-        if earlier[at].role == "assistant" and not earlier[at].calls:
-            _read_turn(notes, earlier[start:at], earlier[at].text)
-            start = at + 1
-    return notes
-
-
-def _read_turn(notes: Notes, turn: Sequence[Message], reply: str) -> None:
-    """An LLM lists what it likes, so positions are taken from its reply and not from a result."""
-    notes.open, notes.then_checkout = [], False
-    records: dict[str, Seen] = {each.sku: each for each in notes.shown}
-    wishes, added = [], []
-    for call, answer in exchanges(turn):
-        result = answer.content
-        arguments, error = call.arguments or {}, result.get("error")
-        if call.name == "search_products" and not error:
-            notes.search = {name: value for name, value in arguments.items() if value}
-        records |= {each.sku: each for each in _products_in(error or result)}
-        if call.name == "update_cart" and arguments.get("action") == "add":
-            if error and error.get("code") in NEEDS_A_VARIANT:
-                given = {name: arguments.get(name) for name in ("quantity", "size", "option")}
-                wishes.append(_wish(given | {"product": error.get("product")}))
-            elif "changed" in result:
-                quantity = arguments.get("quantity") or 1
-                added.append(Seen.of(result["changed"] | {"quantity": quantity}))
-    named = _in_order_of(reply, list(records.values()))
-    notes.just_added = bool(added)
-    if added:
-        notes.added, notes.focus = added, added
-    elif len(named) == 1 and named[0].sku in {each.sku for each in notes.shown}:
-        notes.focus = named
-    elif named or any(message.calls for message in turn):
-        notes.show(named, "products")
-    notes.open = [wish for wish in wishes if wish]
-
-
-def _wish(fields: Json) -> Wish | None:
-    try:
-        return Wish.model_validate(fields)
-    except ValidationError:
-        return None
-
-
-def _products_in(result: object) -> Iterator[Seen]:
-    if not isinstance(result, dict):
-        return
-    lists = (result.get(name) for name in ("products", "items", "suggestions"))
-    records = [record for each in lists if isinstance(each, list) for record in each]
-    for record in (*records, result.get("product")):
-        try:
-            yield from [Seen.of(record)] if isinstance(record, dict) else []
-        except ValidationError:  # an outside tool's own idea of a product
-            continue
-
-
-def _in_order_of(reply: str, products: list[Seen]) -> list[Seen]:
-    text, places = reply.casefold(), {}
-    for product in sorted(products, key=lambda each: -len(each.name)):
-        name = product.name.casefold()
-        if name and name in text:
-            places[text.index(name)] = product
-            text = text.replace(name, "\0" * len(name))
-    return [places[at] for at in sorted(places)]
+    def note_added(self, lines: list[Line]) -> None:
+        self.added = lines
+        self.look_at(lines)

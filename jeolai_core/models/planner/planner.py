@@ -4,13 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from jeolai_core.base.messages import Message, Original, Request, ToolCall, Usage
-from jeolai_core.models.planner.notes import PROVIDER
+from jeolai_core.models.planner.history import PROVIDER
 from jeolai_core.models.planner.script import respond
-from jeolai_core.models.planner.state import PlannerState, Waiting
+from jeolai_core.models.planner.state import State, Waiting
 from jeolai_core.models.planner.vocabulary import Vocabulary
 from jeolai_core.models.protocol import Listener, Reply
 from jeolai_core.models.size import message_bytes, request_bytes
 from jeolai_core.shop.snapshot import CatalogSnapshot
+from jeolai_core.text.embeddings import Embedder
 
 BYTES_PER_TOKEN = 4
 
@@ -24,20 +25,23 @@ class Planner:
         self,
         snapshot: Callable[[], CatalogSnapshot],
         currency: Callable[[], str],
-        added: Sequence[str] = (),
+        added_tools: Sequence[str] = (),
+        embedder: Embedder | None = None,
     ) -> None:
-        self._snapshot, self._currency, self._added = snapshot, currency, added
+        self._snapshot, self._currency = snapshot, currency
+        self._added_tools, self._embedder = added_tools, embedder
         self._words: Vocabulary | None = None
 
     def generate(self, request: Request, listen: Listener) -> Reply:
-        state = PlannerState(request, self._vocabulary(), self._currency(), self._added)
-        gists: list[str] = []
+        state = State(
+            request, self._vocabulary(), self._currency(), self._added_tools, self._embedder
+        )
         try:
-            message = Message("assistant", respond(state, gists))
+            message = Message("assistant", respond(state))
         except Waiting as waiting:
             message = Message("assistant", calls=_numbered(waiting, request))
-        if gists and request.history and request.history[-1].role == "user":
-            listen("thinking", f"I should {', then '.join(dict.fromkeys(gists))}.")
+        if state.gists and request.history and request.history[-1].role == "user":
+            listen("thinking", f"I should {', then '.join(dict.fromkeys(state.gists))}.")
         output = min(message_bytes(message) // BYTES_PER_TOKEN, request.max_output_tokens)
         if message.text:
             listen("text", message.text)

@@ -1,230 +1,250 @@
 """Which product the shopper means. Doubt gives candidates, never a guess."""
 
-import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
-from jeolai_core.models.planner.criteria import (
-    CHEAPER,
-    CHEAPEST,
-    DEARER,
-    DEAREST,
-    read_gender,
-    read_prices,
-)
+from jeolai_core.base.product import Product
 from jeolai_core.models.planner.items import Item
-from jeolai_core.models.planner.notes import Seen
-from jeolai_core.models.planner.state import PlannerState
-from jeolai_core.models.planner.text import NUMBER_WORD, NUMBERS, cut, has, key, without
-from jeolai_core.models.planner.vocabulary import Vocabulary
-from jeolai_core.shop.search.variants import size_fits
+from jeolai_core.models.planner.notes import Line, skus_of
+from jeolai_core.models.planner.state import State
+from jeolai_core.models.planner.vocabulary import Vocabulary, key
+from jeolai_core.text.lexicon import word_groups
+from jeolai_core.text.words import stem, terms
 
-_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth"
-ORDINALS = {word: at for at, word in enumerate(_ORDINALS.split(), start=1)}
-ORDINALS |= {"top": 1, "former": 1, "last": -1, "latter": -1, "bottom": -1}
-_POSITION = (
-    rf"(?P<run>first|top|last) (?P<count>[2-9]|two|three|four|five)"
-    rf"|(?P<penult>(?:second|next)[ -](?:to[ -])?last)|(?P<word>{'|'.join(ORDINALS)})"
-    rf"|(?P<nth>\d\d?)(?:st|nd|rd|th)"
-    rf"|(?:numbers? |no |option |item |# ?)(?P<at>\d\d?|{NUMBER_WORD})"
-    r"|^(?P<bare>\d\d?)$|(?P<middle>middle)"
-)
-_POINTING = r"it|that|this|them|those|these|they|same|its"
-_EVERY = r"both|all|everything|each|the lot|(?:whole|entire|full)|kit|bundle|the two"
-_USUAL = r"regular|standard|normal|basic|plain|ordinary|original"
-_EMPTY = (
-    rf"{_POINTING}|the|an?|some|my|your|of|ones?|items?|options?|products?|pairs?|things?|version"
-    r"|model|result|choice|other"
-)
+COMPARATIVES = word_groups("planner", "comparatives")
+LARGEST_LIKELY_COUNT = 4
+"""Above this, a bare figure is a size if the product's sizes are figures."""
+LARGEST_COUNT = 20
+"""Above this, a bare figure is a size or part of a name."""
 
 
 @dataclass(frozen=True, slots=True)
 class Meant:
     item: Item
-    products: list[Seen] = field(default_factory=list)
-    """Sure. More than one for `both` or `all of those`."""
-    candidates: list[Seen] = field(default_factory=list)
-    pointed: bool = False
-    """By reference to the conversation, and not by name."""
+    sure: list[Line] = field(default_factory=list)
+    """More than one for `both` or `all of those`."""
+    candidates: list[Line] = field(default_factory=list)
+
+    @classmethod
+    def one_of(cls, item: Item, lines: list[Line]) -> "Meant":
+        return cls(item, lines) if len(lines) == 1 else cls(item, [], lines)
+
+    @property
+    def lines(self) -> list[Line]:
+        return self.sure or self.candidates
 
 
-def meant(state: PlannerState, item: Item, among: list[Seen] | None = None) -> Meant:
-    """`among` confines the answer, as to the lines of a cart."""
-    if not item.name and item.quantity and not item.has_variant and not item.more:
-        several = len(state.notes.focus) > 1 and among is None
-        if several and not has(NUMBER_WORD, state.message.lower()):
-            item = Item(str(item.quantity))
-    # `the waterproof one` is one of those in view, whatever else the catalog holds.
-    if re.search(r"\S ones?$", item.name):
-        found = _by_reference(state, item, among)
-        if found.products or found.candidates:
-            return found
-        item = replace(item, name=re.sub(r" ones?$", "", item.name))
-    if item.has_variant and item.whole != item.name and _is_a_name(state, item.whole):
-        item = replace(item, name=item.whole, size=None, option=None)
-    readings = _readings(item, state.words)
-    for reading in readings:
-        for read in (_by_name, _by_reference):
-            found = read(state, reading, among)
-            if found.products and _fits(state.words, reading, item, found.products[0]):
-                return found
-    return _by_reference(state, item, among)
-
-
-def name_in(text: str) -> str:
-    return without(f"{_EMPTY}|{_EVERY}", text)
-
-
-def _is_a_name(state: PlannerState, text: str) -> bool:
-    """In `Small Dry Bag` and `Black Diamond` there is no size and no colour."""
-    product = state.words.resolve(name_in(text)).product if name_in(text) else None
-    return bool(product and state.words.describes(name_in(text), product.sku, by_name=True))
-
-
-def _readings(item: Item, words: Vocabulary) -> list[Item]:
-    usual = replace(item, name=without(_USUAL, item.name)) if has(_USUAL, item.name) else None
-    reason = re.fullmatch(r"(.+?) (?:for|because|since|to go|while) (.+)", item.name)
-    is_aside = reason and not read_gender(reason[2])[0] and not has(r"\S*\d\S*", reason[2])
-    short = replace(item, name=reason[1]) if reason and is_aside else None
-    return [each for each in (item, _with_bare_size(item, words), usual, short) if each]
-
-
-def _with_bare_size(item: Item, words: Vocabulary) -> Item | None:
-    """`the boots 10.5` or `a long Nightjar`: a size with nothing to mark it as one."""
-    said = item.name.split()
-    sizes = [word for word in said if word in words.sizes]
-    if item.size or not sizes:
-        return None
-    at = len(said) - 1 - said[::-1].index(sizes[-1])
-    return replace(item, name=" ".join(said[:at] + said[at + 1 :]), size=sizes[-1])
-
-
-def _fits(words: Vocabulary, reading: Item, item: Item, found: Seen) -> bool:
-    return not reading.size or reading.size == item.size or words.comes_in(found.sku, reading.size)
-
-
-def _by_name(state: PlannerState, item: Item, among: list[Seen] | None) -> Meant:
-    """The one product of the catalog that these words name, whatever was shown before."""
-    words, name = (
-        state.words,
-        re.sub(rf"^(?:(?:the|an?|some|my|your|{_POINTING}) )+", "", item.name),
-    )
-    is_name = name_in(name) and not re.fullmatch(r"(?:#|number |no )?\d\d?", name)
-    product = words.named(name) if is_name else None
-    if not product or not words.describes(name, product.sku):
-        return Meant(item)
-    if among is not None:
-        lines = [each for each in among if each.sku == product.sku]
-        return Meant(item, lines if len(lines) == 1 else [])
-    if key(name) not in (key(product.name), key(product.sku)):
-        # Just after the Pro was shown, `the Stormline` may well mean that one.
-        nearby = (each.sku for each in _nearby(state))
-        has_figure = any(map(str.isdecimal, name.split()))  # `Hollowpine 3` is no 3-season tent
-        rivals = {sku for sku in nearby if words.describes(name, sku, by_name=has_figure)}
-        if (rivals and product.sku not in rivals) or key(name) in words.kinds:
-            return Meant(item)
-    known = (each for each in state.notes.shown if each.sku == product.sku)
-    return Meant(item, [next(known, Seen(sku=product.sku, name=product.name))])
-
-
-def _nearby(state: PlannerState) -> list[Seen]:
-    notes = state.notes
-    return list({each.sku: each for each in (*notes.focus, *notes.shown)}.values())
-
-
-def _by_reference(state: PlannerState, item: Item, among: list[Seen] | None) -> Meant:
+def meant(state: State, item: Item, beside: Sequence[Line] = ()) -> Meant:
+    """Looks in view first, then among the namesakes of what is at hand, then in the catalog."""
     notes, words = state.notes, state.words
-    position, rest = cut(_POSITION, item.name)
-    usual, rest = cut(_USUAL, rest) if not position else (None, rest)
-    extreme, rest = cut(f"({CHEAPEST}|{CHEAPER})|{DEAREST}|{DEARER}", rest)
-    lacking, rest = cut(r"(?:without(?: the)?|non)[ -](\S+)", rest)
-    _, price, rest = read_prices(rest)
-    gender, rest = read_gender(rest)
-    name = name_in(rest)
-    is_pronoun = not (name or position or extreme or price or gender or usual or lacking)
-    if among is not None:
-        pool = among
-    elif is_pronoun and has("both", item.name) and notes.focus == notes.pair[1:] != []:
-        pool = notes.pair
-    elif has("other", item.name):
-        pool = [each for each in notes.shown if each.sku not in {f.sku for f in notes.focus}]
-    elif is_pronoun and not (has(_EVERY, item.name) and len(notes.focus) < 2):
-        pool = notes.focus
-    else:
-        pool = notes.shown if position or not name else _nearby(state)
-    if position and (listed := _at(position, pool)) and not extreme:
-        # `the second tent` is the second of the tents when the list holds other things too.
-        if name and not all(words.describes(name, each.sku) for each in listed):
-            listed = _at(position, [each for each in pool if words.describes(name, each.sku)])
-        return Meant(item, listed, [] if listed or name else pool, pointed=True)
-    if position and position["bare"]:
-        named = [each for each in pool if words.describes(position[0], each.sku, by_name=True)]
-        if len(named) == 1:
-            return Meant(item, named, pointed=True)  # `32`, of the Dayrambler 22 and 32
-    if position:
-        return Meant(item, [], [] if name else pool, pointed=True)
-    pool = [each for each in pool if not name or words.describes(name, each.sku)]
-    if lacking:
-        pool = [each for each in pool if not words.describes(lacking[1], each.sku)]
-    if usual:
-        pool = _base_model(pool)
-    if price:
-        pool = [each for each in pool if int(each.price) == int(price)]
-    if gender:
-        pool = [each for each in pool if getattr(words.product(each.sku), "gender", "") == gender]
-    if len(pool) > 1 and item.has_variant and not has(_EVERY, item.name):
-        pool = _in_variant(words, pool, item, among is not None) or pool
-    if extreme and pool and all(each.price for each in pool):
-        best = (min if extreme[1] else max)(each.price for each in pool)
-        pool = [each for each in pool if each.price == best]
-    elif len(pool) > 1 and _means_all(state, item, pool, is_pronoun):
-        return Meant(item, pool, pointed=True)
-    if name and among is None:
-        if re.match(r"(?:an?|some|any) ", item.name) and not item.more:
-            return Meant(item, [], pool if len(pool) > 1 else [])
-        if len(notes.focus) == 1 and notes.focus[0].sku in {each.sku for each in pool}:
-            pool = notes.focus if has(_POINTING, item.name) else pool
-    if len(pool) == 1:
-        return Meant(item, pool, pointed=True)
-    return Meant(item, [], pool, pointed=not name)
+    item = _with_figure_placed(state, item, beside)
+    if item.places:
+        return choose(words, item, notes.shown)
+    if len(in_view := _pointed_at(state, item)) > 1 and (
+        picked := _described(words, item, in_view)
+    ):
+        return Meant(item, picked)
+    if not item.words:
+        is_unknown = item.strange and item.is_thing(words) and not item.marked("one")
+        return Meant(item) if is_unknown else choose(words, item, _pointed_at(state, item))
+    name = " ".join(item.words)
+    if (product := words.labelled(name)) and key(name) in (key(product.name), key(product.sku)):
+        return _checked(words, Meant(item, _lines([product])))
+    pools = []
+    if item.article != "a" or item.marked("more"):
+        pools += [notes.focus] if len(notes.focus) == 1 else []
+        pools += [[*notes.focus, *notes.shown, *notes.earlier, *notes.added]]
+        pools += [_namesakes(state, item, beside)]
+    is_in_view = item.marked("one") and len(notes.shown) > 1 and not item.is_named(words)
+    if not is_in_view and (item.is_goods(words) or len(item.words) > 1):
+        pools += [_lines(words.candidates(name))]
+    found = (choose(words, item, pool) for pool in pools)
+    return _checked(words, next((each for each in found if each.lines), None) or _near(words, item))
 
 
-def _base_model(pool: list[Seen]) -> list[Seen]:
-    """The regular one is the one whose name the others only add to."""
-    names = [set(key(each.name).split()) for each in pool]
-    return [each for each, own in zip(pool, names, strict=True) if all(own <= n for n in names)]
-
-
-def _in_variant(words: Vocabulary, pool: list[Seen], item: Item, in_cart: bool) -> list[Seen]:
+def choose(words: Vocabulary, item: Item, pool: Sequence[Line], in_cart: bool = False) -> Meant:
+    """The lines of this pool that the item means. A cart's lines differ by their variants too."""
+    lines = list(pool) if in_cart else _one_of_each(pool)
+    if item.words:
+        fitting = words.fitting(item.words, skus_of(lines))
+        lines = [each for each in lines if each.sku in fitting]
+    if item.places == [0] and len(lines) == 3:  # the middle one
+        return Meant(item, lines[1:2])
+    if item.places:
+        placed = [
+            lines[at - 1 if at > 0 else at] for at in item.places if 0 < abs(at) <= len(lines)
+        ]
+        return Meant(item, placed) if len(placed) == len(item.places) else Meant(item, [], lines)
     if in_cart:
-        return [each for each in pool if is_variant(each, item)]
-    # `the blue one` picks by colour. A size that only one of them has is no way to choose.
-    picks = item.option and has("ones?", item.name)
-    return [each for each in pool if picks and words.comes_in(each.sku, None, item.option)]
+        lines = [each for each in lines if each.is_in(each.size and item.size, item.option)]
+    elif item.option and item.marked("one") and len(lines) > 1:
+        lines = [each for each in lines if words.comes_in(each.sku, None, item.option)]
+    lines = _by_price(words, item, _by_gender(words, item, lines))
+    if item.marked("all", "rest") or (item.marked("both") and len(lines) == 2):
+        return Meant(item, lines)
+    if len(skus_of(lines)) > 1:
+        lines = _by_model(words, item, lines) or lines
+    return Meant.one_of(item, lines)
 
 
-def is_variant(line: Seen, item: Item) -> bool:
-    right_size = not item.size or size_fits(item.size, line.size)
-    return right_size and (not item.option or key(item.option) in key(line.option or ""))
+def settled(words: Vocabulary, item: Item, sku: str) -> Item:
+    """The item with its figure read as this product's size, or else as a quantity."""
+    if item.figure is None:
+        return item
+    is_numbered = any(size[0].isdigit() for size in words.sizes_of(sku))
+    is_likely = item.figure > LARGEST_LIKELY_COUNT or item.article == "a" or item.quantity
+    if is_numbered and not item.size and (is_likely or item.marked("sized")):
+        return item.with_figure_as_size()
+    return replace(item, quantity=item.quantity or item.figure, figure=None)
 
 
-def _means_all(state: PlannerState, item: Item, pool: list[Seen], is_pronoun: bool) -> bool:
-    if has("both|the two", item.name):
-        return len(pool) == 2
-    if has(_EVERY, item.name):
-        return True
-    is_kit = state.notes.listing == "kit" and pool == state.notes.shown
-    return is_pronoun and is_kit and not item.quantity and not has("one", item.name)
+def _with_figure_placed(state: State, item: Item, beside: Sequence[Line]) -> Item:
+    """`the 32` is the Dayrambler 32, and a lone `2` is the second of a list."""
+    if item.figure is None:
+        return item
+    notes, words, named = state.notes, state.words, item.with_figure_as_word()
+    if item.words:
+        near = words.candidates(" ".join(item.words))
+        is_size = any(words.comes_in(each.sku, named.words[-1]) for each in near[:1])
+        is_model = item.figure > LARGEST_COUNT or words.fitting(named.words, (p.sku for p in near))
+        return named if is_model and not is_size else item
+    listed = notes.shown if len(notes.focus) > 1 else []
+    is_place = item.figure in range(1, len(listed) + 1) and not item.marks - {"one"}
+    if item.article == "the" or (listed and not is_place):
+        around = [*notes.shown, *notes.earlier, *_namesakes(state, named, beside)]
+        if words.fitting(named.words, skus_of(around)):
+            return named
+    return replace(item, places=[int(item.figure)], figure=None) if is_place else item
 
 
-def _at(position: re.Match[str], pool: list[Seen]) -> list[Seen]:
-    if position["run"]:
-        count = NUMBERS.get(position["count"]) or int(position["count"])
-        run = pool[-count:] if position["run"] == "last" else pool[:count]
-        return run if len(run) == count else []
-    if position["middle"]:
-        return pool[1:2] if len(pool) == 3 else []
-    if position["penult"]:
-        return pool[-2:-1]
-    figure = position["word"] or position["nth"] or position["at"] or position["bare"]
-    at = int(figure) if figure.isdecimal() else (ORDINALS | NUMBERS)[figure]
-    return pool[-1:] if at == -1 else pool[at - 1 : at] if at else []
+def _pointed_at(state: State, item: Item) -> list[Line]:
+    notes = state.notes
+    in_focus = skus_of(notes.focus)
+    listed = notes.shown if in_focus <= skus_of(notes.shown) else []
+    pair = notes.earlier + notes.focus if notes.earlier and len(listed) != 2 else listed
+    if item.marked("other", "rest"):
+        return [each for each in pair if each.sku not in in_focus]
+    if len(notes.focus) == 1 and item.marked("all"):
+        return listed or notes.focus
+    is_picked = item.marked("both", "cheapest", "dearest", "plain", "bigger", "smaller")
+    if len(notes.focus) == 1 and (
+        is_picked or (item.marked("one") and (item.price or item.gender))
+    ):
+        return pair or notes.focus
+    return notes.focus or notes.shown
+
+
+def _namesakes(state: State, item: Item, beside: Sequence[Line]) -> list[Line]:
+    """Beside the Glowworm 300, `the 600` is a Glowworm too."""
+    at_hand = beside or (state.notes.focus if len(state.notes.focus) == 1 else [])
+    if not at_hand or item.is_named(state.words):
+        return []
+    first = key(at_hand[-1].name).split()[:1]
+    near = state.words.candidates(" ".join([*first, *item.words]))
+    return _lines([each for each in near if key(each.name).split()[:1] == first])
+
+
+def _described(words: Vocabulary, item: Item, lines: list[Line]) -> list[Line]:
+    """`the warmer one`, `the $59 one`: the only line in view that the description suits."""
+    is_described = item.marked("one") or (item.article == "the" and not item.is_goods(words))
+    if not (is_described or (item.marked("pointer") and item.price)) or item.is_named(words):
+        return []
+    if item.price or item.marked("cheapest", "dearest"):
+        suited = _by_price(words, item, lines)
+        return suited if len(suited) == 1 else []
+    said = terms(" ".join([*item.words, *item.strange]))
+    for asked in (said, *([each] for word in said for each in COMPARATIVES.get(word, ()))):
+        scores = [len({*map(stem, asked)} & _subjects_of(words, each.sku)) for each in lines]
+        if scores.count(max(scores)) == 1:
+            return [lines[scores.index(max(scores))]]
+    return []
+
+
+def _subjects_of(words: Vocabulary, sku: str) -> set[str]:
+    product = words.product(sku)
+    labels = [product.name, *product.attributes] if product else []
+    return {stem(term) for label in labels for term in terms(label)}
+
+
+def _by_gender(words: Vocabulary, item: Item, lines: list[Line]) -> list[Line]:
+    """`the Stormline for women` is not the men's."""
+    genders = [product.gender if (product := words.product(each.sku)) else "" for each in lines]
+    paired = list(zip(lines, genders, strict=True))
+    exact = [line for line, gender in paired if gender == item.gender]
+    return exact or [line for line, gender in paired if {gender, item.gender} != {"men", "women"}]
+
+
+def _by_price(words: Vocabulary, item: Item, lines: list[Line]) -> list[Line]:
+    prices = [each.price or words.price(each.sku) for each in lines]
+    if lines and item.marked("cheapest", "dearest"):
+        wanted = min(prices) if item.marked("cheapest") else max(prices)
+        return [line for line, price in zip(lines, prices, strict=True) if price == wanted]
+    paired = zip(lines, prices, strict=True)
+    return [line for line, price in paired if item.price and int(price) == int(item.price)] or lines
+
+
+def _by_model(words: Vocabulary, item: Item, lines: list[Line]) -> list[Line]:
+    """Of near twins: the bigger by its number, or the one whose name the others only add to."""
+    names = {each.sku: key(each.name).split() for each in lines}
+    if item.marked("bigger", "smaller"):
+        numbers = {sku: _number_in(name) for sku, name in names.items()}
+        wanted = (max if item.marked("bigger") else min)(numbers.values())
+        return [each for each in lines if all(numbers.values()) and numbers[each.sku] == wanted]
+    plain = [each for each in lines if all({*names[each.sku]} <= {*n} for n in names.values())]
+    if item.marked("plain") and plain:
+        return plain
+    said = key(" ".join(item.words)).split()
+    if not item.is_named(words) and not words.labelled(" ".join(said)):
+        return []
+    for name in (said, [word for word in said if word not in words.kind_words]):
+        product = words.labelled(" ".join(name)) if " ".join(name) not in words.kinds else None
+        if labelled := [each for each in lines if product and each.sku == product.sku]:
+            return labelled
+    common = words.goods.union(said, words.features)
+    return [each for each in plain if common.issuperset(names[each.sku])]
+
+
+def _number_in(name: Sequence[str]) -> int:
+    digits = ("".join(takewhile(str.isdecimal, word)) for word in name)
+    return int(next(filter(None, digits), 0))
+
+
+def _checked(words: Vocabulary, found: Meant) -> Meant:
+    """A word or figure that the product does not account for makes it only a candidate."""
+    item = found.item
+    if len(found.sure) != 1:
+        return found
+    sku, name = found.sure[0].sku, key(found.sure[0].name).split()
+    odd = (
+        [item.tail] if item.is_named(words) or item.article == "the" or item.marks else item.strange
+    )
+    is_other_thing = any(word and not words.mentions(sku, word) for word in odd)
+    is_numbered = _number_in(name) and not _number_in(item.words)
+    is_other_model = is_numbered and item.figure and not settled(words, item, sku).size
+    return Meant(item, [], found.sure) if is_other_thing or is_other_model else found
+
+
+def _near(words: Vocabulary, item: Item) -> Meant:
+    """No product has all the words. One that lacks only a describing word is still meant."""
+    names = [word for word in item.words if key(word) in words.proper_names]
+    near = _lines(words.candidates(" ".join(names))) if names else []
+    near = choose(words, replace(item, words=names, gender=None), near).lines
+    telling = [word for word in item.words if words.fitting([word], skus_of(near))]
+    spare = [word for word in item.words if word not in telling]
+    found = choose(words, replace(item, words=telling), near)
+    is_other = any(words.is_goods(word) or _number_in([word]) for word in spare)
+    return (
+        Meant(item, [], found.lines or near) if is_other or not spare else replace(found, item=item)
+    )
+
+
+def _one_of_each(lines: Sequence[Line]) -> list[Line]:
+    first: dict[str, Line] = {}
+    for line in lines:
+        first.setdefault(line.sku, line)
+    return list(first.values())
+
+
+def _lines(products: Sequence[Product]) -> list[Line]:
+    return [Line(sku=each.sku, name=each.name) for each in products]

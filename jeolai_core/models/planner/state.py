@@ -9,11 +9,11 @@ from collections.abc import Sequence
 
 from jeolai_core.base.messages import Json, Request, exchanges
 from jeolai_core.base.money import price_text
-from jeolai_core.base.product import Product
-from jeolai_core.models.planner.notes import PROVIDER, recall
-from jeolai_core.models.planner.person import Person, garment_of
+from jeolai_core.models.planner.history import PROVIDER, notes_from
+from jeolai_core.models.planner.notes import Line
 from jeolai_core.models.planner.vocabulary import Vocabulary
-from jeolai_core.models.prompt import CONFIRMING
+from jeolai_core.models.prompt import CONFIRMING, facts_in, role_in
+from jeolai_core.text.embeddings import Embedder
 
 Call = tuple[str, Json]
 _DONE_ONCE = {"error": {"code": "repeated", "message": "You asked that twice, and I did it once."}}
@@ -28,35 +28,55 @@ class NotOffered(Exception):
     """The policy does not give this role the tool."""
 
 
-class PlannerState:
+class State:
     def __init__(
-        self, request: Request, words: Vocabulary, currency: str, added: Sequence[str]
+        self,
+        request: Request,
+        words: Vocabulary,
+        currency: str,
+        added_tools: Sequence[str],
+        embedder: Embedder | None,
     ) -> None:
         history = request.history
         start = max((at for at, each in enumerate(history) if each.role == "user"), default=0)
         self.message = history[start].text if history else ""
-        self.words, self.currency = words, currency
-        self.notes = recall(history[:start])
-        self.was_confirming = request.system.endswith(CONFIRMING)
-        self.follows_add, self.notes.just_added = self.notes.just_added, False
+        self.words, self.currency, self.embedder = words, currency, embedder
         self.tools = {tool.name: tool for tool in request.tools}
-        self.added = added
+        self.added_tools = added_tools
         """The names of the shop's own tools, which no intent knows."""
-        self.person = Person.of(request.system)
-        self.remarks: list[str] = []
-        """What memory had to do with the clause at hand. The reply must say it."""
+        self.is_seller = role_in(request.system) == "seller"
+        self.facts = facts_in(request.system)
+        self.was_confirming = request.system.endswith(CONFIRMING)
+        self.notes = notes_from(history[:start], request.pressed, words)
+        self.offered, self.notes.offer = self.notes.offer, []
+        """A yes belongs to the last reply, so its offer lapses with this message."""
+        self.draft: list[Line] = []
+        """What this message wishes of the cart, until that is carried out."""
+        self.cart: Json | None = None
+        """The cart as a tool last gave it in this turn."""
+        self.gists: list[str] = []
+        """What was understood, for the line of thinking."""
         self.unsettled = False
         """Something that this message asked of the cart was not done."""
-        self.cart: Json | None = None
-        """The cart after this message's last change, until a reply has given its total."""
-        self._unread = [(call, result.content) for call, result in exchanges(history[start:])]
+        self._made = [(call, result.content) for call, result in exchanges(history[start:])]
         self.inherited = [
-            (call.arguments or {}, result)
-            for call, result in self._unread
+            result
+            for call, result in self._made
             if call.name == "update_cart" and "changed" in result
             if not call.id.startswith(PROVIDER)
         ]
         """Changes that an LLM made in this turn, before the planner took over."""
+
+    @property
+    def has_cart(self) -> bool:
+        return "update_cart" in self.tools
+
+    @property
+    def whose(self) -> str:
+        return f"your {self.notes.wearer}'s" if self.notes.wearer else "your"
+
+    def price(self, amount: float) -> str:
+        return price_text(amount, self.currency)
 
     def call(self, tool: str, **arguments: object) -> Json:
         return self.call_all([(tool, arguments)])[0]
@@ -68,7 +88,7 @@ class PlannerState:
             if tool not in self.tools:
                 raise NotOffered(tool)
             given = {name: each for name, each in arguments.items() if each not in (None, "", [])}
-            if (result := self._take(tool, given)) is None:
+            if (result := self._result_of(tool, given)) is None:
                 missing.append((tool, given))
             else:
                 results.append(result)
@@ -78,31 +98,17 @@ class PlannerState:
 
     def call_once(self, tool: str, arguments: Json) -> Json:
         """For an outside tool: empty values are sent too, and an LLM's call is not repeated."""
-        for call, result in self._unread:
+        for call, result in self._made:
             if call.name == tool:
                 return result
         raise Waiting([(tool, arguments)])
 
-    def usual_size(self, product: Product) -> str | None:
-        """The wearer's remembered size, if this is that kind of product and comes in it."""
-        if product.gender == "kids" and not self.notes.wearer:
-            return None
-        kinds = (product.subcategory, product.name, product.category)
-        kind = next(filter(garment_of, kinds), "")
-        details = " ".join([product.name, product.brand, product.subcategory, *product.use_cases])
-        size = self.person.size_in(kind, details, self.notes.wearer)
-        return size if size and self.words.comes_in(product.sku, size) else None
-
-    @property
-    def whose(self) -> str:
-        return f"your {self.notes.wearer}'s" if self.notes.wearer else "your"
-
-    def price(self, amount: float) -> str:
-        return price_text(amount, self.currency)
-
-    def _take(self, tool: str, arguments: Json) -> Json | None:
-        for at, (call, _) in enumerate(self._unread):
-            if call.name == tool and call.arguments == arguments:
-                result = self._unread.pop(at)[1]
-                return _DONE_ONCE if result.get("status") == "repeated" else result
-        return None
+    def _result_of(self, tool: str, arguments: Json) -> Json | None:
+        """The gate would not run the same call twice, so one result serves each that asks."""
+        made = (
+            result
+            for call, result in self._made
+            if (call.name, call.arguments) == (tool, arguments)
+        )
+        result = next(made, None)
+        return _DONE_ONCE if result and result.get("status") == "repeated" else result

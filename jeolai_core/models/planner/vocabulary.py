@@ -1,23 +1,30 @@
-"""The words of the loaded catalog. Prices and stock are not here: those come from tools."""
+"""The words of the loaded catalog."""
 
-import itertools
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
 from jeolai_core.base.product import Product
-from jeolai_core.models.planner.text import FILLER, key, plain
-from jeolai_core.shop.search import Filters, NameMatch, match_variants
-from jeolai_core.shop.search.names import MAX_SUGGESTIONS
-from jeolai_core.shop.search.spelling import is_typo
+from jeolai_core.shop.search import Filters, match_variants
 from jeolai_core.shop.snapshot import CatalogSnapshot
 from jeolai_core.text.english import SYNONYMS
-from jeolai_core.text.words import fold, singular, terms
+from jeolai_core.text.lexicon import word_lists
+from jeolai_core.text.words import squash, terms
 
+WORDS = word_lists("planner")
+FILLER = frozenset(WORDS["light"] | WORDS["filler"])
 MOST_VALUES = 5_000
 """Of brands, attributes and so on, the commonest. The rest are still found as search words."""
+MOST_CANDIDATES = 20
 KIT_NEEDS = 5
+
+
+@lru_cache(maxsize=4_096)
+def key(text: str) -> str:
+    """One form for `Rain Shells` and `rain shell`."""
+    return " ".join(terms(text))
 
 
 class Vocabulary:
@@ -26,9 +33,9 @@ class Vocabulary:
     def __init__(self, snapshot: CatalogSnapshot) -> None:
         self.snapshot = snapshot
         self._catalog = snapshot.catalog
-        # Each step of a turn reads the message again, and asks about the same names.
-        self._resolve = lru_cache(maxsize=1_024)(snapshot.finder.resolve)
-        self._unknown = lru_cache(maxsize=1_024)(self._look_for_unknown)
+        # Each step of a turn reads the message again, and asks about the same words.
+        self.candidates = lru_cache(maxsize=1_024)(self._candidates)
+        self.spelling = lru_cache(maxsize=4_096)(self._spelling)
 
     @cached_property
     def kinds(self) -> dict[str, str]:
@@ -40,6 +47,30 @@ class Vocabulary:
         """What a shelf holds: `boot` for `Hiking Boots`, and both of `Bras & Tanks`."""
         parts = (terms(part) for kind in self.kinds.values() for part in re.split("[&,/]", kind))
         return frozenset(part[-1] for part in parts if part) - FILLER
+
+    @cached_property
+    def goods(self) -> frozenset[str]:
+        """The words for a thing that is sold: a shelf's, or the last of a name or an alias."""
+        # The `squeeze` of `Purestream Squeeze` is a model.
+        models = {
+            each[1] for each in self._labels if len(each) == 2 and each[0] in self.proper_names
+        }
+        last = {each[-1] for each in self._labels if each[-1].isalpha()} - models
+        last |= {word for product in self._catalog for word in terms(product.name)[-1:]}
+        return self.kind_words.union(filter(str.isalpha, last - FILLER - {*WORDS["kit"]}))
+
+    @cached_property
+    def proper_names(self) -> frozenset[str]:
+        """The first words of names, where they are not also words for goods or features."""
+        firsts = {word for product in self._catalog for word in terms(product.name)[:1]}
+        common = self.kind_words.union(*(each.split() for each in (*self.features, *self.colours)))
+        return frozenset(word for word in firsts - common - FILLER if not word.isdecimal())
+
+    @cached_property
+    def pairs(self) -> frozenset[tuple[str, str]]:
+        """Neighbours in a name. So the 300 of `Glowworm 300` is no count, and `Large Pan` no L."""
+        labels = (*self._labels, *(terms(k.replace("&", " and ")) for k in self.kinds.values()))
+        return frozenset(pair for label in labels for pair in pairwise(label))
 
     @cached_property
     def departments(self) -> list[str]:
@@ -61,90 +92,78 @@ class Vocabulary:
         return _by_key(each for p in self._catalog for each in p.attributes) | self.uses
 
     @cached_property
-    def sizes(self) -> frozenset[str]:
-        return frozenset(plain(value) for name, value in self._options if name == "size")
-
-    @cached_property
     def colours(self) -> dict[str, str]:
         """Every option that is not a size."""
         return _by_key(value for name, value in self._options if name != "size")
 
     @cached_property
-    def name_words(self) -> frozenset[str]:
-        return frozenset(map(singular, set(re.findall(r"[^\W_]+", self._labels))))
+    def size_words(self) -> frozenset[str]:
+        """Sizes such as `long`, which the reader does not know."""
+        sizes = (value.lower() for name, value in self._options if name == "size")
+        return frozenset(size for size in sizes if size.isalpha() and len(size) > 3)
 
-    @cached_property
-    def title_words(self) -> frozenset[str]:
-        """Without aliases, which only some products of a kind have."""
-        names = "\n".join(fold(p.name) for p in self._catalog)
-        return frozenset(map(singular, set(re.findall(r"[^\W_]+", names))))
+    def is_goods(self, word: str) -> bool:
+        term = key(word)
+        return term in self.goods or term in self.proper_names or SYNONYMS.get(term) in self.goods
 
-    @cached_property
-    def joined(self) -> frozenset[tuple[str, str]]:
-        """The words on either side of an `and` or a comma that is part of a name."""
-        lines = [*self._labels.split("\n"), *map(fold, self.kinds.values())]
-        text = "\n".join(line for line in lines if "," in line or "&" in line or " and " in line)
-        return frozenset(re.findall(r"\b(\w++)(?: and | ?[&,] ?)(?=(\w+))", text))
+    def is_model(self, word: str) -> bool:
+        """A figure with letters that a name has, such as `20k`."""
+        return not word.isdecimal() and word in self._known
 
-    def knows(self, word: str) -> bool:
-        return all(term in self._known or SYNONYMS.get(term) in self._known for term in terms(word))
+    def price(self, sku: str) -> float:
+        """Only to tell which of two is the cheaper. What is said of a price comes from a tool."""
+        product = self.product(sku)
+        return product.in_units(product.price) if product else 0
 
     def product(self, sku: str) -> Product | None:
         return self._catalog.get(sku)
 
-    def resolve(self, name: str) -> NameMatch:
-        return self._resolve(name)
+    def labelled(self, text: str) -> Product | None:
+        """The product whose name, alias or SKU is this very text."""
+        found = self.snapshot.finder.resolve(text).product
+        labels = (found.name, found.sku, *found.aliases) if found else ()
+        return found if squash(text) in map(squash, labels) else None
 
-    def named(self, name: str) -> Product | None:
-        """Of several near matches, the only one that has all the words in its own name."""
-        match = self.resolve(name)
-        own = [each for each in match.suggestions if self.describes(name, each.sku, by_name=True)]
-        own = [each for each in own if set(terms(name)) <= set(terms(each.name))] or own
-        is_clear = len(own) == 1 and len(match.suggestions) < MAX_SUGGESTIONS
-        leads = is_clear and terms(own[0].name)[:1] == terms(name)[:1]
-        return match.product or (own[0] if leads else None)
+    def fitting(self, said: Sequence[str], skus: Iterable[str]) -> set[str]:
+        """Those that account for every word: by their names if any does, or else their listings."""
+        products = list(filter(None, map(self.product, skus)))
+        asked = key(" ".join(said)).split()
+        if " ".join(asked) in self.kinds or (len(asked) == 1 and asked[0] in self.kind_words):
+            return {p.sku for p in products if _is_of_kind(p, asked)}
+        for depth in (0, 1, 2):
+            if found := [p for p in products if _accounts_for(_own_terms(p, depth), asked)]:
+                # A `canister` is the Fuel Canister, and not the Canister Stove.
+                headed = [p for p in found if terms(p.name)[-1:] == asked]
+                return {each.sku for each in headed or found}
+        return set()
 
-    def family(self, word: str) -> list[Product]:
-        """The products whose names start with this word."""
-        match = self.resolve(word)
-        near = {each.sku: each for each in (match.product, *match.suggestions) if each}
-        return [each for each in near.values() if terms(each.name)[:1] == terms(word)[:1]]
+    def are_kin(self, *skus: str) -> bool:
+        """Whether they are on the same shelf."""
+        products = map(self.product, skus)
+        return len({each and (each.subcategory or each.category) for each in products}) == 1
 
-    def describes(self, words: str, sku: str, *, by_name: bool = False) -> bool:
-        """Whether the product accounts for every one of these words, slips forgiven."""
-        product, asked = self.product(sku), [t for t in key(words).split() if t not in _SMALL]
-        if not product or not asked:
-            return False
-        own = _own_terms(product, by_name)
-        pairs = map("".join, itertools.pairwise(asked))
-        closed = {t for at, pair in enumerate(pairs) if pair in own for t in asked[at : at + 2]}
-        return all(term in closed or self._stands_for(term, own) for term in asked)
-
-    def is_stray(self, kind: str, sku: str) -> bool:
-        """A hammock is filed under Tents, on a shelf where nothing is called a tent."""
-        product, asked = self.product(sku), set(key(kind).split())
-        if not product or key(kind) != key(product.category):
-            return False
-        snapshot = self._shelf_words[product.category]
-        named = [shelf for shelf, words in snapshot.items() if asked <= words]
-        return 2 * len(named) > len(snapshot) and product.subcategory not in named
+    def mentions(self, sku: str, word: str) -> bool:
+        product = self.product(sku)
+        return bool(product and key(word) in terms(product.description))
 
     def comes_in(self, sku: str, size: str | None, option: str | None = None) -> bool:
         product = self.product(sku)
         return bool(product and match_variants(product, size, option))
 
+    def sizes_of(self, sku: str) -> list[str]:
+        product = self.product(sku)
+        variants = product.variants if product else ()
+        return list(dict.fromkeys(each.size for each in variants if each.size))
+
+    def option_name(self, sku: str) -> str:
+        """Such as `color`. Empty for a product that has no option but its size."""
+        product = self.product(sku)
+        names = [name for name, _ in product.variants[0].options] if product else []
+        return " and ".join(name for name in names if name != "size")
+
     def sold_in(self, kind: str, size: str) -> bool:
         """Whether anything of this kind is made in that size."""
         return bool(self.snapshot.finder.search("", Filters(category=kind, size=size)).products)
-
-    def unknown(self, query: str) -> tuple[str, ...]:
-        """The words that no listing has, even in its description or spelled another way."""
-        return () if self.knows(query) else self._unknown(query)
-
-    def option_name(self, sku: str) -> str:
-        product = self.product(sku)
-        names = [name for name, _ in product.variants[0].options] if product else []
-        return " and ".join(name for name in names if name != "size") or "option"
 
     def needs_for(self, use: str) -> list[str]:
         """The categories most devoted to a use: one from each department, then the next best."""
@@ -156,46 +175,46 @@ class Vocabulary:
                 named_for_it = 2 if use.lower() in kind.lower() else 1
                 weights[product.category][kind] += named_for_it / (1 + place / 2)
         ranked = sorted(weights.values(), key=lambda kinds: -sum(kinds.values()))
-        snapshot = [sorted(kinds, key=kinds.__getitem__, reverse=True) for kinds in ranked]
-        needs = [kinds[0] for kinds in snapshot]
-        seconds = [kinds[1] for kinds in snapshot if len(kinds) > 1]
+        shelves = [sorted(kinds, key=kinds.__getitem__, reverse=True) for kinds in ranked]
+        needs = [kinds[0] for kinds in shelves]
+        seconds = [kinds[1] for kinds in shelves if len(kinds) > 1]
         return (needs + seconds[: max(0, 3 - len(needs))])[:KIT_NEEDS]
 
-    def _look_for_unknown(self, query: str) -> tuple[str, ...]:
-        return self.snapshot.finder.search(query, Filters()).unknown
+    def _candidates(self, name: str) -> list[Product]:
+        """The products that come near these words, the nearest first."""
+        finder = self.snapshot.finder
+        match, found = finder.resolve(name), finder.search(name, Filters()).products
+        near = filter(None, (match.product, *match.suggestions, *found[:MOST_CANDIDATES]))
+        return list({each.sku: each for each in near}.values())
 
-    def _stands_for(self, term: str, own: frozenset[str]) -> bool:
-        if term in own or SYNONYMS.get(term) in own:
-            return True
-        # A word that the catalog uses means itself: `mid` is no slip for `kid`.
-        is_strange = len(term) > 3 and term.isalpha() and term not in self._known
-        return is_strange and term not in FILLER and any(is_typo(term, meant) for meant in own)
+    def _spelling(self, word: str) -> str:
+        """The word as the catalog has it: `headlamp` for `hedlamp`. Empty if it has none such."""
+        term = key(word)
+        if term and all(t in self._known or SYNONYMS.get(t) in self._known for t in term.split()):
+            return word
+        if halves := self._halves.get(term):
+            return halves
+        corrections = self.snapshot.finder.corrections(word)
+        return next((each for each in corrections if key(each) in self._known), "")
 
     @cached_property
     def _known(self) -> frozenset[str]:
         phrases = (*self.kinds, *self.brands, *self.features, *self.colours)
-        return self.name_words.union(*(phrase.split() for phrase in phrases))
+        return frozenset[str]().union(*self._labels, *(phrase.split() for phrase in phrases))
 
     @cached_property
-    def _shelf_words(self) -> dict[str, dict[str, set[str]]]:
-        found: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
-        for p in self._catalog:
-            found[p.category][p.subcategory].update(
-                " ".join(map(key, (p.subcategory, p.name, *p.aliases))).split()
-            )
-        return found
+    def _halves(self) -> dict[str, str]:
+        """`multi tool` for `multitool`."""
+        return {a + b: f"{a} {b}" for a, b in self.pairs if a.isalpha() and len(b) > 2}
 
     @cached_property
-    def _labels(self) -> str:
-        labels = (label for p in self._catalog for label in (p.name, *p.aliases))
-        return "\n".join(map(fold, labels))
+    def _labels(self) -> list[list[str]]:
+        labels = {label for p in self._catalog for label in (p.name, *p.aliases)}
+        return list(filter(None, (terms(label.replace("&", " and ")) for label in labels)))
 
     @cached_property
     def _options(self) -> set[tuple[str, str]]:
         return {pair for p in self._catalog for variant in p.variants for pair in variant.options}
-
-
-_SMALL = frozenset(("the", "a", "an", "of", "and", "for", "by", "from", "with"))
 
 
 def _by_key(values: Iterable[str]) -> dict[str, str]:
@@ -203,13 +222,28 @@ def _by_key(values: Iterable[str]) -> dict[str, str]:
     return {found: value for value in common if (found := key(value)) and found not in FILLER}
 
 
-@lru_cache(maxsize=2_048)
-def _own_terms(product: Product, by_name: bool) -> frozenset[str]:
-    labels = [product.name, *product.aliases, product.brand, product.sku]
-    if not by_name:
-        labels += [product.category, product.subcategory, product.gender]
-        labels += [*product.attributes, *product.use_cases]
+def _is_of_kind(product: Product, kind: list[str]) -> bool:
+    """By its shelf, or by how a name of it ends. A `tent light` is no tent."""
+    names = (terms(name) for name in (product.name, *product.aliases))
+    shelf = terms(product.subcategory or product.category)
+    return {*kind} <= {*shelf} or any(name[-len(kind) :] == kind for name in names)
+
+
+def _accounts_for(own: frozenset[str], asked: Sequence[str]) -> bool:
+    """A compound may be written as one word or two, and a word by its synonym."""
+    closed = {term for pair in pairwise(asked) if "".join(pair) in own for term in pair}
+    return all(t in own or t in closed or t == "and" or SYNONYMS.get(t) in own for t in asked)
+
+
+@lru_cache(maxsize=4_096)
+def _own_terms(product: Product, depth: int) -> frozenset[str]:
+    """0 is the name, 1 adds the other things that it is called, and 2 what it is filed under."""
+    labels = [product.name, product.sku]
+    if depth > 0:
+        labels += [*product.aliases, product.brand]
     own = [term for label in labels for term in terms(label)]
-    if "tee" in own:
-        own += ["t", "shirt"]
-    return frozenset([*own, *map("".join, itertools.pairwise(own))])
+    filed = [product.subcategory or product.category, *product.attributes] if depth > 1 else []
+    listed = [term for label in filed for term in terms(label)]
+    # A `Hollowpine 3` is not any 3-season Hollowpine, so a listing's figures count only with units.
+    compounds = map("".join, (*pairwise(own), *pairwise(listed)))
+    return frozenset([*own, *compounds, *(term for term in listed if not term.isdecimal())])

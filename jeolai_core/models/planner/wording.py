@@ -3,54 +3,60 @@
 from collections.abc import Iterable, Sequence
 
 from jeolai_core.base.messages import Json
-from jeolai_core.guard.grounding.evidence import Evidence
-from jeolai_core.guard.grounding.sentences import SentenceGate
-from jeolai_core.models.planner.notes import Seen
-from jeolai_core.models.planner.state import PlannerState
+from jeolai_core.models.planner.notes import Line
+from jeolai_core.models.planner.state import State
 
 
 def series(things: Sequence[str], last: str = "and") -> str:
     return f" {last} ".join(filter(None, [", ".join(things[:-1]), *things[-1:]]))
 
 
+def quoted(things: Iterable[str], last: str = "and") -> str:
+    return series([f"“{each}”" for each in things], last)
+
+
 def numbered(lines: Iterable[str]) -> str:
     return "\n".join(f"{number}. {line}" for number, line in enumerate(lines, start=1))
 
 
-def label(line: Seen, quantity: int = 1) -> str:
+def sentences(*parts: str) -> str:
+    return " ".join(filter(None, parts))
+
+
+def paragraphs(*parts: str) -> str:
+    return "\n\n".join(dict.fromkeys(filter(None, parts)))
+
+
+def label(line: Line) -> str:
+    """`**Tempo Trail Tee** (M)`"""
     variant = ", ".join(filter(None, [line.size, line.option]))
-    return f"{quantity} × " * (quantity > 1) + f"**{line.name}**" + f" ({variant})" * bool(variant)
+    return sentences(f"**{line.name}**", variant and f"({variant})")
 
 
-def priced(state: PlannerState, product: Json) -> str:
-    price = "from " * ("max_price" in product) + state.price(product["price"])
-    return f"**{product['name']}**, {price}" + " (sold out)" * bool(product.get("sold_out"))
+def counted(line: Line) -> str:
+    return f"{line.quantity} × {label(line)}" if line.quantity > 1 else label(line)
 
 
-def choices(products: Sequence[Seen]) -> str:
-    """With no prices: they were given in an earlier turn, which may have left the history."""
-    return numbered(label(each) for each in products)
+def priced(state: State, product: Json) -> str:
+    start = "from" if "max_price" in product else ""
+    sold_out = "(sold out)" if product.get("sold_out") else ""
+    return sentences(f"**{product['name']}**,", start, state.price(product["price"]), sold_out)
 
 
-def cart_lines(state: PlannerState, cart: Json) -> str:
+def priced_lines(state: State, cart: Json) -> str:
+    """The lines of a cart or a kit."""
     return numbered(
-        f"{label(Seen.of(line), line['quantity'])}, {state.price(line['line_total'])}"
-        + f" with {line['promotion']}" * bool(line["promotion"])
+        sentences(
+            f"{counted(Line.of(line))}, {state.price(line['line_total'])}",
+            f"with {line['promotion']}" if line.get("promotion") else "",
+        )
         for line in cart["items"]
     )
 
 
-def total(state: PlannerState, cart: Json) -> str:
-    saved = f", after {state.price(cart['discount'])} off" * bool(cart["discount"])
-    return f"**{state.price(cart['total'])}**{saved}"
-
-
-def harmless(state: PlannerState, text: str) -> str:
-    """Text that no record vouches for, such as a description. Nothing, if it states a figure."""
-    gate = SentenceGate(Evidence(), state.currency)
-    gate.feed(text)
-    gate.finish()
-    return "" if gate.withheld else text
+def total(state: State, cart: Json) -> str:
+    text = f"**{state.price(cart['total'])}**"
+    return f"{text}, after {state.price(cart['discount'])} off" if cart["discount"] else text
 
 
 def trouble(result: Json) -> str:

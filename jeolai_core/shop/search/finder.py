@@ -130,6 +130,10 @@ class Finder:
         """The kind of thing that a query asks for. Empty if it describes a need."""
         return nouns_of(self._reader.read(query))
 
+    def corrections(self, word: str) -> list[str]:
+        """The catalog's words that this one may be a slip for."""
+        return self._vocabulary.corrections(word)
+
     def wait_for_vectors(self, timeout: float | None) -> bool:
         """Say whether search by meaning is available, after waiting at most so many seconds."""
         return self._vectors.wait(timeout)

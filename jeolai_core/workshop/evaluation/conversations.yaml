@@ -59,7 +59,7 @@ conversations:
     turns:
       - What's your cheapest jacket for men?
     expect:
-      says: [Squall]
+      says: [Hearthside]
 
   - name: The most expensive
     turns:

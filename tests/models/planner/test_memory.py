@@ -1,22 +1,9 @@
 """What the planner remembers, how it uses a size, and what it does for a seller."""
 
-import itertools
-
 import pytest
 
-from jeolai_core import CLIENT, ChatContext, Settings, open_app
-from jeolai_core.models.planner.intents import opens_a_clause
-from jeolai_core.models.planner.statements import read_pieces
-
-ACTORS = (f"person-{number}" for number in itertools.count())
-
-
-@pytest.fixture(scope="module")
-def shop(tmp_path_factory):
-    home = tmp_path_factory.mktemp("shop")
-    (home / "policy.yaml").write_text("guard: {strictness: 'off'}")
-    with open_app(Settings(home=home, embedding_model="off", provider="offline")) as app:
-        yield app
+from jeolai_core import CLIENT, ChatContext
+from tests.support.shopping import ACTORS
 
 
 class Person:
@@ -52,10 +39,9 @@ def seller(shop):
     return Person(shop, "seller")
 
 
-def facts_in(message, is_seller=False):
-    pieces = read_pieces(message, is_seller, opens_a_clause)
-    assert "".join(piece.typed for piece in pieces) == message
-    return [(piece.fact, piece.category) for piece in pieces if piece.category]
+def facts_in(buyer, message):
+    buyer.visit(message)
+    return [(each.fact, each.category) for each in buyer.app.memories.list(CLIENT, buyer.actor)]
 
 
 @pytest.mark.parametrize(
@@ -64,6 +50,9 @@ def facts_in(message, is_seller=False):
         ("I wear size 9 shoes", None, "size_fit"),
         ("my shoe size is 10 now", None, "size_fit"),
         ("I have wide feet", None, "size_fit"),
+        ("Change my jacket size to L", None, "size_fit"),
+        ("I'm a 10, not a 9", None, "size_fit"),
+        ("My sizes: shoes 9, jacket L", None, "size_fit"),
         ("I hate red", None, "preference"),
         ("I live in Quận 1", None, "profile"),
         ("I live in Denver, Colorado", None, "profile"),
@@ -71,11 +60,11 @@ def facts_in(message, is_seller=False):
         ("Could you remember that I'm left-handed?", "I'm left-handed", "profile"),
         ("Show me socks. By the way, I can't stand wool!", "I can't stand wool", "preference"),
         ("I live in Oslo and need a parka", "I live in Oslo", "profile"),
-        ("I'm a size 9 what boots do you have", "I'm a size 9", "size_fit"),
+        ("I'm a size 9 show me boots", "I'm a size 9", "size_fit"),
     ],
 )
-def test_a_statement_is_a_fact_in_its_own_words(message, fact, category):
-    assert facts_in(message) == [(fact or message, category)]
+def test_a_statement_is_a_fact_in_its_own_words(buyer, message, fact, category):
+    assert facts_in(buyer, message) == [(fact or message, category)]
 
 
 @pytest.mark.parametrize(
@@ -97,8 +86,8 @@ def test_a_statement_is_a_fact_in_its_own_words(message, fact, category):
         "Our return window is 14 days",
     ],
 )
-def test_a_request_is_no_fact(message):
-    assert facts_in(message) == []
+def test_a_request_is_no_fact(buyer, message):
+    assert facts_in(buyer, message) == []
 
 
 @pytest.mark.parametrize(
@@ -177,6 +166,38 @@ def test_a_secret_is_refused_and_the_rest_is_done(buyer):
     reply = buyer.visit("remember my card 4111 1111 1111 1111 and show me tents")
     assert buyer.calls["remember_fact"]["fact"] == "my card [card number]"
     assert "I have not saved that" in reply and "Hollowpine" in reply and buyer.facts == []
+
+
+def test_a_bare_secret_is_not_kept_as_a_piece_of_its_mask(buyer):
+    assert "I have not saved that" in buyer.visit("remember 4111 1111 1111 1111")
+    assert buyer.facts == []
+
+
+def test_dislikes_are_left_out_in_a_later_session_unless_asked_for(buyer):
+    buyer.visit("I hate Norrvik", "I am allergic to wool")
+    reply = buyer.visit("show me a base layer")
+    assert "I left out wool" in reply and "Merino" not in reply
+    reply = buyer.visit("show me rain shells")
+    assert "I left out Norrvik" in reply and "Drizzlewood" in reply and "Stormline" not in reply
+    assert "Stormline" in buyer.visit("show me Norrvik rain shells")
+
+
+def test_a_size_change_goes_to_the_cart_if_the_garment_is_in_it(buyer):
+    buyer.visit("add the Hearthside in M", "Change my jacket size to L")
+    assert (buyer.sizes_in_cart, buyer.facts) == (["L"], [])
+
+
+@pytest.mark.parametrize(
+    ("message", "count"),
+    [
+        ("Change our return policy to 45 days", 1),
+        ("Returns are accepted for 45 days and shipping is free over $50", 2),
+        ("Our return window is 45 days. We offer free shipping over $50.", 2),
+    ],
+)
+def test_each_of_a_seller_s_policies_is_saved(seller, message, count):
+    seller.visit(message)
+    assert len(seller.facts) == count
 
 
 def test_without_the_tool_a_size_is_still_a_filter(make_app):

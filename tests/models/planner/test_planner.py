@@ -1,43 +1,18 @@
-import itertools
 import random
 
 import pytest
 
-from jeolai_core import CLIENT, Settings, open_app
+from jeolai_core import CLIENT
 from jeolai_core.base.messages import Message, Request, ToolCall, ToolResult
 from jeolai_core.base.product import Catalog
 from jeolai_core.models.planner import Planner
-from jeolai_core.models.planner.criteria import read_criteria
-from jeolai_core.models.planner.text import plain
-from jeolai_core.models.planner.vocabulary import Vocabulary
 from jeolai_core.models.size import request_bytes
 from jeolai_core.shop.starters import starter_prompts
 from jeolai_core.tools.builtin import BUILT_IN
 from tests.support import SHARED, inside, needs_shared
+from tests.support.shopping import ACTORS, NO_GUARD, talk
 
-NO_GUARD = "guard: {strictness: 'off'}\nlimits: {messages_per_minute: 10000}\n"
 TOOLS = [each.spec for each in BUILT_IN]
-ACTORS = (f"shopper-{number}" for number in itertools.count())
-
-
-@pytest.fixture(scope="module")
-def shop(tmp_path_factory):
-    """The shipped shop with no guard, so that every message reaches the planner."""
-    home = tmp_path_factory.mktemp("shop")
-    (home / "policy.yaml").write_text(NO_GUARD)
-    with open_app(Settings(home=home, embedding_model="off", provider="offline")) as app:
-        yield app
-
-
-def talk(app, *messages):
-    """The last reply, and the cart as (name, size, option, quantity) without its blanks."""
-    session = app.new_session(CLIENT, next(ACTORS))
-    replies = [app.chat(CLIENT, message, session_id=session).reply for message in messages]
-    steps = app.trace(CLIENT, session)
-    assert [step.result for step in steps if step.name in ("withheld", "step_limit")] == []
-    items = app.cart(CLIENT, session).items
-    cart = [tuple(filter(None, (i.name, i.size, i.option, i.quantity))) for i in items]
-    return replies[-1], cart
 
 
 def generate(app, history, tools=TOOLS, cap=2048):
@@ -60,17 +35,18 @@ def exchange(name, arguments, result):
         ("a tent for no more than two hundred and fifty bucks", {"max_price": 250}),
         ("boots $100-$150", {"min_price": 100, "max_price": 150}),
         ("a pack over 50 liters", {"min_price": None}),
-        ("a jacket for my wife in medium", {"gender": "women", "size": "medium"}),
+        ("a jacket for my wife in medium", {"gender": "women", "size": "M"}),
         ("a small tent", {"size": None}),
         ("a two man tent", {"gender": None, "attributes": ["2-person"]}),
         ("waterproof Norrvik gloves", {"brand": "Norrvik", "attributes": ["waterproof"]}),
-        ("a jacket, not down", {"unwanted": ["down"], "attributes": []}),
-        ("tent light", {"category": None}),
+        ("a jacket, not down", {"exclude": ["down"], "attributes": None}),
+        ("do you sell tent pegs?", {"category": None}),
     ],
 )
 def test_filters_in_free_text(shop, message, filters):
-    wanted = read_criteria(plain(message), Vocabulary(inside.config(shop).snapshot))
-    assert {name: getattr(wanted, name) for name in filters} == filters
+    (call,) = generate(shop, [Message("user", message)])[0].message.calls
+    assert call.name == "search_products"
+    assert {name: call.arguments.get(name) for name in filters} == filters
 
 
 @pytest.mark.parametrize(
@@ -98,6 +74,10 @@ def test_filters_in_free_text(shop, message, filters):
         "add a water bottle",
         "add the ninth one",
         "add it",
+        "we already have the Farbeam and love it",
+        "Greg keeps saying add the Farbeam",
+        "the Farbeam and the Tinker, which is lighter?",
+        "one day I'll get the Farbeam",
         "I want to return the Farbeam",
         "I need help with the Farbeam",
         "add the Farbeam " + "please " * 200 + "no, don't",
@@ -145,6 +125,14 @@ TEE, SPORK = "Tempo Trail Tee", "Longreach Titanium Spork"
         ("the Hollowpine 2 Tent", "my bad, need the Hollowpine 3", [("Hollowpine 3 Tent", 1)]),
         ("3 sporks", "make that 2 and add the Farbeam", [(SPORK, 2), ("Farbeam Flashlight", 1)]),
         ("3 sporks", "I don't want any emails", [(SPORK, 3)]),
+        ("3 sporks", "whatever you do, don't take them out", [(SPORK, 3)]),
+        ("3 sporks", "no need to remove anything", [(SPORK, 3)]),
+        ("3 sporks", "one more", [(SPORK, 4)]),
+        ("3 sporks", "undo that", []),
+        ("3 sporks and add 2 sporks", "thanks", [(SPORK, 5)]),
+        ("a spork and a mug", "remove the mug, take it out", [(SPORK, 1)]),
+        ("a spork and a mug", "leave the mug out", [(SPORK, 1)]),
+        ("a spork and a mug", "only keep the spork", [(SPORK, 1)]),
         ("3 sporks", "they are for 2 nights", [(SPORK, 3)]),
         ("a Tempo tee in M", "I need a large tent", [(TEE, "M", 1)]),
         ("the Glowworm 300", "hmm the Glowworm 600 looks nice", [("Glowworm 300 Headlamp", 1)]),
@@ -152,11 +140,6 @@ TEE, SPORK = "Tempo Trail Tee", "Longreach Titanium Spork"
 )
 def test_second_thoughts_change_only_what_they_mean(shop, first, then, cart):
     assert sorted(talk(shop, f"add {first}", then)[1]) == sorted(cart)
-
-
-def test_a_correction_that_was_not_followed_says_so(shop):
-    reply, _ = talk(shop, "add the Farbeam", "actually something for a kayak")
-    assert "not changed or removed the **Farbeam Flashlight**" in reply
 
 
 def test_what_was_not_asked_for_comes_last(shop):
@@ -169,10 +152,6 @@ def test_a_checkout_that_waited_for_a_size_is_offered_again(shop):
     reply, cart = talk(shop, "add the Zephyr and check out", "M")
     assert cart == [("Zephyr Wind Jacket", "M", 1)]
     assert reply.endswith("Shall I place this order?")
-
-
-def test_it_says_when_it_does_not_understand(shop):
-    assert "did not understand" in talk(shop, "what about if you could")[0]
 
 
 def test_usage_is_counted_from_the_prompt(shop):

@@ -1,134 +1,195 @@
-"""Replies to a question of the planner's: a size, a colour, a number, a name or a yes."""
+"""Replies to a question of the planner's: a yes, a no, a size, a colour or a choice."""
 
-import re
+from dataclasses import replace
 
-from jeolai_core.models.planner.clauses import YES, Clause, bare, parts
-from jeolai_core.models.planner.intents.adding import ADD, DOUBT, WANT, wishes_for
-from jeolai_core.models.planner.intents.wishes import carry_out
-from jeolai_core.models.planner.items import Item, read_item
-from jeolai_core.models.planner.notes import Wish
-from jeolai_core.models.planner.references import meant, name_in
-from jeolai_core.models.planner.state import PlannerState
-from jeolai_core.models.planner.text import content, has, without
+from jeolai_core.models.planner import draft
+from jeolai_core.models.planner.asks import Ask
+from jeolai_core.models.planner.items import LISTED, Item
+from jeolai_core.models.planner.notes import Line, skus_of
+from jeolai_core.models.planner.references import choose, meant, settled
+from jeolai_core.models.planner.state import State
+from jeolai_core.text.clauses import GRAMMAR
 
-LARGEST_LIKELY_COUNT = 4
-"""Above this, a bare figure in reply to "which size?" is a size even if there is none such."""
-_VERB = (
-    rf"^(?:no , |no )?(?:{ADD}|{WANT}|make (?:it|that|them)|try|do you have|do|i meant?"
-    r"|(?:what|how) about)(?: |$)"
-)
-_BARE_SIZE = r"(?:both |all )?(?:an? |the )?(\S+(?: and a half| wide)?)(?: (?:for|in) (.*)| (\S+))?"
+_MAY_ANSWER = ("add", "change", "search", "remark", "fact", "yes", "no", "product", "thanks")
+_GOES_WITH_A_YES = ("add", "thanks", "checkout", "cart", "goodbye")
 
 
-def answer(state: PlannerState, clause: Clause) -> str | None:
-    wishes, text = [wish.model_copy() for wish in state.notes.open], re.sub(_VERB, "", clause.text)
-    text = re.sub(r"^not (?:the )?\S+ , |(?: ,)? not (?:the )?\S+$", "", text)
-    if not wishes or has(DOUBT, text):
-        return None
-    if wishes[0].offered and (clause.is_question or has("have|got|is|are|about|any", clause.text)):
-        return None
-    answered: list[Wish] = []
-    to_all = has("both|all|each|everything", text)
-    for part in filter(None, map(bare, parts(text, state.words))):
-        item = read_item(part, state.words)
-        waiting = [wish for wish in wishes if not any(wish is each for each in answered)]
-        # `M, black` goes on about one product, and `M and 10` moves to the next.
-        order = waiting + answered[::-1] if " and " in text else answered[::-1] + waiting
-        settled = (wish for wish in order if _settles(state, wish, item, part, wish in answered))
-        if taken := list(settled) if to_all else [each for each in [next(settled, None)] if each]:
-            answered += [wish for wish in taken if wish not in answered]
-        elif answered and (extra := _besides(state, item, answered[-1])):
-            wishes.append(extra)
-            answered.append(extra)
-        elif any(map(state.words.knows, content(part).split())):
-            return None
-    return carry_out(state, wishes) if answered else None
+def take(state: State, ask: Ask) -> bool:
+    """Apply the clause to what was offered or asked. True if nothing of it is left to do."""
+    if state.draft and GRAMMAR["retractions"].found_in(ask.clause.words):
+        return _retract(state, ask)
+    if state.offered and _accepts(state, ask):
+        offered, state.offered, state.notes.offer = state.offered, [], []
+        draft.put(state, offered, [w for w in state.notes.wishes if w.sku in skus_of(offered)])
+        if _is_only_values(ask):
+            _answer(state, ask)
+            return True
+        return ask.intent == "yes"
+    is_asking = GRAMMAR["question_openers"].at(ask.clause.core) or ask.clause.negated
+    is_firm = not ask.is_hedged or (ask.is_fragment and not is_asking) or ask.says("guessing")
+    is_loose = (
+        ask.intent in ("remark", "search", "fact") and sum(len(i.strange) for i in ask.items) > 1
+    )
+    may_answer = ask.intent in _MAY_ANSWER or (ask.is_fragment and not ask.is_command)
+    return may_answer and is_firm and not is_loose and _answer(state, ask)
 
 
-def ask_again(state: PlannerState, clause: Clause) -> str | None:
-    """A word or two that mean nothing here are a failed answer, and no new search."""
-    said = content(clause.text).split()
-    is_waiting = any(not wish.offered for wish in state.notes.open)
-    if not is_waiting or not 0 < len(clause.text.split()) < 3 or any(map(state.words.knows, said)):
-        return None
-    return f"Sorry, I did not catch that. {carry_out(state, state.notes.open)}"
+def refuse(state: State, ask: Ask) -> str:
+    """A plain no closes the open questions. `Don't add the mug` takes back only that."""
+    keeps_only = ask.marked("only") and any(item.link == "keep" for item in ask.things)
+    is_just_added = state.notes.added and state.notes.focus == state.notes.added
+    disowns = ask.is_fragment and ask.items[0].link == "not" and not ask.items[0].has_values
+    if keeps_only or (disowns and is_just_added and not state.offered):  # `oops, not that one`
+        ask.is_sure = not ask.is_hedged
+        return ask.pass_to("remove")
+    named = [line for item in ask.things if item.has_head for line in meant(state, item).sure]
+    if ask.is_command or (not ask.items and ask.is_sure):
+        waiting = [*state.notes.wishes, *(state.draft if "add" in ask.clause.core else [])]
+        draft.put(state, [], [wish for wish in waiting if not named or wish.sku in skus_of(named)])
+    if named:
+        state.notes.look_at(named)
+    state.offered, state.notes.then_checkout = [], False
+    return ""
 
 
-def agree(state: PlannerState, clause: Clause) -> str | None:
-    wishes = state.notes.open
-    only_ok = not has(YES, without("ok|k|alright", clause.said))
-    if not wishes or not has(f"{YES}|please", clause.said) or clause.is_question:
-        return None
-    if only_ok and has("thanks?|cheers|great|cool|hm+", clause.said):
-        return None
-    for wish in wishes:
-        wish.product = wish.product or (wish.among[0] if len(wish.among) == 1 else None)
-    return carry_out(state, wishes)
+def from_remarks(state: State, asks: list[Ask]) -> None:
+    """In `she's a small, so add the Mossbank` the answer comes before the question."""
+    for ask in (each for each in asks if each.intent in ("remark", "fact") and state.draft):
+        told = [item for item in ask.things if item.link != "not" and not item.words]
+        if len(told) == 1 and not ask.is_hedged:
+            figure = told[0].figure if told[0].article == "a" else None
+            _answer(
+                state, replace(ask, things=[Item(size=told[0].size, figure=figure, article="a")])
+            )
 
 
-def _besides(state: PlannerState, item: Item, last: Wish) -> Wish | None:
-    """The second line in `one medium and one large`, or in `medium, and a mug too`."""
-    if not name_in(item.name):
-        changes = {"size": item.size or last.size, "option": item.option or last.option}
-        is_second_line = item.has_variant and last.action == "add" and not last.replaces
-        if is_second_line and (item.quantity or not last.quantity):
-            return last.model_copy(update=changes | {"quantity": item.quantity})
-        return None
-    found = meant(state, item)
-    is_new = len(found.products) == 1 and not found.pointed and last.action == "add"
-    return wishes_for(state, found)[0] if is_new else None
-
-
-def _settles(state: PlannerState, wish: Wish, item: Item, said: str, again: bool) -> bool:
-    """Write the answer into the wish, if it is an answer to that one."""
-    if wish.product:
-        reply = _as_variant(state, wish, wish.product.sku, item, said)
-        if not reply or (again and _clashes(wish, reply)):
-            return False
-    elif not (reply := _as_choice(state, wish, Item(said) if said.isdecimal() else item)):
+def _retract(state: State, ask: Ask) -> bool:
+    """`add the mug, actually no` leaves nothing, and `no wait, the pot` changes it."""
+    if any(item.has_head or item.has_values for item in ask.items):
+        ask.intent, ask.is_sure = "remove" if ask.intent == "remove" else "change", True
         return False
-    wish.size, wish.option = reply.size or wish.size, reply.option or wish.option
-    wish.quantity = reply.quantity or wish.quantity
+    draft.put(state, [], state.draft[-1:])
+    ask.intent = "no"
     return True
 
 
-def _clashes(wish: Wish, reply: Item) -> bool:
-    return bool((reply.size and wish.size) or (reply.option and wish.option))
+def _accepts(state: State, ask: Ask) -> bool:
+    """`yes`, `yes, and a mug`, or for one product its size. `yes, the tent` picks for itself."""
+    if ask.is_hedged:
+        return False
+    if _is_only_values(ask):
+        return len(state.offered) == 1 and (ask.agrees or not state.offered[0].was)
+    picks = any(item.has_head or item.link == "not" for item in ask.items) and not ask.says(
+        "adds_on"
+    )
+    if ask.intent == "yes":
+        return ask.is_sure and not picks and not any(item.strange for item in ask.items)
+    return ask.agrees and ask.intent in _GOES_WITH_A_YES and not picks
 
 
-def _as_choice(state: PlannerState, wish: Wish, item: Item) -> Item | None:
-    if wish.among != state.notes.shown or has("an?|some", item.name):
-        return None
-    found = meant(state, item, wish.among)
-    if len(found.products) != 1:
-        return None
-    wish.product = found.products[0]
-    if wish.action != "add":
-        wish.size, wish.option = wish.product.size, wish.product.option
-    return found.item
+def _is_only_values(ask: Ask) -> bool:
+    is_bare = all(item.has_values and not item.has_head for item in ask.things)
+    is_wanted = ask.agrees or ask.says("pleading") or ask.says("needing")
+    is_told = ask.is_fragment or (is_wanted and any(item.has_variant for item in ask.things))
+    is_place = any(item.figure and item.article == "the" for item in ask.things)
+    return bool(ask.things) and is_bare and is_told and not (ask.prices.spans or is_place)
 
 
-def _as_variant(state: PlannerState, wish: Wish, sku: str, item: Item, said: str) -> Item | None:
+def _answer(state: State, ask: Ask) -> bool:
+    """Each thing in the clause must be an answer, or a product to add beside one."""
+    notes = state.notes
+    before = state.draft, notes.wishes, notes.focus
+    is_listed = not any(item.has_head for item in ask.things) and len(notes.wishes) > 1
+    values = [item for item in ask.items if item.has_values]
+    items = values if is_listed and len(values) > 1 else ask.things
+    answered: list[Line] = []
+    others = [
+        item for item in items if item.link != "not" and not _settle(state, ask, item, answered)
+    ]
+    others = [item for item in others if item.is_goods(state.words) and item.link in LISTED]
+    if not answered or not all(meant(state, item).sure for item in others):
+        state.draft, notes.wishes, notes.focus = before
+        return False
+    ask.things, ask.intent, ask.is_sure = others, "add" if others else "answer", True
+    return not others
+
+
+def _settle(state: State, ask: Ask, item: Item, answered: list[Line]) -> bool:
+    """Write one answer into the first wish that it suits."""
+    notes, words = state.notes, state.words
+    waiting = [*notes.wishes, *state.draft]
+    may_pick = ask.is_fragment or ask.intent in ("add", "change", "yes") or not item.strange
+    for wish in (each for each in waiting if each.choices and may_pick):
+        if picked := _picked(state, item, wish):
+            draft.put(state, picked, [wish])
+            answered += picked
+            return True
+    waiting = [each for each in waiting if not each.choices]
+    if item.is_goods(words) or item.places:
+        named = choose(words, item.without_variant(), waiting).sure
+        is_loose_name = ask.is_fragment and not item.is_named(words) and len(notes.wishes) > 1
+        waiting = named or (waiting if is_loose_name else [])
+    elif len(notes.focus) > 1 and notes.focus == notes.shown and notes.listing == "products":
+        in_view = skus_of([*notes.shown, *state.draft])  # they have searched on
+        waiting = [each for each in waiting if each.sku in in_view]
+    filled = [(wish, new) for wish in waiting if (new := _with_values(state, wish, item))]
+    fitting = [(wish, new) for wish, new in filled if words.comes_in(new.sku, new.size, new.option)]
+    is_for_all = item.marked("all", "both")
+    for wish, new in fitting if is_for_all and fitting else (fitting or filled)[:1]:
+        draft.put(state, [new], [wish])
+        answered.append(new)
+    if answered and not filled and item.has_variant and not item.has_head and not answered[-1].was:
+        _add_second_line(state, item, answered)
+        return True
+    return bool(filled)
+
+
+def _add_second_line(state: State, item: Item, answered: list[Line]) -> None:
+    """`one medium and one large`, or `medium and large` when two were asked for."""
+    last = answered[-1]
+    variant = {"size": item.size or last.size, "option": item.option or last.option}
+    first = last if item.quantity else last.changed(quantity=max(1, last.quantity - 1))
+    answered[-1:] = [first, last.changed(**variant, quantity=int(item.quantity or 1))]
+    draft.put(state, answered[-2:], [last])
+
+
+def _picked(state: State, item: Item, wish: Line) -> list[Line]:
+    """The choices that the item picks, with what else it says of them."""
+    shown = wish.alternatives
+    if item.figure and not item.has_head:
+        named = item.with_figure_as_word()
+        placed = replace(item, places=[int(item.figure)], figure=None)
+        item = named if choose(state.words, named, shown).sure else placed
+    is_about_cart = shown != wish.choices
+    is_marked = item.marked("both", "all", "bigger", "smaller") or item.gender or item.price
+    if not (item.has_head or is_marked or (item.has_variant and is_about_cart) or item.option):
+        return []
+    sure = choose(state.words, item, shown, in_cart=is_about_cart).sure
+    picked = [wish.choices[shown.index(each)] for each in sure]
+    return picked if is_about_cart else [_with_values(state, each, item) or each for each in picked]
+
+
+def _with_values(state: State, wish: Line, item: Item) -> Line | None:
+    """The wish with what it lacked, if the item gives any of that."""
     words = state.words
-    is_sized = not words.comes_in(sku, "one size")
-    bare_size = re.fullmatch(_BARE_SIZE, said)
-    if bare_size and is_sized and not item.size and not (wish.size and wish.offered):
-        figure, rest = bare_size[1], read_item(bare_size[2] or bare_size[3] or "", words)
-        is_large = figure.isdecimal() and int(figure) > LARGEST_LIKELY_COUNT
-        if not has("pairs?|of|more", said) and (words.comes_in(sku, figure) or is_large):
-            item = Item(rest.name, size=figure, option=rest.option)
-    name = content(name_in(item.name))
-    if not wish.offered and item.has_variant and not any(map(words.knows, name.split())):
-        # In `let us say blue` the answer comes last. In `a blue kayak` there is none.
-        name = name if said.endswith(name) else ""
-    if (name and not words.describes(name, sku)) or not (item.has_variant or item.quantity):
+    lacks_size = not wish.size and bool(words.sizes_of(wish.sku))
+    figure = item.figure or (item.quantity if item.words and not item.size else None)
+    if lacks_size and figure and words.comes_in(wish.sku, f"{figure:g}"):
+        item = replace(
+            item,
+            size=item.size or f"{figure:g}",
+            figure=None,
+            quantity=item.figure and item.quantity,
+        )
+    item = settled(words, item, wish.sku)
+    size = item.size if lacks_size else None
+    option = item.option if not wish.option and words.option_name(wish.sku) else None
+    is_count = not (
+        item.has_variant or item.has_head or item.strange or item.marked("more", "fewer")
+    )
+    if not (
+        size or option or (item.quantity and is_count and wish in state.draft and not wish.was)
+    ):
         return None
-    if name and (named := meant(state, item).products) and named[0].sku != sku:
-        return None
-    if wish.offered and said.isdecimal() and not item.size and len(state.notes.shown) > 1:
-        return None  # more likely another number of the list
-    if item.size and not name and not words.comes_in(sku, item.size):
-        others = (each.product.sku for each in state.notes.open if each.product)
-        if not is_sized or any(words.comes_in(other, item.size) for other in others):
-            return None
-    return item
+    quantity = int(item.quantity) if item.quantity and item.quantity >= 1 else wish.quantity
+    return wish.changed(size=size or wish.size, option=option or wish.option, quantity=quantity)

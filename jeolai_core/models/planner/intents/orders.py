@@ -1,54 +1,59 @@
-"""Checkout and orders. The planner only calls the tool: code decides whether it may go ahead."""
+"""The cart, checkout and orders. The planner only calls checkout: code decides if it goes ahead."""
 
 import re
 
 from jeolai_core.base.messages import Json
-from jeolai_core.models.planner.clauses import YES, Clause
-from jeolai_core.models.planner.notes import Notes, Seen
-from jeolai_core.models.planner.state import PlannerState
-from jeolai_core.models.planner.text import CART, has
-from jeolai_core.models.planner.wording import label, series, total, trouble
+from jeolai_core.models.planner.asks import Ask
+from jeolai_core.models.planner.notes import Line, Notes
+from jeolai_core.models.planner.state import State
+from jeolai_core.models.planner.wording import (
+    counted,
+    priced_lines,
+    sentences,
+    series,
+    total,
+    trouble,
+)
 
-CHECKOUT = (
-    rf"checkout|check[ -]out(?= (?:{CART})| with| now| yet| later| please| [,.]| and"
-    r"| if| when|$| to)"
-    r"|check me out|ring (?:me|it|this|them) up|pay(?: now| for .*| up)?$|wrap (?:it|this) up"
-    r"|^finish(?: up)?$"
-    r"|(?:place|submit|complete|confirm|finali[sz]e|finish|go ahead with|proceed with) "
-    r"(?:(?:my|the|this|that|an|our) )?(?:order|purchase)|(?:put|send) (?:the|my) order through"
-    rf"|(?:buy|order|purchase) (?:(?:everything|what is) in )?(?:{CART})|place it"
-)
-DONE = (
-    r"(?:no , |no )?(?:that (?:is|will be) (?:all|it|everything)(?: i need)?(?: for (?:now|today))?"
-    r"|(?:i am|we are) (?:all )?(?:done|finished|set|ready)(?: shopping)?|nothing else|done)$"
-)
-_NOT_NOW = r"not|never|later|tomorrow|yet|before|wait|hold|cancel|stop|without|until"
-_DECLINED = "No problem, I won't check out. Your cart stays as it is."
+_ORDER_NUMBER = re.compile(r"\bord-\w+|(?<=order )#?(?=\w*\d)\w{4,}|#\w{4,}", re.IGNORECASE)
 _REFUSALS = {
     "empty_cart": "Your cart is empty, so there is nothing to order.",
-    "declined": _DECLINED,
+    "declined": "No problem, I won't check out. Your cart stays as it is.",
 }
 
 
-def checkout(state: PlannerState, clause: Clause) -> str:
+def view_cart(state: State) -> str:
+    cart = state.cart or state.call("view_cart")
+    if "error" in cart:
+        return trouble(cart)
+    if not cart["items"]:
+        return "Your cart is empty. What shall we look for?"
+    state.notes.show([Line.of(line) for line in cart["items"]], "cart")
+    return f"In your cart:\n\n{priced_lines(state, cart)}\n\nThe total is {total(state, cart)}."
+
+
+def running_total(state: State) -> str:
+    if state.cart and state.cart["items"]:
+        return f"Your total is {total(state, state.cart)}."
+    return "Your cart is empty."
+
+
+def checkout(state: State) -> str:
     notes = state.notes
-    if has(_NOT_NOW, clause.said):
-        return _DECLINED
     if state.unsettled:
-        notes.then_checkout = bool(notes.open)
+        notes.then_checkout = True
         return "I have not checked out yet, so that we can settle that first."
     result = state.call("checkout")
-    state.cart, notes.then_checkout = None, False
+    notes.then_checkout, notes.offer = False, []
     if "error" in result:
         return _REFUSALS.get(result["error"]["code"]) or trouble(result)
-    notes.open = []
+    notes.wishes = []
     if result["status"] == "needs_confirmation":
-        notes.show([Seen.of(line) for line in result["cart"]["items"]], "cart")
+        notes.show([Line.of(line) for line in result["cart"]["items"]], "cart")
         return ""  # code lists the cart and asks
-    if not result.get("order"):
+    if not (order := result.get("order")):
         return _waiting(state, result["approval"])
-    order = result["order"]
-    shown = notes.shown if notes.listing != "cart" else []
+    shown = notes.shown if notes.listing == "products" else []
     state.notes = Notes(shown=shown, search=notes.search, wearer=notes.wearer)
     return (
         f"Order **{order['id']}** is placed: {_goods(order)}.\n"
@@ -56,44 +61,32 @@ def checkout(state: PlannerState, clause: Clause) -> str:
     )
 
 
-def confirm(state: PlannerState, clause: Clause) -> str | None:
-    is_firm = has(r"confirm(?:ed)?|proceed|go ahead", clause.said) and not state.notes.open
-    is_asked = state.was_confirming and has(f"{YES}|please", clause.said)
-    return checkout(state, clause) if is_asked or is_firm else None
-
-
-def buy_it(state: PlannerState, clause: Clause) -> str | None:
-    """`buy it`, of what is in the cart already."""
-    notes = state.notes
-    in_cart = (notes.listing == "cart" and notes.focus == notes.shown) or notes.added == notes.focus
-    return checkout(state, clause) if in_cart and not notes.open else None
-
-
-def status(state: PlannerState, clause: Clause) -> str:
-    number = re.search(r"\bord-\w+|(?<=order )#?(?=\w*\d)\w{4,}|#\w{4,}", clause.text)
+def status(state: State, ask: Ask) -> str:
+    number = _ORDER_NUMBER.search(ask.clause.text)
     result = state.call("order_status", order_id=number and number[0].upper())
-    if state.person.is_seller and not result.get("orders"):
+    if state.is_seller and not result.get("orders"):
         return "As a seller you see no orders here, not those of your customers either."
     if "error" in result:
         unknown = result["error"]["code"] == "unknown_order"
         return "I can't find an order of yours with that number." if unknown else trouble(result)
     told = [_waiting(state, result["approval"])] if "approval" in result else []
-    if not told and has(r"approv\w+", clause.text):
+    if not told and ask.says("approval"):
         told.append("No checkout is waiting for approval.")
     for order in result["orders"]:
-        told.append(f"Order **{order['id']}** is {order['status']}: {_goods(order)}.")
-        if order["currency"] == state.currency:  # the reply check vouches for no other
-            told[-1] += f" The total was {state.price(order['total'])}."
-    if result["orders"] and has("cancel", clause.text):
+        # The reply check vouches for no other currency.
+        paid = state.price(order["total"]) if order["currency"] == state.currency else ""
+        standing = f"Order **{order['id']}** is {order['status']}: {_goods(order)}."
+        told.append(sentences(standing, paid and f"The total was {paid}."))
+    if result["orders"] and ask.says("cancel"):
         told.append("I can't cancel an order from here.")
     return "\n".join(told) or "You have no orders yet."
 
 
 def _goods(order: Json) -> str:
-    return series([label(Seen.of(line), line["quantity"]) for line in order["items"]])
+    return series([counted(Line.of(line)) for line in order["items"]])
 
 
-def _waiting(state: PlannerState, approval: Json) -> str:
+def _waiting(state: State, approval: Json) -> str:
     who = "the instructor's approval" if approval["for_instructor"] else "approval"
     return (
         f"Your checkout, with a total of {total(state, approval['cart'])}, is waiting for {who}. "

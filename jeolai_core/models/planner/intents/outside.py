@@ -8,22 +8,18 @@ from typing import Any
 from jeolai_core.base.errors import may_have_run
 from jeolai_core.base.messages import Json, ToolSpec
 from jeolai_core.models.planner.notes import Bookmark
-from jeolai_core.models.planner.state import PlannerState
-from jeolai_core.models.planner.text import has, plain
-from jeolai_core.models.planner.wording import numbered, series, trouble
+from jeolai_core.models.planner.state import State
+from jeolai_core.models.planner.wording import numbered, paragraphs, sentences, series, trouble
+from jeolai_core.text import read
+from jeolai_core.text.lexicon import word_groups
 
+WORDS = word_groups("planner", "outside")
 PAGE_CHARACTERS = 600
 SNIPPET_CHARACTERS = 200
 _TOOL = re.compile(r"(?<![\w/-])[A-Za-z][A-Za-z0-9-]*+(?:_[A-Za-z0-9-]++)*+__[\w-]++")
 _URL = re.compile(r"https?://[^\s<>\"“”]++", re.IGNORECASE)
 _STORED = re.compile(r"\b(?:OUT|CALL)-[A-Z0-9]{10}\b", re.IGNORECASE)
 _VALUE = r"\"([^\"]*+)\"|“([^”]*+)”|'([^']*+)'|([^\s,]++)"
-_REFUSES = r"(?:do not|never|stop) (?:\w+ )?(?:call|use|run|install|connect|add|search|google|send)"
-_READ_ON = (
-    r"next page|(?:read|keep reading|continue reading)(?: on| more| further)?(?: [.?])*$"
-    r"|(?:read|show|see)(?: me)? (?:the rest|more of (?:it|that|the \w+))"
-    r"|(?:the|its) (?:result|outcome|output)"
-)
 _WEB = r"(?:the )?(?:web|internet)"
 _WEB_SEARCH = re.compile(
     rf"\b(?:(?:search|check|look on|look up on|browse) (?:on )?(?:{_WEB}|online)|web[ _]search"
@@ -33,47 +29,47 @@ _WEB_SEARCH = re.compile(
 )
 
 
-def names_a_tool(state: PlannerState) -> bool:
+def names_a_tool(state: State) -> bool:
     return bool(_tools_named(state))
 
 
-def asks_install(state: PlannerState) -> bool:
-    text = plain(_URL.sub(" ", state.message))
-    is_server = has("mcp|install_mcp", text) or (has("server", text) and _URL.search(state.message))
-    return bool(is_server) and has("install|install_mcp|add|connect|set up|use|register", text)
+def asks_install(state: State) -> bool:
+    words = read(_URL.sub(" ", state.message)).words
+    is_server = "mcp" in words or ("server" in words and _URL.search(state.message))
+    return bool(is_server) and WORDS["install"].found_in(words)
 
 
-def asks_page(state: PlannerState) -> bool:
-    is_reading = state.notes.bookmark and has(_READ_ON, plain(state.message))
+def asks_page(state: State) -> bool:
+    is_reading = state.notes.bookmark and _says("read_on", state.message)
     return bool(is_reading or _STORED.search(state.message))
 
 
-def asks_web(state: PlannerState) -> bool:
+def asks_web(state: State) -> bool:
     return bool(_WEB_SEARCH.search(state.message))
 
 
-def call_tool(state: PlannerState) -> str:
+def call_tool(state: State) -> str:
     names = _tools_named(state)
     if len(names) > 1:
         return "Please name one outside tool in a message."
     if not (spec := state.tools.get(names[0])):
-        offered = [name for name in state.tools if "__" in name or name in state.added]
-        others = f" I can call {series(offered)}." * bool(offered)
+        offered = [name for name in state.tools if "__" in name or name in state.added_tools]
+        others = f" I can call {series(offered)}." if offered else ""
         return f"{names[0]} is not on offer: it is not allowed, or its server is down.{others}"
     before, _, after = state.message.partition(spec.name)
-    if has(_REFUSES, plain(before)):
+    if _says("refusal", before):
         return "All right, I have called nothing."
     arguments = _arguments(spec, before, after)
     missing = [name for name in spec.parameters.get("required", ()) if name not in arguments]
-    if missing or has("what (?:is|does)|explain|describe|tell me about", plain(before)[-20:]):
+    if missing or _says("explain", before[-20:]):
         form = " ".join([spec.name, *(f"{name}=…" for name in spec.parameters.get("required", ()))])
-        needs = f" It needs {series(missing)}." * bool(missing)
+        needs = f" It needs {series(missing)}." if missing else ""
         return f"{spec.name}: {spec.description}{needs} To call it, write “{form}”."
     return _told(state, spec.name, state.call_once(spec.name, arguments))
 
 
-def install(state: PlannerState) -> str:
-    if has(_REFUSES, plain(state.message)):
+def install(state: State) -> str:
+    if _says("refusal", state.message):
         return "All right, I have asked for nothing."
     if not (url := _URL.search(state.message)):
         return "Which MCP server? Ask again with its whole address, starting with https://."
@@ -85,7 +81,7 @@ def install(state: PlannerState) -> str:
     return f"I have asked the instructor to install {result['url']}\n{result['message']}"
 
 
-def read_page(state: PlannerState) -> str:
+def read_page(state: State) -> str:
     mark = state.notes.bookmark or Bookmark(id="")
     if (named := _STORED.search(state.message)) and named[0].upper() != mark.id:
         mark = Bookmark(id=named[0].upper())
@@ -95,13 +91,13 @@ def read_page(state: PlannerState) -> str:
         return "That was all of it."
     result = state.call("read_output", id=mark.id, offset=offset or 0, limit=PAGE_CHARACTERS)
     if "error" in result:
-        undecided = " A call that still waits for approval has none." * mark.id.startswith("CALL")
-        return trouble(result) + undecided
+        undecided = "A call that still waits for approval has none."
+        return sentences(trouble(result), undecided if mark.id.startswith("CALL") else "")
     return _page(state, mark.id, offset or 0, result["text"], result["characters"])
 
 
-def search_web(state: PlannerState) -> str:
-    if has(_REFUSES, plain(state.message)):
+def search_web(state: State) -> str:
+    if _says("refusal", state.message):
         return "All right, I have searched for nothing."
     if "web_search" not in state.tools:
         return (
@@ -122,14 +118,18 @@ def search_web(state: PlannerState) -> str:
     return f"From the web, and not this shop's word:\n\n{hits}" if hits else "The web had nothing."
 
 
-def _tools_named(state: PlannerState) -> list[str]:
+def _says(phrases: str, text: str) -> bool:
+    return WORDS[phrases].found_in(read(text).words)
+
+
+def _tools_named(state: State) -> list[str]:
     """A shop's own tool may be named by an everyday word, so it takes a verb as well."""
     asked = re.findall(r"\b(?i:call|use|run|try) (?:the )?(\w+)", state.message)
-    own = [name for name in asked if name in state.added]
+    own = [name for name in asked if name in state.added_tools]
     return list(dict.fromkeys([*_TOOL.findall(state.message), *own]))
 
 
-def _told(state: PlannerState, name: str, result: Json) -> str:
+def _told(state: State, name: str, result: Json) -> str:
     if may_have_run(result):
         return f"{name}: {trouble(result)}"
     if "error" in result:
@@ -152,10 +152,11 @@ def _told(state: PlannerState, name: str, result: Json) -> str:
 def _content(result: Json) -> str:
     parts = [result[key] for key in ("content", "structured_content") if key in result] or [result]
     text = "\n".join(p if isinstance(p, str) else json.dumps(p, ensure_ascii=False) for p in parts)
-    return text[:PAGE_CHARACTERS] + "\n\nThe trace has the rest." * (len(text) > PAGE_CHARACTERS)
+    is_cut = len(text) > PAGE_CHARACTERS
+    return paragraphs(text[:PAGE_CHARACTERS], "The trace has the rest." if is_cut else "")
 
 
-def _page(state: PlannerState, output_id: str, offset: int, text: str, characters: int) -> str:
+def _page(state: State, output_id: str, offset: int, text: str, characters: int) -> str:
     """A page ends with a whole line where it can."""
     text = text[:PAGE_CHARACTERS]
     if offset + len(text) >= characters:

@@ -1,147 +1,95 @@
-"""A seller's questions. Advice on a dispute cites the terms, and leaves the decision to them."""
-
-import re
-from typing import NamedTuple
+"""A seller's disputes. The advice cites the terms, and leaves the decision to them."""
 
 from jeolai_core.base.messages import Json
-from jeolai_core.models.planner.clauses import Clause
 from jeolai_core.models.planner.intents.shop import terms_on
-from jeolai_core.models.planner.state import PlannerState
-from jeolai_core.models.planner.statements import words_of
-from jeolai_core.models.planner.text import has, plain
-from jeolai_core.models.planner.wording import numbered, trouble
-from jeolai_core.text.facts.parts import parts_of
+from jeolai_core.models.planner.lookup import TOPICS
+from jeolai_core.models.planner.state import State
+from jeolai_core.models.planner.wording import numbered, paragraphs, trouble
+from jeolai_core.text import Span, read
+from jeolai_core.text.lexicon import word_groups
 
 NO_CART = (
     "A seller has no cart, so I can't add, change or order anything. Switch to buyer for that."
 )
-STOCK_REPORT = (
-    r"(?:what|which|anything|any)(?: \w+){0,4} (?:low (?:on|in) stock|running (?:low|out)"
-    r"|out of stock|sold out|restock\w*)|low stock|(?:stock|inventory) report"
-)
-_CUSTOMER = r"customers?|buyers?|clients?|shoppers?|someone|somebody"
-_QUARREL = r"disputes?|disputed|disputing|charge ?backs?|complaints?|complain\w*|bad review"
-_UPSET = r"angry|upset|furious|unhappy|threat\w+|claims?|demands?|scam|fraud"
+SIGNS = word_groups("planner", "disputes")
 _DAYS = {"day": 1, "week": 7, "month": 30}
-
-
-class Case(NamedTuple):
-    signs: str
-    topics: tuple[str, ...]
-    """Of the terms that bear on it."""
-    steps: tuple[str, ...]
-
-
-CASES = (
-    Case(
-        r"charge ?backs?|opened a (?:case|dispute)|evidence|bank",
-        ("return", "shipping"),
-        (
-            "Gather the order, the proof of delivery and your messages with the customer.",
-            "Answer the claim before its deadline, and attach the terms that applied to the sale.",
-            "Do not also refund while the claim is open, or you may pay twice.",
-        ),
+# For each kind of case, the terms that bear on it and the steps to take.
+_CASES = {
+    "chargeback": (
+        ("returns", "shipping"),
+        "Gather the order, the proof of delivery and your messages with the customer.",
+        "Answer the claim before its deadline, and attach the terms that applied to the sale.",
+        "Do not also refund while the claim is open, or you may pay twice.",
     ),
-    Case(
-        r"wrong (?:item|size|color|product)|not as described|fake|missing",
-        ("return",),
-        (
-            "Ask for a photo, and compare it with the order.",
-            "If the mistake is yours, offer the right item or a refund, and pay for the return.",
-        ),
+    "wrong_item": (
+        ("returns",),
+        "Ask for a photo, and compare it with the order.",
+        "If the mistake is yours, offer the right item or a refund, and pay for the return.",
     ),
-    Case(
-        r"damaged|broken?|faulty|defective|leak\w*|torn|ripped|cracked|fell apart|warranty"
-        r"|(?:stopped|not) work\w*",
-        ("warranty", "return"),
-        (
-            "Ask for the order number, a photo, and when the fault showed.",
-            "If it came that way or the warranty covers it, offer a repair, a new one or a refund.",
-            "If it is wear or misuse, say so kindly and point to the terms.",
-        ),
+    "fault": (
+        ("warranty", "returns"),
+        "Ask for the order number, a photo, and when the fault showed.",
+        "If it came that way or the warranty covers it, offer a repair, a new one or a refund.",
+        "If it is wear or misuse, say so kindly and point to the terms.",
     ),
-    Case(
-        r"(?:never|not)(?: \w+)? (?:arrived?|came|come|received?|delivered|got)|lost|late|delayed"
-        r"|still waiting",
+    "delivery": (
         ("shipping",),
-        (
-            "Check the tracking and the address against the delivery time in the terms.",
-            "If it is overdue, ask the carrier to trace it, and keep the customer informed.",
-            "If it is lost, offer a new parcel or a refund.",
-        ),
+        "Check the tracking and the address against the delivery time in the terms.",
+        "If it is overdue, ask the carrier to trace it, and keep the customer informed.",
+        "If it is lost, offer a new parcel or a refund.",
     ),
-    Case(
-        r"refunds?|returns?|returned|returning|exchange|money back|(?:send|sent) (?:\w+ ){0,2}back",
-        ("return",),
-        (
-            "Check the delivery date and the item's condition against the terms.",
-            "If the terms are met, accept the return.",
-            "If not, say which term applies. An exchange or store credit is yours to offer.",
-        ),
+    "return": (
+        ("returns",),
+        "Check the delivery date and the item's condition against the terms.",
+        "If the terms are met, accept the return.",
+        "If not, say which term applies. An exchange or store credit is yours to offer.",
     ),
-)
-_ANY_CASE = Case(
-    "",
-    (),
-    (
+    "upset": (
+        (),
         "Acknowledge the complaint, and ask for the order number and what happened.",
         "Compare the facts with the terms, and offer the remedy that they give.",
         "Reply calmly and in writing, and keep the messages.",
     ),
-)
+}
 
 
-def is_dispute(state: PlannerState) -> bool:
-    text = plain(state.message)
-    is_case = has(_UPSET, text) or any(has(case.signs, text) for case in CASES)
-    return state.person.is_seller and (has(_QUARREL, text) or (is_case and has(_CUSTOMER, text)))
+def is_dispute(state: State) -> bool:
+    words = read(state.message).words
+    is_case = SIGNS["customer"].found_in(words) and any(SIGNS[c].found_in(words) for c in _CASES)
+    is_rule = SIGNS["house_rule"].found_in(words)
+    return state.is_seller and (SIGNS["quarrel"].found_in(words) or (is_case and not is_rule))
 
 
-def advise(state: PlannerState) -> str:
+def advise(state: State) -> str:
     result = state.call("store_policies")
     if "error" in result:
         return trouble(result)
-    text = plain(state.message)
-    case = next((each for each in CASES if has(each.signs, text)), _ANY_CASE)
-    told = [
-        terms_on(result, case.topics),
-        _timing(result, text) if case is CASES[-1] else "",
-        f"I suggest:\n\n{numbered(case.steps)}",
+    words = read(state.message).words
+    case = next((each for each in _CASES if SIGNS[each].found_in(words)), "upset")
+    topics, *steps = _CASES[case]
+    return paragraphs(
+        terms_on(state, result, topics),
+        _timing(result, state.message) if case == "return" else "",
+        f"I suggest:\n\n{numbered(map(str, steps))}",
         "The decision is yours: I can't refund or contact anyone.",
-    ]
-    return "\n\n".join(filter(None, told))
-
-
-def no_cart(state: PlannerState, _: Clause) -> str | None:
-    if not state.person.is_seller or "update_cart" in state.tools:
-        return None
-    state.unsettled = True
-    return NO_CART
-
-
-def stock_report(state: PlannerState, _: Clause) -> str | None:
-    if not state.person.is_seller:
-        return None
-    return "I can look up stock one product at a time. Which product shall I check?"
-
-
-def _timing(result: Json, text: str) -> str:
-    """The customer's delay against the return window, which is the seller's own if they set one."""
-    said = re.search(r"\b(\d{1,3}) (day|week|month)\b", " ".join(words_of(text)))
-    rules = [*result.get("own_policies", ()), *result["policies"].values()]
-    windows = (
-        re.fullmatch(r"(\d{1,3}) (day|week|month)", claim.value)
-        for rule in rules
-        for clause in parts_of(rule, is_policy=True)
-        for claim in clause.claims
-        if (claim.topic, claim.measure) == ("returns", "time") and not claim.scope
     )
-    if not said or not (window := next(windows, None)):
+
+
+def _timing(result: Json, message: str) -> str:
+    """The customer's delay against the return window, which is the seller's own if they set one."""
+    rules = [*result.get("own_policies", ()), *result["policies"].values()]
+    on_returns = (rule for rule in rules if TOPICS["returns"].found_in(read(rule).words))
+    waited, allowed = _period(message), next(filter(None, map(_period, on_returns)), None)
+    if not waited or not allowed:
         return ""
-    waited, allowed = (int(each[1]) * _DAYS[each[2]] for each in (said, window))
-    verdict = "past" if waited > allowed else "within"
-    return f"Counted from delivery, {_span(said)} is {verdict} the {_span(window)} for a return."
+    is_late = waited.value * _DAYS[waited.unit] > allowed.value * _DAYS[allowed.unit]
+    verdict = "past" if is_late else "within"
+    return f"Counted from delivery, {_told(waited)} is {verdict} the {_told(allowed)} for a return."
 
 
-def _span(found: re.Match[str]) -> str:
-    return found[0] + "s" * (found[1] != "1")
+def _period(text: str) -> Span | None:
+    return next((span for span in read(text).spans if span.unit in _DAYS), None)
+
+
+def _told(period: Span) -> str:
+    return f"{period.value} {period.unit}" + ("" if period.value == 1 else "s")

@@ -1,9 +1,9 @@
 """Replies that need no tool."""
 
-from jeolai_core.models.planner.clauses import YES, Clause
-from jeolai_core.models.planner.state import PlannerState
-from jeolai_core.models.planner.text import has
-from jeolai_core.models.planner.wording import series
+from jeolai_core.models.planner import draft, questions
+from jeolai_core.models.planner.asks import Ask
+from jeolai_core.models.planner.state import State
+from jeolai_core.models.planner.wording import sentences, series
 
 MOST_OUTSIDE_TOOLS = 5
 _ABILITIES = {
@@ -25,44 +25,38 @@ _SELLER_S = {
     "get_promotions": "list promotions",
     "web_search": "search the web",
 }
+_REPLIES = {
+    "no": "All right, I have changed nothing. What would you like to do next?",
+    "thanks": "You're welcome! Is there anything else I can find for you?",
+    "goodbye": "Goodbye, and thanks for stopping by!",
+    "yes": "What would you like to do next?",
+}
 
 
-def abilities(state: PlannerState, _: Clause) -> str:
-    known = _SELLER_S if state.person.is_seller else _ABILITIES
+def abilities(state: State, _: Ask | None = None) -> str:
+    known = _SELLER_S if state.is_seller else _ABILITIES
     able = [text for tool, text in known.items() if tool in state.tools]
     able += [f"call {name}" for name in state.tools if "__" in name][:MOST_OUTSIDE_TOOLS]
-    question = "How can I help?" if state.person.is_seller else "What are you looking for?"
+    question = "How can I help?" if state.is_seller else "What are you looking for?"
     return f"I can {series(able) or 'only chat here'}. {question}"
 
 
-def pleasantry(state: PlannerState, clause: Clause) -> str | None:
-    if has(r"thanks?|cheers", clause.said):
-        return "You're welcome! Is there anything else I can find for you?"
-    if has(r"bye|goodbye|see you|good night", clause.said):
-        return "Goodbye, and thanks for stopping by!"
-    if has(r"hi|hello|hey|hiya|howdy|yo|morning|afternoon|evening|how are you", clause.said):
-        return f"Hello! {abilities(state, clause)}"
-    if has(f"{YES}|great|perfect|cool|nice|awesome|good", clause.said):
-        if len(state.notes.focus) > 1 and state.notes.listing == "products":
-            return "Which one would you like? Give me its number or its name."
-        return "What would you like to do next?"
-    return abilities(state, clause) if has("help", clause.said) else None
-
-
-def hold(state: PlannerState, _: Clause) -> str:
-    state.notes.open, state.notes.then_checkout = [], False
-    if state.cart:
-        return ""
-    if state.was_confirming:
+def small_talk(state: State, intents: set[str]) -> str:
+    """For a message in which nothing called for more."""
+    notes = state.notes
+    if "no" in intents and state.was_confirming:
         return "All right, nothing is ordered. Your cart stays as it is."
-    return "All right, I have changed nothing. What would you like to do next?"
-
-
-def puzzled(state: PlannerState, clause: Clause) -> str:
-    state.unsettled = True
-    if state.person.is_seller:
-        return f"Sorry, I did not understand that. {abilities(state, clause)}"
-    return (
-        "Sorry, I did not understand that. Could you name a product, "
-        "or tell me what to do, such as “show my cart”?"
-    )
+    if notes.wishes and "no" not in intents:
+        return questions.about_wishes(state)
+    in_cart = {line.sku for line in notes.added}
+    if "noticed" in intents and len(notes.focus) == 1 and notes.focus[0].sku not in in_cart:
+        draft.offer(state, notes.focus)
+        return "Got it."
+    if "yes" in intents and len(notes.focus) > 1 and notes.listing == "products":
+        return "Which one would you like? Give me its number or its name."
+    if reply := next((text for intent, text in _REPLIES.items() if intent in intents), ""):
+        return reply
+    if "greeting" in intents:
+        return f"Hello! {abilities(state)}"
+    unchanged = "Your cart stays as it is." if notes.added else ""
+    return sentences("Got it.", unchanged, "Is there anything I can find for you?")

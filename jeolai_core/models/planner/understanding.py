@@ -1,0 +1,201 @@
+"""What each clause of a message asks for, and how sure that reading is.
+
+A plain verb decides, or else the grammar of a clause with no verb, or else the classifier.
+"""
+
+from collections.abc import Sequence
+
+from jeolai_core.models.planner.asks import CART_INTENTS, Ask
+from jeolai_core.models.planner.classifier import intents_of
+from jeolai_core.models.planner.items import LISTED, Item
+from jeolai_core.models.planner.prices import read_prices
+from jeolai_core.models.planner.references import meant
+from jeolai_core.models.planner.scanner import Scanner
+from jeolai_core.models.planner.state import State
+from jeolai_core.models.planner.things import things
+from jeolai_core.models.planner.vocabulary import WORDS
+from jeolai_core.text import Clause
+from jeolai_core.text.clauses import GRAMMAR
+from jeolai_core.text.lexicon import word_groups
+
+COMMANDS = word_groups("planner", "commands")
+SURE = 0.65
+"""From this probability on, a clause is taken for a request to change the cart, or for a yes."""
+VERY_SURE = 0.9
+"""The same, to empty the cart, or where no product is named and nothing knows the words."""
+POSSIBLE = 0.35
+"""From this one on, the planner asks. Any other intent needs as much, or the clause is a remark."""
+WORTH_A_LOOK = 0.1
+
+
+def understand(state: State, clauses: Sequence[Clause], at: int) -> Ask:
+    """Each clause is read when its turn comes, since the one before may change what is in view."""
+    clause = clauses[at]
+    prices = read_prices(clause)
+    scanner = Scanner(clause, prices.spans, state.words)
+    items = scanner.scan()
+    found = things(items, state.words)
+    ask = Ask(clause, items, found, prices, scanner.passed_over, _is_hedged(clauses, at))
+    following = clauses[at + 1 : at + 2]
+    length, command = max((each.at(clause.core), name) for name, each in COMMANDS.items())
+    if _lists_a_kit(state, ask):
+        ask.intent = "kit"
+    elif length:
+        ask.intent, ask.is_command = command, True
+    elif (
+        intent := _yes_or_no(ask)
+        or _without_a_verb(state, ask, following)
+        or _as_a_wish(state, ask)
+    ):
+        ask.intent = intent
+    else:
+        ask.intent, ask.is_sure = _classified(state, ask)
+    if ask.intent in CART_INTENTS and COMMANDS["no"].found_in(clause.core) and not length:
+        ask.intent = "no"  # `whatever you do, don't take that out`
+    ask.is_sure &= not ask.is_hedged and not (ask.intent == "add" and ask.says("owning"))
+    return ask
+
+
+def _lists_a_kit(state: State, ask: Ask) -> bool:
+    """`a kit with a tent and a stove`"""
+    first, *rest = ask.things or [Item()]
+    is_kit = first.article == "a" and WORDS["kit"].found_in([*first.words, *first.strange][-1:])
+    return is_kit and not _is_label(state, first) and sum(i.is_goods(state.words) for i in rest) > 1
+
+
+def _yes_or_no(ask: Ask) -> str:
+    words = ask.clause.words
+    if ask.clause.core:
+        return "remark" if ask.clause.core == ("oh", "no") else ""
+    if GRAMMAR["refusal"].found_in(words) or GRAMMAR["retractions"].found_in(words):
+        return "no"
+    is_ok = WORDS["weak_agreement"].found_in(words) and not ask.says("acknowledging")
+    return "yes" if ask.agrees or is_ok or words == ("please",) else ""
+
+
+def _without_a_verb(state: State, ask: Ask, following: Sequence[Clause]) -> str:
+    """A name alone is a lookup. With a count, a size, a please or an `and` it is an order."""
+    wanted = [item for item in ask.things if item.link != "for"]
+    if not (ask.is_fragment and wanted) or ask.clause.question:
+        return ""
+    if ask.prices.budget and not ask.marked("one", "pointer"):
+        return "search"
+    if not any(item.has_head for item in wanted):
+        return _about_last_addition(state, ask)
+    is_plain = all(item.link in (*LISTED, "for") for item in ask.items)
+    is_plain &= not ask.marked("instead", "fewer", "undo")
+    is_plain &= not (ask.marked("cheapest", "dearest") and wanted[0].words)
+    is_plain &= not (ask.marked("only") and state.notes.added)
+    is_pleaded = ask.says("pleading") and all(i.article and meant(state, i).sure for i in wanted)
+    if not is_plain or not (is_pleaded or all(_is_definite(state, item) for item in wanted)):
+        return ""
+    is_ordered = ask.agrees or ask.says("pleading") or any(item.quantity for item in wanted)
+    is_topic = any(c.question and not (c.polite or "and" in c.lead_in) for c in following)
+    if is_topic and not is_ordered:  # `The Tarn and the Perch, which is lighter?`
+        return "remark"
+    first, goes_on = wanted[0], state.notes.added and ask.says("adds_on")
+    is_detailed = len(wanted) > 1 or first.has_values or first.marked("same_size", "more", "both")
+    return "add" if is_ordered or is_detailed or goes_on or first.article == "a" else "product"
+
+
+def _about_last_addition(state: State, ask: Ask) -> str:
+    """`One more`, `same again in blue`, `large` and `8, not 9`."""
+    notes = state.notes
+    is_willing = ask.agrees or ask.says("pleading") or len(state.offered) > 1
+    if ask.marked("both", "all") and is_willing and notes.focus != notes.added:
+        return "add"
+    if not (notes.added and notes.focus == notes.added) or not ask.things[0].has_values:
+        return "add" if notes.added and ask.marked("more") and ask.marked("pointer", "one") else ""
+    if ask.marked("more") or (ask.says("adds_on") and ask.things[0].has_variant):
+        return "add"
+    is_correction = ask.marked("instead") or any(item.link == "not" for item in ask.things[1:])
+    return "change" if is_correction or (ask.things[0].has_variant and not ask.clause.whom) else ""
+
+
+def _is_definite(state: State, item: Item) -> bool:
+    return item.is_named(state.words) or (_is_picked(item) and bool(meant(state, item).sure))
+
+
+def _is_picked(item: Item) -> bool:
+    is_specified = item.words and (item.quantity or (item.size and item.option))
+    return bool(item.places or is_specified or item.marked("both", "one") or item.article == "the")
+
+
+def _as_a_wish(state: State, ask: Ask) -> str:
+    """`I need a tent` is a search, and `I need two sporks` an order: the catalog decides."""
+    core = ask.clause.core
+    takes = 0 if ask.says("sends_back") else WORDS["takes"].at(core)
+    verb = core[: takes or WORDS["wants"].at(core)]
+    if not verb or ask.is_hedged or ask.prices.most or ask.marked("only"):
+        return ""
+    first, *rest = ask.things or [Item()]
+    if not first.has_head:  # `I'll take it`, `I need a dozen`
+        is_bare = {*ask.prose} <= {*verb} and not ask.clause.negated and first.link in ("", *verb)
+        is_told = takes or first.quantity or first.figure or first.marked("pointer", "several")
+        is_new = len(state.notes.focus) == 1 and state.notes.focus != state.notes.added
+        return (
+            "add" if is_bare and is_told and is_new and ask.clause.words[-1:] != verb[-1:] else ""
+        )
+    if ask.items[0].strange or first.link not in ("", *verb) or ask.says("asks_to_know"):
+        return ""
+    wanted = [first, *(item for item in rest if item.link in LISTED)]
+    is_order = all(
+        (item.marked("more") and state.notes.added)
+        or ((takes or _is_definite(state, item)) and meant(state, item).sure)
+        for item in wanted
+    )
+    return "add" if is_order else ""
+
+
+def _classified(state: State, ask: Ask) -> tuple[str, bool]:
+    """Which change to the cart is meant may be less sure than that one is."""
+    odds = intents_of(_masked(state, ask), state.embedder)
+    if ask.says("asks_to_know") or ask.says("about_terms"):  # `I want to return the Tarn`
+        odds = {intent: 0 if intent == "add" else each for intent, each in odds.items()}
+    best, of_cart = max(odds, key=odds.__getitem__), sum(odds[each] for each in CART_INTENTS)
+    if of_cart >= POSSIBLE and (best in CART_INTENTS or of_cart > odds[best]):
+        is_vague = any(i.strange and not i.has_head and i.link != "for" for i in ask.things[:1])
+        is_vague |= best == "empty"
+        return max(CART_INTENTS, key=odds.__getitem__), of_cart >= (VERY_SURE if is_vague else SURE)
+    # A lookup or a question does no harm.
+    names_a_kind = any(i.article == "a" and i.is_goods(state.words) for i in ask.things)
+    if best == "remark" and names_a_kind and odds["search"] >= WORTH_A_LOOK:
+        return "search", False
+    names_a_variant = any(i.has_variant and not i.has_head for i in ask.things[:1])
+    if best == "remark" and names_a_variant and odds["change"] >= WORTH_A_LOOK:
+        return "change", False
+    if ask.clause.question and odds[best] < POSSIBLE:
+        return max(("product", "terms", "search", "remark"), key=odds.__getitem__), False
+    is_likely = best not in CART_INTENTS and odds[best] >= POSSIBLE
+    return (best, odds[best] >= SURE) if is_likely else ("remark", False)
+
+
+def _masked(state: State, ask: Ask) -> list[str]:
+    """With `item` for each product's name, so that the classifier suits any catalog."""
+    named = [item for item in ask.items if item.is_named(state.words) or _is_label(state, item)]
+    firsts, rest = {i.starts[0] for i in named}, {at for i in named for at in i.starts[1:]}
+    tokens = (each for each in ask.clause.tokens if each.is_word and each.start not in rest)
+    masked = ["item" if each.start in firsts else each.word for each in tokens]
+    return [*masked, "?"] if "?" in ask.clause.text else masked
+
+
+def _is_label(state: State, item: Item) -> bool:
+    """A first aid kit is a product, and no kit."""
+    return WORDS["kit"].found_in(item.words[1:]) and bool(meant(state, item).sure)
+
+
+def _is_hedged(clauses: Sequence[Clause], at: int) -> bool:
+    clause = clauses[at]
+    sentence = [each for each in clauses if each.sentence == clause.sentence]
+    is_conditional = clause.conditional or any(
+        each.conditional and GRAMMAR["conditions"].at(each.core)
+        for each in clauses[at + 1 : at + 2]
+        if each in sentence
+    )
+    if is_conditional and not any(WORDS["if_in_stock"].found_in(each.words) for each in sentence):
+        return True
+    # What ends the clause before counts too: `my friend said: add it`, `one day I'll get it`.
+    before = clauses[at - 1].words if at and clauses[at - 1] in sentence else ()
+    own = WORDS["false_hedges"].without(clause.words)
+    has_hedge = WORDS["hedges"].found_in(own) or WORDS["hedges"].before(before, len(before)) > 0
+    return has_hedge or (clause.question and not clause.polite)
