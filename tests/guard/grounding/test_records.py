@@ -82,6 +82,7 @@ def test_an_outside_write_shows_what_its_name_says(make_app):
 ORDER_CLAIMS = [
     "Your order has been placed.",
     "Order confirmed!",
+    "You have successfully placed your order.",
     "Your order's been placed.",
     "Thank you for your order!",
     "Great news, your order for the Moor Tent is confirmed.",
@@ -145,6 +146,7 @@ def test_an_offer_a_question_or_a_denial_is_no_claim(shop, reply):
         ([change("add", "STOVE", quantity=5)], "I added it.", False),
         ([change("add", "JACKET")], "The Fell Jacket is now in your cart.", False),
         ([], "I've added another Tin Mug.", False),
+        ([], "You have added the Moor Tent.", False),
         ([], "He añadido la tienda.", False),
         ([LOOK, change("add", "TENT")], "I added the Moor Tent and the Kite Camera.", False),
         ([change("add", "TENT")], "Added 3 × **Moor Tent**.", False),
