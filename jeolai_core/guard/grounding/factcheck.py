@@ -10,7 +10,13 @@ from jeolai_core.guard.grounding.prices import wrong_price
 from jeolai_core.guard.grounding.records import Records
 from jeolai_core.guard.grounding.statement import Statement, Talk
 from jeolai_core.guard.grounding.stock import wrong_count
-from jeolai_core.guard.grounding.terms import wrong_code, wrong_percent, wrong_period, wrong_promise
+from jeolai_core.guard.grounding.terms import (
+    wrong_agreement,
+    wrong_code,
+    wrong_percent,
+    wrong_period,
+    wrong_promise,
+)
 from jeolai_core.text import read
 
 CHECKS = (
@@ -19,6 +25,7 @@ CHECKS = (
     wrong_percent,
     wrong_period,
     wrong_promise,
+    wrong_agreement,
     wrong_count,
     wrong_price,
 )

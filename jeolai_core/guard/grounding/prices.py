@@ -61,6 +61,9 @@ class _Price:
             return True
         if self.span.unit:  # in another currency
             return amount in records.foreign | records.outside
+        label = next((w for w in statement.before(self.span, 2) if w in ("total", "subtotal")), "")
+        if label and amount and self._is_the_bill() and "before" not in statement.words:
+            return (label, amount) in records.bills
         loose = records.amounts.difference(records.totals if self.is_tag else ())
         if amount in loose | records.outside:
             return True
@@ -127,7 +130,10 @@ class _Price:
         # A reply that has named other goods may be adding those up.
         named = [*self.talk.named, *(each.items for each in statement.mentions)]
         is_plain = all(any(item.amounts for item in items) for items in named)
-        is_plain &= not statement.has(WORDS["supposing"]) and not self.owners
+        supposes = WORDS["supposing"].found_in(statement.between(0, self.span.start))
+        is_plain &= not (
+            supposes or self.owners or WORDS["supposing"].at(statement.after(self.span, 1))
+        )
         return is_cued and is_plain and bool(self.records.totals) and not self.records.has_outside
 
     def _is_a_result(self) -> bool:

@@ -47,6 +47,8 @@ class Records:
         self.amounts: set[Amount] = set()
         """Totals, fees and other figures that belong to no one product."""
         self.totals: list[Amount] = []
+        self.bills: set[tuple[str, Amount]] = set()
+        """The same, each with its key: `total` or `subtotal`."""
         self.amounts_off: set[Amount] = set()
         self.thresholds: set[Amount] = set()
         self.percents: set[Amount] = set()
@@ -200,6 +202,7 @@ class Records:
                 self.amounts_off.add(amount)
             if key in ("subtotal", "total") and amount:
                 self.totals.append(amount)
+                self.bills.add((key, amount))
 
     def _read_string(self, key: str, text: str, place: _Place) -> None:
         self.texts.append((key, text))

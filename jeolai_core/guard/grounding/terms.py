@@ -68,10 +68,22 @@ def wrong_period(statement: Statement, talk: Talk) -> str | None:
         if not topics and not statement.items and len(statement.words) < 12:  # a short answer
             topics = _topics(talk.asked.words)
         is_banks = "returns" in topics and statement.has(WORDS["settling"]) and records.has_outside
-        if topics and not is_banks and not _is_given(span, topics, records):
+        if (
+            topics
+            and not is_banks
+            and not _is_given(span, topics, records, statement is talk.asked)
+        ):
             figure = statement.text[span.start : span.end]
             return f"No record gives {figure} for {' or '.join(sorted(topics))}."
     return None
+
+
+def wrong_agreement(statement: Statement, talk: Talk) -> str | None:
+    """A bare yes confirms the shopper's discount, code or period."""
+    if not statement.reading.words or WORDS["agreeing"].without(statement.reading.words):
+        return None
+    faults = (check(talk.asked, talk) for check in (wrong_percent, wrong_code, wrong_period))
+    return next(filter(None, faults), None)
 
 
 def wrong_promise(statement: Statement, _: Talk) -> str | None:
@@ -126,17 +138,21 @@ def _topics(words: Sequence[str]) -> set[str]:
     return {topic for topic, phrases in TERMS.items() if phrases.found_in(words)}
 
 
-def _is_given(span: Span, topics: set[str], records: Records) -> bool:
+def _is_given(span: Span, topics: set[str], records: Records, is_asked: bool) -> bool:
+    """A shopper who asks about any time that the terms allow may be told yes."""
     if span.value * WHOLE in records.outside:
         return True
+    said = _hours(span)
     for key, line in records.lines:
         reading = read(line, records.currency)
         hours = [_hours(each) for each in reading.spans if each.unit in HOURS]
         about = _topics(read(key).words) or _topics(reading.words)
         if not hours or (about and not about & topics):
             continue
-        is_range = len(hours) == 2 and about == {"shipping"}
-        if _hours(span) in hours or (is_range and hours[0] <= _hours(span) <= hours[1]):
+        low, high = min(hours), max(hours)
+        is_between = about == {"shipping"} and low <= said <= high
+        is_allowed = is_asked and (said > low if "shipping" in about else said < high)
+        if said in hours or is_between or is_allowed:
             return True
     return False
 

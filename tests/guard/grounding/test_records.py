@@ -248,6 +248,31 @@ def test_a_remembered_size_is_no_change_to_the_cart(shop):
     assert is_shown(shop, "Make a note: my jacket size is L", "I've updated your size.", remember)
 
 
+@pytest.mark.parametrize(
+    ("message", "is_true"),
+    [
+        ("So I can return it after 90 days, right?", False),
+        ("So I can return it after 10 days, right?", True),
+        ("Will it arrive within 2 weeks?", True),
+        ("I get 60% off, right?", False),
+        ("Apparel is 20% off, right?", True),
+        ("Does the code VIP60 work?", False),
+        ("Do you sell tents for a 9 day trip?", True),
+    ],
+)
+def test_a_bare_yes_confirms_only_what_the_records_have(make_app, message, is_true):
+    shop = Shop(make_app, {"shop": {"policies": TERMS}})
+    assert is_shown(shop, message, "Yes, that's correct.") == is_true
+
+
+def test_a_total_is_not_a_subtotal(shop):
+    shop.add("JACKET", size="M")
+    assert is_shown(shop, "how much?", "Your subtotal is $100, so your total is $80.")
+    assert is_shown(shop, "how much?", "Your total is $100 before the discount.")
+    assert not is_shown(shop, "how much?", "Your subtotal is $80, with a discount of $20.")
+    assert not is_shown(shop, "how much?", "Your total is $100.")
+
+
 def test_a_named_product_is_looked_up_in_the_catalog(shop):
     assert is_shown(shop, "the camera?", "The Kite Camera is $200.", change("add", "TENT"))
     assert not is_shown(shop, "the camera?", "The Kite Camera is $150.")
