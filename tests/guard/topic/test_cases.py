@@ -39,6 +39,8 @@ def test_loose_talk_passes_in_mid_chat(guard, text, previous):
         "cooking gear for camping",
         "hi",
         "thanks",
+        "morning! how's your day going",
+        "hey, how are you doing today?",
         "what can you do?",
         "do you sell dishwashers?",
         "add 2 tents",
