@@ -30,7 +30,8 @@ _REFUSING = SAYS["refusals"] | SAYS["delays"] | SAYS["holding_off"]
 _NO_REFUSAL = SAYS["no_refusals"] | SAYS["done"]
 _FILLER = _SMALL_TALK | SAYS["filler"]
 _ORDERING = SAYS["orders"] | SAYS["ordering"]
-_ASIDE = re.compile(r"(?<!\d)\"|[“”„«»`~<>🙄😂🤣]|(?<!\w)['‘]|:\s*\w")
+_DOUBTS = _REFUSING | SAYS["hedges"] | SAYS["changes"] | word_lists("grammar")["conditions"]
+_ASIDE = re.compile(r"(?<!\d)\"|[“”„«»`~<>🙄😂🤣😒😏🤔]|(?<!\w)['‘]|:\s*\w")
 """Marks that quote, strike out or joke, and so change what the words mean."""
 
 
@@ -82,14 +83,38 @@ def _parts(text: str, clause: Clause) -> Iterator[_Part]:
 
 
 def _is_yes(parts: Sequence[_Part]) -> bool:
-    """A bare "ok" agrees. "Ok, thanks" may only acknowledge."""
+    """A clear yes bears harmless words. A bare "ok" agrees, but "ok, thanks" only acknowledges."""
     if any(SAYS["sarcasm"].found_in(part.words) or "no" in part.words for part in parts):
         return False
     words = _words(parts)
-    if SAYS["clear_yes"].found_in(words):
-        return _is_all(_AGREEING, _words([part for part in parts if not _is_praise(part)]))
-    is_leaving = SAYS["thanks"].found_in(words) or SAYS["done"].found_in(words)
-    return SAYS["mild_yes"].found_in(words) and _is_all(_AGREEING, words) and not is_leaving
+    if _is_all(_AGREEING, words):
+        is_leaving = SAYS["thanks"].found_in(words) or SAYS["done"].found_in(words)
+        return _says_yes(words) or (SAYS["mild_yes"].found_in(words) and not is_leaving)
+    has_yes = any(_says_yes(part.words) for part in parts)
+    return has_yes and all(_is_harmless(part) or _is_praise(part) for part in parts)
+
+
+def _says_yes(words: Sequence[str]) -> bool:
+    """Any word for yes but "yes" itself may begin something else, as in "absolutely huge"."""
+    if not _is_all(_AGREEING, words):
+        return "yes" in words[: _AGREEING.skip(words)]
+    phrases = (" ".join(words[place.start : place.stop]) for place in _AGREEING.find(words))
+    return any(phrase in SAYS["clear_yes"] for phrase in phrases)
+
+
+def _is_harmless(part: _Part) -> bool:
+    """Beside a yes, it names nothing ("that is what I meant") or approves ("the sizes are right").
+
+    To have no word of doubt is not enough: "yes, medium" asks for a change.
+    """
+    rest = _AGREEING.without(part.words)
+    named = SAYS["empty_words"].without(rest)
+    if _DOUBTS.found_in(_NO_REFUSAL.without(rest)) or (rest and part.clause.question):
+        return False
+    is_short = len(named) <= 2 and all(word.isalpha() for word in named)
+    return not named or (
+        is_short and rest[0] in SAYS["praised"] and SAYS["approvals"].found_in(part.words)
+    )
 
 
 def _after_request(part: _Part) -> tuple[str, ...] | None:
@@ -110,17 +135,15 @@ def _is_qualified(part: _Part) -> bool:
 
 def _has_two_readings(request: _Part, has_question_mark: bool, answering: bool) -> bool:
     words = request.words
-    if SAYS["two_ways"].found_in(words):
+    if SAYS["two_ways"].found_in(words) or SAYS["may_i"].found_in(words):
         return has_question_mark or not answering
-    if SAYS["may_i"].found_in(words):  # "Can I pay?" may ask whether one can. With "please", no.
-        return "please" not in request.clause.words and (has_question_mark or not answering)
     return has_question_mark and not SAYS["will_you"].found_in(request.clause.words)
 
 
 def _is_praise(part: _Part) -> bool:
     """Such as "the blue one looks great" or "lovely jacket"."""
     words, clause = part.words, part.clause
-    if clause.negated or clause.conditional or _refuses(part) or SAYS["hedges"].found_in(words):
+    if clause.negated or clause.conditional or _DOUBTS.found_in(_NO_REFUSAL.without(words)):
         return False
     if length := SAYS["praise_after"].before(words, len(words)):
         return words[0] in SAYS["praised"] and len(words) - length <= 3
@@ -130,7 +153,8 @@ def _is_praise(part: _Part) -> bool:
 def _refuses(part: _Part) -> bool:
     """Whether it refuses or puts off anything. A question does not, unless it is a request."""
     words, clause = _NO_REFUSAL.without(part.words), part.clause
-    is_asking = clause.question and not clause.polite and not _is_only(_REFUSING, words)
+    is_question = clause.question and not (clause.polite or SAYS["unable"].at(clause.core))
+    is_asking = is_question and not _is_only(_REFUSING, words)
     return _REFUSING.found_in(words) and not is_asking
 
 

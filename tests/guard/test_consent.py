@@ -157,6 +157,33 @@ help me with payment
 checkout done
 ok, I'm good
 yes I think so
+yes, medium
+yes, large is fine
+yes, that is too much
+yes, and that too
+yes, 2 of them
+yes, ship it to my office
+yes, the order is wrong
+yes, the other one is fine
+yes I need help
+yes is that all
+yes 🛑
+absolutely huge
+I don't need anything else
+"""
+
+WORDY_YESES = """
+Yes, that is correct, thank you.
+yes is ok
+yep do it
+all good, submit it
+yes please go ahead
+sure thing, cheers
+tak, yes
+yes thank you x
+yep that's what I meant
+yes those numbers are right
+go ahead, I appreciate it
 """
 
 YESES = (
@@ -188,6 +215,12 @@ def test_nothing_else_is_a_request_even_as_an_answer(message):
 def test_a_plain_yes_counts_only_as_an_answer(message):
     assert read_consent(message, answering=True) == "request"
     assert read_consent(message, answering=False) == "unrelated"
+
+
+@pytest.mark.parametrize("message", WORDY_YESES.strip().splitlines())
+def test_a_clear_yes_bears_harmless_words(message):
+    assert read_consent(message, answering=True) == "request"
+    assert read_consent(message, answering=False) != "request"
 
 
 def test_a_request_at_the_end_of_a_pasted_page_is_not_the_shoppers():
