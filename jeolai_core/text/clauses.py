@@ -13,6 +13,7 @@ _LEAD_IN = GRAMMAR["interjections"] | GRAMMAR["joints"] | GRAMMAR["agreement"] |
 _OPENERS = GRAMMAR["subjects"] | GRAMMAR["question_openers"] | GRAMMAR["imperatives"]
 _SENTENCE_ENDS = frozenset(".!?;。")
 _LONGEST_SUBJECT = 6
+_QUESTION_REACH = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,9 +83,12 @@ def _starts_clause(words: Sequence[str], at: int) -> bool:
         return True
     if GRAMMAR["joints"].at(words, at) and not GRAMMAR["joints"].before(words, at):
         core = _LEAD_IN.skip(words, at)
-        return bool(_OPENERS.at(words, core)) or _has_subject_and_verb(words, core)
+        has_object = GRAMMAR["objects"].at(words, core + 1) and not GRAMMAR["binders"].at(
+            words, core
+        )
+        return bool(_OPENERS.at(words, core) or has_object) or _has_subject_and_verb(words, core)
     # With no joint, as in `looks good i will take it`.
-    is_in_question = GRAMMAR["asks_which"].found_in(words[max(at - _LONGEST_SUBJECT // 2, 0) : at])
+    is_in_question = GRAMMAR["question_words"].found_in(words[max(at - _QUESTION_REACH, 0) : at])
     is_bound = is_in_question or GRAMMAR["binders"].before(words, at)
     return bool(GRAMMAR["run_ons"].at(words, at)) and not is_bound
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from jeolai_core.models.planner.items import Item
+from jeolai_core.models.planner.items import COMPARATIVES, Item
 from jeolai_core.models.planner.notes import Search
 from jeolai_core.models.planner.prices import Prices
 from jeolai_core.models.planner.vocabulary import Vocabulary, key
@@ -61,7 +61,8 @@ def excluded(words: Vocabulary, items: Sequence[Item]) -> list[str]:
 def _strange(goods: Sequence[Item], wanted: Sequence[Item]) -> list[str]:
     """Beside goods that the shop has, only a strange word of the same phrase says anything."""
     if not goods:
-        return [word for item in wanted for word in item.strange]
+        said = (word for item in wanted for word in item.strange)
+        return [[*COMPARATIVES[word]][-1] if word in COMPARATIVES else word for word in said]
     return [word for item in goods for word in item.strange if item.article or item.tail]
 
 

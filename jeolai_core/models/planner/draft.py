@@ -5,8 +5,10 @@ thought in the same message costs nothing, and a line that waits for its size ca
 any other.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
+from jeolai_core.models.planner.asks import Ask
 from jeolai_core.models.planner.notes import Line
 from jeolai_core.models.planner.state import State
 
@@ -33,10 +35,24 @@ def put(state: State, new: Sequence[Line], old: Sequence[Line] = ()) -> None:
         state.notes.look_at(decided)
 
 
+@contextmanager
+def only_offered_if_unsure(state: State, ask: Ask) -> Iterator[None]:
+    """What an unsure clause would have put in the draft becomes an offer."""
+    before, waiting = state.draft, state.notes.wishes
+    yield
+    is_sure = ask.is_sure and not any(item.link == "or" for item in ask.items)
+    if not is_sure and state.draft is not before:
+        wishes = [wish for wish in state.draft if wish not in before]
+        state.draft, state.notes.wishes = before, waiting
+        offer(state, wishes)
+
+
 def offer(state: State, wishes: Sequence[Line]) -> None:
     """Change nothing, but end the reply with a question that a yes can answer."""
     wishes = [wish.choices[0] if len(wish.choices) == 1 else wish for wish in wishes]
     wishes = [wish for wish in wishes if wish.choices or wish.is_change]
     if wishes and state.has_cart:
         state.notes.offer = wishes
-        state.notes.look_at([wish for wish in wishes if wish.sku] or wishes[0].alternatives)
+        state.notes.look_at(
+            [each.was or each for each in wishes if each.sku] or wishes[0].alternatives
+        )

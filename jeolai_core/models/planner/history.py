@@ -61,6 +61,7 @@ def _read_press(notes: Notes, call: ToolCall, result: Json) -> None:
 def _read_turn(notes: Notes, turn: Sequence[Message], reply: str, words: Vocabulary) -> None:
     """An LLM lists what it likes, so positions are taken from its reply and not from a result."""
     notes.wishes, notes.offer, notes.undo, notes.then_checkout = [], [], [], False
+    notes.just_added = False
     seen = {each.sku: each for each in notes.shown}
     wishes, added = [], []
     for call, answer in exchanges(turn):

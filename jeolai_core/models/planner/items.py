@@ -3,7 +3,11 @@
 from dataclasses import dataclass, field, replace
 
 from jeolai_core.models.planner.vocabulary import Vocabulary, key
+from jeolai_core.text.lexicon import word_groups
 
+COMPARATIVES = word_groups("planner", "comparatives")
+LARGEST_COUNT = 20
+"""Above this, a bare figure is a size or part of a name."""
 LISTED = ("", ",", "and")
 """The links of a plain list."""
 _VALUES = ("quantity", "figure", "size", "option", "gender")
@@ -54,6 +58,11 @@ class Item:
         is_told = self.marks or self.strange or self.gender or self.price
         return not (self.has_head or self.has_values or is_told)
 
+    @property
+    def may_be_model(self) -> bool:
+        """Whether its figure may be part of a name: `the 3`, `600`."""
+        return self.figure is not None and (self.article == "the" or self.figure > LARGEST_COUNT)
+
     def marked(self, *marks: str) -> bool:
         return not self.marks.isdisjoint(marks)
 
@@ -70,6 +79,7 @@ class Item:
             return self.is_goods(words) or bool(self.article) or self.marked("one")
         is_unknown = self.strange and self.link in LISTED and (self.article or self.quantity)
         is_model = self.article == "the" and (self.figure or self.price or self.gender)
+        is_model = is_model or (self.link == "or" and self.may_be_model)
         return bool(self.has_head or (is_unknown and not self.has_variant) or is_model)
 
     def with_values_of(self, other: "Item") -> "Item":

@@ -108,6 +108,8 @@ class Notes(BaseModel):
     """The product that was in focus before this one, for "both" and "the other one"."""
     added: list[Line] = []
     """The last addition, by chat or by button, with the quantities that it added."""
+    just_added: bool = False
+    """That addition was the last thing to happen."""
     undo: list[Line] = []
     """The wishes that would reverse the last change."""
     search: Search | None = None
@@ -133,5 +135,5 @@ class Notes(BaseModel):
         self.focus = lines
 
     def note_added(self, lines: list[Line]) -> None:
-        self.added = lines
+        self.added, self.just_added = lines, True
         self.look_at(lines)

@@ -5,18 +5,14 @@ from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 from jeolai_core.base.product import Product
-from jeolai_core.models.planner.items import Item
+from jeolai_core.models.planner.items import COMPARATIVES, LARGEST_COUNT, Item
 from jeolai_core.models.planner.notes import Line, skus_of
 from jeolai_core.models.planner.state import State
 from jeolai_core.models.planner.vocabulary import Vocabulary, key
-from jeolai_core.text.lexicon import word_groups
 from jeolai_core.text.words import stem, terms
 
-COMPARATIVES = word_groups("planner", "comparatives")
 LARGEST_LIKELY_COUNT = 4
 """Above this, a bare figure is a size if the product's sizes are figures."""
-LARGEST_COUNT = 20
-"""Above this, a bare figure is a size or part of a name."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,7 +107,7 @@ def _with_figure_placed(state: State, item: Item, beside: Sequence[Line]) -> Ite
         return named if is_model and not is_size else item
     listed = notes.shown if len(notes.focus) > 1 else []
     is_place = item.figure in range(1, len(listed) + 1) and not item.marks - {"one"}
-    if item.article == "the" or (listed and not is_place):
+    if item.may_be_model or (listed and not is_place):
         around = [*notes.shown, *notes.earlier, *_namesakes(state, named, beside)]
         if words.fitting(named.words, skus_of(around)):
             return named
@@ -154,17 +150,21 @@ def _described(words: Vocabulary, item: Item, lines: list[Line]) -> list[Line]:
         suited = _by_price(words, item, lines)
         return suited if len(suited) == 1 else []
     said = terms(" ".join([*item.words, *item.strange]))
-    for asked in (said, *([each] for word in said for each in COMPARATIVES.get(word, ()))):
-        scores = [len({*map(stem, asked)} & _subjects_of(words, each.sku)) for each in lines]
+    meanings = [said, *([each] for word in said for each in COMPARATIVES.get(word, ()))]
+    for whole, asked in ((whole, each) for whole in (False, True) for each in meanings):
+        scores = [len({*map(stem, asked)} & _subjects_of(words, e.sku, whole)) for e in lines]
         if scores.count(max(scores)) == 1:
             return [lines[scores.index(max(scores))]]
+        if max(scores):
+            break
     return []
 
 
-def _subjects_of(words: Vocabulary, sku: str) -> set[str]:
-    product = words.product(sku)
-    labels = [product.name, *product.attributes] if product else []
-    return {stem(term) for label in labels for term in terms(label)}
+def _subjects_of(words: Vocabulary, sku: str, with_description: bool) -> set[str]:
+    if not (found := words.product(sku)):
+        return set()
+    text = " ".join([found.name, *found.attributes, found.description if with_description else ""])
+    return {*map(stem, terms(text))}
 
 
 def _by_gender(words: Vocabulary, item: Item, lines: list[Line]) -> list[Line]:
@@ -222,7 +222,11 @@ def _checked(words: Vocabulary, found: Meant) -> Meant:
     is_other_thing = any(word and not words.mentions(sku, word) for word in odd)
     is_numbered = _number_in(name) and not _number_in(item.words)
     is_other_model = is_numbered and item.figure and not settled(words, item, sku).size
-    return Meant(item, [], found.sure) if is_other_thing or is_other_model else found
+    is_everyday_word = " ".join(item.words).isalpha() and not (
+        item.is_goods(words) or item.article or item.marks
+    )
+    is_doubtful = is_other_thing or is_other_model or (is_everyday_word and not item.has_values)
+    return Meant(item, [], found.sure) if is_doubtful else found
 
 
 def _near(words: Vocabulary, item: Item) -> Meant:

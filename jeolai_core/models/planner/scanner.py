@@ -6,7 +6,7 @@ over, so it does not matter how the request around them is put.
 
 from collections.abc import Sequence
 
-from jeolai_core.models.planner.items import Item
+from jeolai_core.models.planner.items import COMPARATIVES, Item
 from jeolai_core.models.planner.prices import AFTER
 from jeolai_core.models.planner.vocabulary import FILLER, WORDS, Vocabulary, key
 from jeolai_core.text import Clause, Span
@@ -53,7 +53,8 @@ class Scanner:
 
     def _begin(self, link: str = "") -> None:
         """An item that has nothing yet hands on its link: `but not the`, `don't want to`."""
-        if not self._item.is_empty or (link and self._item.link not in ("not", "keep")):
+        is_held = self._item.link in ("not", "keep") and link != ","
+        if not self._item.is_empty or (link and not is_held):
             self._items.append(Item(link))
 
     def _read_name(self, at: int) -> int:
@@ -81,11 +82,18 @@ class Scanner:
         if not length or self._span_length(at) > length:
             return 0
         starts_anew = table == "articles" or name in ("pointer", "several", "all", "both")
+        is_disowned = self._item.link == "not" and self._item.marked("pointer")  # `not that, the`
         if table == "links":
             self._begin(name)
-        elif starts_anew and self._item.has_head and not self._is_variant(at + length):
+        elif (
+            starts_anew
+            and (self._item.has_head or is_disowned)
+            and not self._is_variant(at + length)
+        ):
             self._begin()
         if table == "articles" and not self._is_lone_size(at + length):
+            if len(self._items) == 2 and not self._items[0].is_thing(self._words):
+                self.passed_over += self._items[0].words  # `cut the pot`
             self._item.article, self._item.strange = name, []  # those were part of the verb
         elif table == "marks":
             self._item.marks.add(name)
@@ -102,7 +110,7 @@ class Scanner:
         if span in self._prices:
             self._item.price = float(span.value)
             end += max(cues.at(self._said, end) for cues in AFTER.values())
-        elif span.kind == "ordinal":
+        elif span.kind == "ordinal" and not self._item.words:  # Not `add the mug first`.
             self._item.places.append(int(span.value))
         elif span.kind == "size":
             self._size(at, end, span.unit)
@@ -128,8 +136,13 @@ class Scanner:
 
     def _read_word(self, at: int) -> int:
         word, item = self._said[at], self._item
+        if word in COMPARATIVES:
+            item.strange.append(word)
+            item.marks.add("one")
+            return 1
         if self._is_known(at):
             if item.words and not self._follows_name(at) and not item.is_goods(self._words):
+                self.passed_over += item.words
                 item.words.clear()  # an everyday word that the catalog happens to have
             return self._take(at, self._spelled(at))
         if self._is_strange(at):
@@ -218,7 +231,9 @@ class Scanner:
         return word[0].isalnum() and not (is_listed or word in FILLER or word in RELATIONS)
 
     def _is_known(self, at: int) -> bool:
-        is_own = self._is_content(at) and not self._colour_length(at)
+        is_verb = self._said[at + 1 : at + 2] in (["it"], ["them"]) and not self._follows_name(at)
+        is_verb = is_verb and key(self._said[at]) not in self._words.proper_names
+        is_own = self._is_content(at) and not (self._colour_length(at) or is_verb)
         return is_own and bool(self._words.spelling(self._said[at]))
 
     def _is_strange(self, at: int) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from jeolai_core.guard.consent import read_consent
-from jeolai_core.models.planner import questions
+from jeolai_core.models.planner import draft, questions
 from jeolai_core.models.planner.asks import CART_INTENTS, Ask
 from jeolai_core.models.planner.carrying_out import carry_out
 from jeolai_core.models.planner.intents import (
@@ -57,7 +57,7 @@ def _follow(state: State, clauses: Sequence[Clause]) -> str:
     told: list[str] = []
     for at in range(len(clauses)):
         ask = understand(state, clauses, at)
-        if ask.intent == "add" and not any(item.words for item in ask.things):
+        if ask.intent in CART_INTENTS and not any(item.words for item in ask.things):
             told.append(_search(state, asks))  # `find the cheapest tent and add it`
         asks.append(ask)
         memory.note_fact(state, ask)
@@ -99,7 +99,8 @@ def _act(state: State, ask: Ask) -> str:
         state.gists = [*gists, intent.gist]
         if ask.intent in CART_INTENTS and not state.has_cart:
             raise NotOffered("update_cart")
-        told = intent.act(state, ask)
+        with draft.only_offered_if_unsure(state, ask):
+            told = intent.act(state, ask)
     return told
 
 

@@ -50,6 +50,7 @@ class State:
         self.notes = notes_from(history[:start], request.pressed, words)
         self.offered, self.notes.offer = self.notes.offer, []
         """A yes belongs to the last reply, so its offer lapses with this message."""
+        self.follows_addition, self.notes.just_added = self.notes.just_added, False
         self.draft: list[Line] = []
         """What this message wishes of the cart, until that is carried out."""
         self.cart: Json | None = None

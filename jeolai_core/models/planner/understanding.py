@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from jeolai_core.models.planner.asks import CART_INTENTS, Ask
 from jeolai_core.models.planner.classifier import intents_of
 from jeolai_core.models.planner.items import LISTED, Item
+from jeolai_core.models.planner.lookup import TOPICS
 from jeolai_core.models.planner.prices import read_prices
 from jeolai_core.models.planner.references import meant
 from jeolai_core.models.planner.scanner import Scanner
@@ -26,6 +27,7 @@ VERY_SURE = 0.9
 POSSIBLE = 0.35
 """From this one on, the planner asks. Any other intent needs as much, or the clause is a remark."""
 WORTH_A_LOOK = 0.1
+_TERMS = ("returns", "shipping", "warranty")
 
 
 def understand(state: State, clauses: Sequence[Clause], at: int) -> Ask:
@@ -38,7 +40,8 @@ def understand(state: State, clauses: Sequence[Clause], at: int) -> Ask:
     ask = Ask(clause, items, found, prices, scanner.passed_over, _is_hedged(clauses, at))
     following = clauses[at + 1 : at + 2]
     length, command = max((each.at(clause.core), name) for name, each in COMMANDS.items())
-    if _lists_a_kit(state, ask):
+    is_list = sum(item.is_goods(state.words) for item in found) > 1
+    if is_list and (ask.says("new_kit") or (prices.most and not length)):
         ask.intent = "kit"
     elif length:
         ask.intent, ask.is_command = command, True
@@ -52,22 +55,15 @@ def understand(state: State, clauses: Sequence[Clause], at: int) -> Ask:
         ask.intent, ask.is_sure = _classified(state, ask)
     if ask.intent in CART_INTENTS and COMMANDS["no"].found_in(clause.core) and not length:
         ask.intent = "no"  # `whatever you do, don't take that out`
-    ask.is_sure &= not ask.is_hedged and not (ask.intent == "add" and ask.says("owning"))
+    ask.is_sure &= not ask.is_hedged and not (ask.intent == "add" and _tells_who_has_it(clause))
     return ask
-
-
-def _lists_a_kit(state: State, ask: Ask) -> bool:
-    """`a kit with a tent and a stove`"""
-    first, *rest = ask.things or [Item()]
-    is_kit = first.article == "a" and WORDS["kit"].found_in([*first.words, *first.strange][-1:])
-    return is_kit and not _is_label(state, first) and sum(i.is_goods(state.words) for i in rest) > 1
 
 
 def _yes_or_no(ask: Ask) -> str:
     words = ask.clause.words
     if ask.clause.core:
         return "remark" if ask.clause.core == ("oh", "no") else ""
-    if GRAMMAR["refusal"].found_in(words) or GRAMMAR["retractions"].found_in(words):
+    if GRAMMAR["refusal"].found_in(words) or ask.says("regretting"):
         return "no"
     is_ok = WORDS["weak_agreement"].found_in(words) and not ask.says("acknowledging")
     return "yes" if ask.agrees or is_ok or words == ("please",) else ""
@@ -83,17 +79,20 @@ def _without_a_verb(state: State, ask: Ask, following: Sequence[Clause]) -> str:
     if not any(item.has_head for item in wanted):
         return _about_last_addition(state, ask)
     is_plain = all(item.link in (*LISTED, "for") for item in ask.items)
-    is_plain &= not ask.marked("instead", "fewer", "undo")
+    is_plain &= not ask.marked("instead", "fewer", "undo", "off")
     is_plain &= not (ask.marked("cheapest", "dearest") and wanted[0].words)
     is_plain &= not (ask.marked("only") and state.notes.added)
-    is_pleaded = ask.says("pleading") and all(i.article and meant(state, i).sure for i in wanted)
+    goes_on = state.follows_addition and ask.says("adds_on")
+    is_pleaded = (goes_on or ask.says("pleading")) and all(
+        i.article and meant(state, i).sure for i in wanted
+    )
     if not is_plain or not (is_pleaded or all(_is_definite(state, item) for item in wanted)):
         return ""
     is_ordered = ask.agrees or ask.says("pleading") or any(item.quantity for item in wanted)
     is_topic = any(c.question and not (c.polite or "and" in c.lead_in) for c in following)
     if is_topic and not is_ordered:  # `The Tarn and the Perch, which is lighter?`
         return "remark"
-    first, goes_on = wanted[0], state.notes.added and ask.says("adds_on")
+    first = wanted[0]
     is_detailed = len(wanted) > 1 or first.has_values or first.marked("same_size", "more", "both")
     return "add" if is_ordered or is_detailed or goes_on or first.article == "a" else "product"
 
@@ -125,7 +124,10 @@ def _as_a_wish(state: State, ask: Ask) -> str:
     """`I need a tent` is a search, and `I need two sporks` an order: the catalog decides."""
     core = ask.clause.core
     takes = 0 if ask.says("sends_back") else WORDS["takes"].at(core)
-    verb = core[: takes or WORDS["wants"].at(core)]
+    may_have = (
+        ask.clause.polite and core[:1] in (("get",), ("have",)) and not ask.says("sends_back")
+    )
+    verb = core[: takes or WORDS["wants"].at(core) or may_have]
     if not verb or ask.is_hedged or ask.prices.most or ask.marked("only"):
         return ""
     first, *rest = ask.things or [Item()]
@@ -158,6 +160,9 @@ def _classified(state: State, ask: Ask) -> tuple[str, bool]:
         is_vague |= best == "empty"
         return max(CART_INTENTS, key=odds.__getitem__), of_cart >= (VERY_SURE if is_vague else SURE)
     # A lookup or a question does no harm.
+    is_about_terms = any(TOPICS[each].found_in(ask.clause.core) for each in _TERMS)
+    if best in ("remark", "product") and ask.is_hedged and is_about_terms:
+        return "terms", True
     names_a_kind = any(i.article == "a" and i.is_goods(state.words) for i in ask.things)
     if best == "remark" and names_a_kind and odds["search"] >= WORTH_A_LOOK:
         return "search", False
@@ -182,6 +187,12 @@ def _masked(state: State, ask: Ask) -> list[str]:
 def _is_label(state: State, item: Item) -> bool:
     """A first aid kit is a product, and no kit."""
     return WORDS["kit"].found_in(item.words[1:]) and bool(meant(state, item).sure)
+
+
+def _tells_who_has_it(clause: Clause) -> bool:
+    """`we already have the Tarn`, `my neighbours got the Tarn`. Not `I'll have the Tarn`."""
+    places = (place.start for place in WORDS["having"].find(clause.core))
+    return any(at and not GRAMMAR["binders"].before(clause.core, at) for at in places)
 
 
 def _is_hedged(clauses: Sequence[Clause], at: int) -> bool:

@@ -24,7 +24,7 @@ def add(state: State, ask: Ask) -> str:
         return ask.pass_to("no")
     if "change" not in ask.tried and _takes_back(state, ask, wanted, unwanted):
         return ask.pass_to("change")
-    if not all(item.quantity is None or _is_whole(item.quantity) for item in wanted):
+    if not all(_is_whole(item.quantity) and item.figure != 0 for item in wanted):
         state.unsettled = True
         return NOT_A_QUANTITY
     found: list[Meant] = []
@@ -38,11 +38,12 @@ def add(state: State, ask: Ask) -> str:
     if not ask.is_command and all(_is_open_ended(state, each) for each in found):
         is_about_goods = any(item.words or item.strange for item in wanted)
         return ask.pass_to("search" if is_about_goods else "remark")
-    if not ask.is_sure or any(item.link == "or" for item in wanted):
-        draft.offer(state, [wish for each in found for wish in wishes_of(state, each)])
-        return ""
-    told = [_enter(state, ask, each) for each in found]
-    return paragraphs(*told, _not_found(state, [e.item for e in found if not e.lines]))
+    earlier = state.draft
+    told = [_enter(state, ask, each, earlier) for each in found]
+    if all(told) and ask.says("buying"):  # `buy it`, of what is in the cart
+        return ask.pass_to("checkout")
+    lost = [each.item for each in found if not each.lines]
+    return paragraphs(*told, _not_found(state, lost)) if ask.is_sure else ""
 
 
 def _wanted_and_not(ask: Ask) -> tuple[list[Item], list[Item]]:
@@ -70,15 +71,19 @@ def _takes_back(state: State, ask: Ask, wanted: list[Item], unwanted: list[Item]
     words, recent = state.words, state.notes.added if state.notes.listing != "kit" else []
     if ask.marked("instead") or any(i.has_head and choose(words, i, recent).sure for i in unwanted):
         return True
-    is_correction = WORDS["correcting"].found_in(ask.clause.lead_in) and not ask.is_command
-    if not is_correction or ask.says("adds_on") or ask.marked("more") or len(wanted) > 1:
+    first = wanted[0]
+    is_more = ask.is_command or ask.says("adds_on") or first.marked("more") or ask.clause.whom
+    if is_more or len(wanted) > 1 or not first.has_head:
         return False
-    others = meant(state, wanted[0]).sure if wanted[0].has_head else []
-    return any(words.are_kin(a.sku, b.sku) and a.sku != b.sku for a in others for b in recent)
+    others = skus_of(meant(state, first).sure)
+    if others & skus_of(recent):  # `the vest in M, please`
+        return first.has_variant and not (first.quantity or first.article == "a")
+    is_correction = WORDS["correcting"].found_in(ask.clause.lead_in)
+    return is_correction and any(words.are_kin(sku, each.sku) for sku in others for each in recent)
 
 
-def _is_whole(quantity: float) -> bool:
-    return quantity > 0 and float(quantity).is_integer()
+def _is_whole(quantity: float | None) -> bool:
+    return quantity is None or (quantity > 0 and float(quantity).is_integer())
 
 
 def _meant(state: State, item: Item, earlier: list[Meant]) -> Meant:
@@ -140,16 +145,16 @@ def _is_open_ended(state: State, found: Meant) -> bool:
     return not found.lines or (not found.sure and bool(is_any))
 
 
-def _enter(state: State, ask: Ask, found: Meant) -> str:
+def _enter(state: State, ask: Ask, found: Meant, earlier: list[Line]) -> str:
     """`I'll take it`, said of what is wished for or has just been added, is no second one."""
     item, notes = found.item, state.notes
     is_counted = bool(item.quantity or item.figure)
-    is_another = item.marked("more") or (is_counted and (ask.is_command or len(ask.things) > 1))
+    is_another = item.marked("more") or (ask.is_command and (is_counted or bool(item.words)))
     unchanged = []
     for wish in wishes_of(state, found):
         asked = [each for each in notes.wishes if wish.sku in skus_of(each.choices)]
         chosen = [choice for each in asked for choice in each.choices]
-        waiting = [*notes.wishes, *chosen, *([] if is_another else state.draft)]
+        waiting = [*notes.wishes, *chosen, *([] if is_another else earlier)]
         is_recent = any(each.is_same(wish) for each in notes.added)
         if same := next((each for each in waiting if _agree(each, wish)), None):
             variant = {"size": wish.size or same.size, "option": wish.option or same.option}
@@ -158,7 +163,6 @@ def _enter(state: State, ask: Ask, found: Meant) -> str:
         elif (
             is_another
             or not is_recent
-            or (ask.is_command and item.words)
             or not (held := [line for line in draft.lines(state) if line.is_same(wish)])
         ):
             draft.put(state, [wish])

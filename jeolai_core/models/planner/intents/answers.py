@@ -37,9 +37,11 @@ def take(state: State, ask: Ask) -> bool:
 def refuse(state: State, ask: Ask) -> str:
     """A plain no closes the open questions. `Don't add the mug` takes back only that."""
     keeps_only = ask.marked("only") and any(item.link == "keep" for item in ask.things)
-    is_just_added = state.notes.added and state.notes.focus == state.notes.added
     disowns = ask.is_fragment and ask.items[0].link == "not" and not ask.items[0].has_values
-    if keeps_only or (disowns and is_just_added and not state.offered):  # `oops, not that one`
+    disowns = disowns or (ask.says("regretting") and not ask.clause.core)
+    if keeps_only or (
+        disowns and state.follows_addition and not state.offered
+    ):  # `oops, not that one`
         ask.is_sure = not ask.is_hedged
         return ask.pass_to("remove")
     named = [line for item in ask.things if item.has_head for line in meant(state, item).sure]
@@ -90,7 +92,7 @@ def _accepts(state: State, ask: Ask) -> bool:
 def _is_only_values(ask: Ask) -> bool:
     is_bare = all(item.has_values and not item.has_head for item in ask.things)
     is_wanted = ask.agrees or ask.says("pleading") or ask.says("needing")
-    is_told = ask.is_fragment or (is_wanted and any(item.has_variant for item in ask.things))
+    is_told = ask.is_fragment or (is_wanted and not any(item.quantity for item in ask.things))
     is_place = any(item.figure and item.article == "the" for item in ask.things)
     return bool(ask.things) and is_bare and is_told and not (ask.prices.spans or is_place)
 

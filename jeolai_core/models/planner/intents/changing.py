@@ -6,7 +6,7 @@ from functools import partial, reduce
 
 from jeolai_core.models.planner import draft
 from jeolai_core.models.planner.asks import Ask
-from jeolai_core.models.planner.intents.held import Edit, among, apply, edit, held, not_held, undo
+from jeolai_core.models.planner.intents.held import among, edit, held, not_held, undo
 from jeolai_core.models.planner.items import Item
 from jeolai_core.models.planner.notes import Line, skus_of
 from jeolai_core.models.planner.references import Meant, meant, settled
@@ -24,25 +24,23 @@ def change(state: State, ask: Ask) -> str:
         return ""
     if ask.marked("only") and ask.says("suffices") and not any(i.has_values for i in ask.items):
         return ask.pass_to("remove")
-    lines = draft.lines(state)
-    edits: list[Edit] = []
+    lines, before = draft.lines(state), state.draft
+    touched: list[Line] = []
     for old, new in (_old_and_new(state.words, each) for each in _changes(state.words, ask)):
-        if edits and edits[-1].old and new.has_variant and not (old.has_head or new.has_head):
+        if touched and new.has_variant and not (old.has_head or new.has_head):
             # The second half of `one medium and one large`.
-            blank = edits[-1].old[0].changed(was=None, quantity=1)
-            edits.append(Edit([_altered(state.words, new, blank)], []))
+            blank = touched[-1].changed(was=None, quantity=1)
+            draft.put(state, [_altered(state.words, new, blank)])
             continue
         found, others = _line_and_replacement(state, old, new, lines)
-        if not found.lines and not edits:
+        if not found.lines and state.draft is before:
             return _nothing_to_change(state, ask, new, lines)
-        edits.append(edit(found, partial(_changed, state.words, new, others)))
-    if any(each.new != each.old for each in edits):
-        return apply(state, ask, edits)
-    same = edits[0].old
-    state.notes.look_at(same)
-    if not (ask.is_command and same and same[0].was) or state.draft:
+        edit(state, ask, found, partial(_changed, state.words, new, others))
+        touched += found.sure
+    if state.draft or not (ask.is_command and touched and touched[0].was):
         return ""
-    return f"Your cart has {counted(same[0])}. Say “make it 2” or “size L” to change it."
+    state.notes.look_at(touched)
+    return f"Your cart has {counted(touched[0])}. Say “make it 2” or “size L” to change it."
 
 
 def _changes(words: Vocabulary, ask: Ask) -> list[list[Item]]:
@@ -55,7 +53,8 @@ def _changes(words: Vocabulary, ask: Ask) -> list[list[Item]]:
             e.link != "not" and (e.has_values or e.link in _TURNS) for e in groups[-1]
         )
         is_own = item.has_head or (item.quantity and item.has_variant)
-        if is_complete and item.link in ("and", ",") and is_own:
+        is_next = item.link in ("and", ",") or (not item.link and item.words and item.quantity)
+        if is_complete and is_next and is_own:
             groups.append([])
         groups[-1].append(item)
     return groups
@@ -77,7 +76,7 @@ def _old_and_new(words: Vocabulary, items: list[Item]) -> tuple[Item, Item]:
         new.marks -= {"more", "fewer"} if new.has_values else set()
     if old.marked("some") or (old.quantity and old.words and new.has_variant):
         new = replace(new, quantity=new.quantity or old.quantity or 1, marks=new.marks | {"some"})
-    is_name = old.article == "the" or old.words
+    is_name = old.may_be_model or old.words
     return replace(old, quantity=None, figure=old.figure if is_name else None), new
 
 
@@ -94,7 +93,11 @@ def _line_and_replacement(
     found = held(state, old, lines)
     if new.marked("all", "both") and not (old.has_head or new.has_head or new.has_variant):
         return Meant(old, among(lines, state.notes.added) or lines), None  # `3 of each`
-    is_model = new.article == "the" and (new.figure or new.marked("bigger", "smaller"))
+    if new.article == "the" and new.quantity and new.has_variant and not old.has_variant:
+        found = (
+            held(state, new, lines) if held(state, new, lines).sure else found
+        )  # `2 of the black`
+    is_model = new.may_be_model or (new.article == "the" and new.marked("bigger", "smaller"))
     others = meant(state, new, found.sure) if new.has_head or is_model else Meant(new)
     if not new.has_head and not (others.item.has_head or skus_of(others.sure) - skus_of(lines)):
         fitting = [e for e in found.candidates if state.words.comes_in(e.sku, new.size, new.option)]
@@ -137,8 +140,8 @@ def _altered(words: Vocabulary, new: Item, line: Line) -> Line:
         size, count = sizes[place] if 0 <= place < len(sizes) else None, None
     elif new.marked("double", "half"):
         count = 2 * line.quantity if new.marked("double") else max(1, line.quantity // 2)
-    elif new.marked("more", "fewer") and not new.has_variant:
-        count = line.quantity + (count or 1) * (-1 if new.marked("fewer") else 1)
+    elif (new.marked("more", "fewer") or (count and new.marked("off"))) and not new.has_variant:
+        count = line.quantity + (count or 1) * (-1 if new.marked("fewer", "off") else 1)
     elif count is None and new.marked("one") and not (new.has_variant or new.has_head):
         count = 1
     option = new.option if words.option_name(line.sku) else None

@@ -31,7 +31,7 @@ def compare(state: State, ask: Ask) -> str:
 def _products(state: State, ask: Ask) -> list[Line]:
     """Those that are named, with the one at hand if only one is, or else those in view."""
     notes = state.notes
-    found = [each for each in mentioned(state, ask) if each.item.words or each.item.places]
+    found = [each for each in mentioned(state, ask) if each.item.has_head]
     if named := [line for each in found for line in each.lines]:
         return notes.focus + named if len(named) == 1 == len(notes.focus) else named
     pair = notes.earlier + notes.focus if len(notes.focus) == 1 else notes.focus

@@ -1,7 +1,6 @@
 """Which lines of the cart a clause is about, and putting its changes to them in the draft."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 from jeolai_core.models.planner import draft
 from jeolai_core.models.planner.asks import Ask
@@ -14,18 +13,10 @@ from jeolai_core.models.planner.wording import counted, numbered
 EMPTY = "Your cart is empty."
 
 
-@dataclass(frozen=True)
-class Edit:
-    new: list[Line]
-    old: list[Line]
-    """The lines that the new wishes stand for."""
-    is_sure: bool = True
-
-
 def held(state: State, item: Item, lines: list[Line]) -> Meant:
     """The lines of the cart that the item means."""
     notes, words = state.notes, state.words
-    if item.figure and (item.article == "the" or item.words):  # `the 600`, `the 10`
+    if item.may_be_model or (item.figure and item.words):  # `the 600`, `the 10`
         for reading in (item.with_figure_as_word(), item.with_figure_as_size()):
             found = choose(words, reading, lines, in_cart=True)
             if found.sure and (found.sure[0].size or not reading.size):
@@ -43,7 +34,7 @@ def held(state: State, item: Item, lines: list[Line]) -> Meant:
         is_plural = item.words and item.words[-1].endswith("s") and not item.quantity
         is_one_product = len(skus_of(found.candidates)) == 1  # `the tees`, in two sizes
         return Meant(item, found.candidates) if is_plural and is_one_product else found
-    if item.strange and item.article:
+    if item.strange and not item.marked("pointer", "several", "one") and not item.has_values:
         return Meant(item)
     recent = among(lines, notes.added)
     near = (in_focus if len(notes.focus) == 1 else recent) or recent or in_focus or lines
@@ -59,36 +50,26 @@ def among(lines: Sequence[Line], others: Sequence[Line]) -> list[Line]:
     return [line for line in lines if any(line.is_same(each) for each in others)]
 
 
-def edit(found: Meant, change: Callable[[Line], list[Line]]) -> Edit:
+def edit(state: State, ask: Ask, found: Meant, change: Callable[[Line], list[Line]]) -> None:
     """Of several lines that may be meant, none changes until the shopper has chosen."""
     if len(found.candidates) > 1:
-        return Edit([Line(choices=[change(line)[0] for line in found.candidates])], [])
-    return Edit(
-        [wish for line in found.lines for wish in change(line)], found.lines, not found.candidates
-    )
-
-
-def apply(state: State, ask: Ask, edits: Sequence[Edit]) -> str:
-    is_sure = ask.is_sure and all(each.is_sure for each in edits)
-    if is_sure and not any(item.link == "or" for item in ask.items):
-        for each in edits:
-            draft.put(state, each.new, each.old)
-    else:
-        wishes = (wish for each in edits for wish in each.new)
-        draft.offer(state, [wish for wish in wishes if wish.was or wish.choices])
-    return ""
+        draft.put(state, [Line(choices=[change(line)[0] for line in found.candidates])])
+    elif (wishes := [wish for line in found.lines for wish in change(line)]) != found.lines:
+        ask.is_sure &= not found.candidates
+        draft.put(state, wishes, found.lines)
 
 
 def undo(state: State, ask: Ask) -> bool:
     """`Undo that` and `put it back` reverse the last change, whichever way it went."""
-    wishes = state.notes.undo
-    named = [item for item in ask.things if item.words]
-    touched = [line for wish in wishes for line in (wish, wish.was) if line]
-    fits = all(choose(state.words, item, touched).lines for item in named)
-    if not (wishes and ask.marked("undo") and fits) or (named and len(wishes) > 1):
-        return False
-    apply(state, ask, [Edit(wishes, [])])
-    return True
+    notes, words = state.notes, state.words
+    subject = next((item for item in ask.things if item.is_goods(words)), None)
+    lines = [line for wish in notes.undo for line in (wish, wish.was) if line]
+    meant = skus_of(choose(words, subject, lines).lines if subject else notes.focus)
+    wishes = [wish for wish in notes.undo if meant & skus_of([wish, wish.was or wish])]
+    wishes = wishes or ([] if subject else notes.undo)
+    if ask.marked("undo") and wishes:
+        draft.put(state, wishes)
+    return ask.marked("undo") and bool(wishes)
 
 
 def not_held(state: State, ask: Ask, lines: list[Line]) -> str:

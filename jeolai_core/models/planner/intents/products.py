@@ -41,8 +41,6 @@ def mentioned(state: State, ask: Ask) -> list[Meant]:
 
 
 def describe(state: State, ask: Ask) -> str:
-    if subjects(ask.clause.core) & {"topic: returns", "topic: shipping", "topic: warranty"}:
-        return ask.pass_to("terms")
     found = mentioned(state, ask)
     told = next((item for item in ask.things if item.has_values), Item())
     is_pointed = ask.marked("pointer", "several") or not any(i.article for i in ask.things)
@@ -67,16 +65,19 @@ def notice(state: State, ask: Ask) -> str:
     """A remark changes nothing, but what it names is now "it". A bare kind is a search."""
     words, found = state.words, mentioned(state, ask)
     found = [e for e in found if e.item.is_goods(words) or e.item.marked("one") or not e.item.words]
-    named = [e for e in found if e.item.is_named(words) or (e.sure and e.item.article != "a")]
+    at_hand = [
+        e for e in found if e.item.article != "a" or skus_of(e.sure) & skus_of(state.notes.added)
+    ]
+    named = [e for e in found if e.item.is_named(words) or (e.sure and e in at_hand)]
     is_bare = ask.is_fragment and any(item.words for item in ask.items)
     if is_bare and "search" not in ask.tried and not any(e.item.is_named(words) for e in named):
         return ask.pass_to("search")
-    if named and not ask.clause.negated:
+    if named:
         is_list = len(named) > 1 or ask.is_fragment  # or else a figure may be about anything
         named = [e if is_list else replace(e, item=replace(e.item, quantity=None)) for e in named]
         wishes = [wish for each in named for wish in wishes_of(state, each)]
         state.notes.look_at([line for wish in wishes for line in wish.choices or [wish]])
-        ask.intent = "noticed"
+        ask.intent = "remark" if ask.clause.negated else "noticed"
     return ""
 
 

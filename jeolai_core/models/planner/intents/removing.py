@@ -4,7 +4,7 @@ from functools import partial
 
 from jeolai_core.models.planner import draft
 from jeolai_core.models.planner.asks import Ask
-from jeolai_core.models.planner.intents.held import apply, edit, held, not_held, undo
+from jeolai_core.models.planner.intents.held import edit, held, not_held, undo
 from jeolai_core.models.planner.items import LISTED, Item
 from jeolai_core.models.planner.notes import Line
 from jeolai_core.models.planner.references import Meant
@@ -40,8 +40,9 @@ def remove(state: State, ask: Ask) -> str:
     if not all(each.sure for each in kept) or not any(each.lines for each in found):
         return not_held(state, ask, lines)
     # `our old chair` may be another than the one in the cart.
-    ask.is_sure &= ask.is_command or not any(e.item.strange and e.item.words for e in found)
-    apply(state, ask, [edit(each, partial(_fewer, each.item)) for each in found])
+    ask.is_sure &= not any(_is_qualified(ask, each.item) for each in found)
+    for each in found:
+        edit(state, ask, each, partial(_fewer, each.item))
     missed = [each for each in found if not each.lines and each.item.is_goods(state.words)]
     return "I did not find the rest in your cart." if missed and ask.is_sure else ""
 
@@ -52,15 +53,23 @@ def _going_and_staying(ask: Ask) -> tuple[list[Item], list[Item]]:
     staying: list[Item] = []
     for item in ask.things:
         is_excepted = going and (item.link == "not" or item.marked("only")) and item.has_head
-        is_only = item.marked("only") and item.has_head and ask.says("suffices")
+        is_only = item.marked("only") and item.has_head and not (ask.is_command or item.link)
         is_kept = item.link == "keep" and not (ask.says("sends_back") and not going)
+        is_kept |= item.marked("stays")
         if is_kept or is_excepted or is_only or (staying and item.link == "and"):
             staying.append(item)
         elif not going or (item.link in LISTED and (item.words or item.link)):
             going.append(item)
     if staying and ask.marked("only", "all", "rest") and not any(i.has_head for i in going):
         return [Item(marks={"all"})], staying
-    return going or ([] if staying else [Item()]), staying
+    if going or staying:
+        return going, staying
+    return ask.items[:1] if ask.is_command and ask.items else [Item()], []
+
+
+def _is_qualified(ask: Ask, item: Item) -> bool:
+    is_described = (item.words and not ask.is_command) or (item.marked("one") and not item.words)
+    return bool(is_described and item.strange and not item.tail)
 
 
 def _fewer(item: Item, line: Line) -> list[Line]:

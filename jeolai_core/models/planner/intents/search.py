@@ -41,6 +41,9 @@ def consider(state: State, ask: Ask) -> str:
     is_about_others = ask.says("asks_others") or ask.marked("cheapest", "dearest")
     if goods and is_named and not is_about_others and "product" not in ask.tried:
         return ask.pass_to("product" if ask.clause.question or len(goods) == 1 else "remark")
+    is_unsure = not (ask.is_sure or is_about_others or ask.tried & {"product", "remark"})
+    if goods and is_unsure and all(i.article == "the" and meant(state, i).sure for i in goods):
+        return ask.pass_to("product" if ask.clause.question else "remark")
     is_told = any(item.words or item.has_values or item.marks or item.gender for item in ask.items)
     is_told = is_told or bool(ask.prices.spans) or ask.says("asks_need")
     return "" if is_told or ask.is_sure or ask.clause.question else ask.pass_to("remark")

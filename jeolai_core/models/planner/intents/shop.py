@@ -60,6 +60,8 @@ def terms_on(state: State, result: Json, question: Sequence[str]) -> str:
     if own:
         standard = told and f"Where that is silent, the shop's terms hold:\n{told}"
         return paragraphs("\n".join(["Your own policy comes first:", *own]), standard)
+    if not result["policies"]:
+        return "The shop has not given me its terms."
     return told or "The shop's terms do not say."
 
 
