@@ -14,7 +14,7 @@ from jeolai_core.models.planner.references import meant
 from jeolai_core.models.planner.scanner import Scanner
 from jeolai_core.models.planner.state import State
 from jeolai_core.models.planner.things import things
-from jeolai_core.models.planner.vocabulary import WORDS
+from jeolai_core.models.planner.vocabulary import SHORTEST_NAME, WORDS
 from jeolai_core.text import Clause
 from jeolai_core.text.clauses import GRAMMAR
 from jeolai_core.text.lexicon import word_groups
@@ -158,6 +158,8 @@ def _classified(state: State, ask: Ask) -> tuple[str, bool]:
     if of_cart >= POSSIBLE and (best in CART_INTENTS or of_cart > odds[best]):
         is_vague = any(i.strange and not i.has_head and i.link != "for" for i in ask.things[:1])
         is_vague |= best == "empty"
+        if best == "add" and any(map(_may_be_by_chance, ask.things[:1])):
+            return best, False
         return max(CART_INTENTS, key=odds.__getitem__), of_cart >= (VERY_SURE if is_vague else SURE)
     # A lookup or a question does no harm.
     is_about_terms = any(TOPICS[each].found_in(ask.clause.core) for each in _TERMS)
@@ -173,6 +175,12 @@ def _classified(state: State, ask: Ask) -> tuple[str, bool]:
         return max(("product", "terms", "search", "remark"), key=odds.__getitem__), False
     is_likely = best not in CART_INTENTS and odds[best] >= POSSIBLE
     return (best, odds[best] >= SURE) if is_likely else ("remark", False)
+
+
+def _may_be_by_chance(item: Item) -> bool:
+    """The `solo` of `I'm going solo` is not the Solo pot."""
+    is_bare = not (item.article or item.has_values or item.marks)
+    return is_bare and 0 < len(" ".join(item.words)) < SHORTEST_NAME
 
 
 def _masked(state: State, ask: Ask) -> list[str]:

@@ -19,6 +19,8 @@ MOST_VALUES = 5_000
 """Of brands, attributes and so on, the commonest. The rest are still found as search words."""
 MOST_CANDIDATES = 20
 KIT_NEEDS = 5
+SHORTEST_NAME = 6
+"""Letters. A shorter word may be like a product's name by chance."""
 
 
 @lru_cache(maxsize=4_096)
@@ -195,7 +197,10 @@ class Vocabulary:
         if halves := self._halves.get(term):
             return halves
         corrections = self.snapshot.finder.corrections(word)
-        return next((each for each in corrections if key(each) in self._known), "")
+        # `Oslo` is no slip for the Solo.
+        is_short = len(word) < SHORTEST_NAME
+        known = self._known - self.proper_names if is_short and corrections else self._known
+        return next((each for each in corrections if key(each) in known), "")
 
     @cached_property
     def _known(self) -> frozenset[str]:

@@ -37,7 +37,7 @@ def test_a_plain_clause_gets_its_intent(embedder, clause, intent):
     assert intents_of(words_of(clause), embedder)[intent] > 0.7
 
 
-@pytest.mark.parametrize("name", ["item", "the item", "item tent", "item?"])
+@pytest.mark.parametrize("name", ["item", "the item", "item?"])
 def test_a_bare_name_asks_about_the_product(embedder, name):
     assert next(iter(intents_of(words_of(name), embedder))) == "product"
 

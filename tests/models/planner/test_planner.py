@@ -77,6 +77,8 @@ def test_filters_in_free_text(shop, message, filters):
         "we already have the Farbeam and love it",
         "Greg keeps saying add the Farbeam",
         "the Farbeam and the Tinker, which is lighter?",
+        "I live in Oslo",
+        "I'll be going solo",
         "one day I'll get the Farbeam",
         "I want to return the Farbeam",
         "I need help with the Farbeam",
