@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 
 from jeolai_core.base.terms import Category
 from jeolai_core.models.planner.items import Item
-from jeolai_core.models.planner.prices import Prices
 from jeolai_core.models.planner.vocabulary import WORDS
 from jeolai_core.text import Clause
 from jeolai_core.text.clauses import GRAMMAR
+from jeolai_core.text.prices import Prices
 
 CART_INTENTS = ("add", "remove", "change", "empty")
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from jeolai_core.models.planner.items import COMPARATIVES, Item
 from jeolai_core.models.planner.notes import Search
-from jeolai_core.models.planner.prices import Prices
 from jeolai_core.models.planner.vocabulary import Vocabulary, key
 from jeolai_core.text.english import SYNONYMS
+from jeolai_core.text.prices import Prices
 
 AROUND = 0.2
 """`About $100` is $80 to $120."""

@@ -7,12 +7,12 @@ over, so it does not matter how the request around them is put.
 from collections.abc import Sequence
 
 from jeolai_core.models.planner.items import COMPARATIVES, Item
-from jeolai_core.models.planner.prices import AFTER
 from jeolai_core.models.planner.vocabulary import FILLER, WORDS, Vocabulary, key
 from jeolai_core.text import Clause, Span
 from jeolai_core.text.clauses import RELATIONS
 from jeolai_core.text.english import COLOURS
 from jeolai_core.text.lexicon import word_groups
+from jeolai_core.text.prices import AFTER
 
 _PHRASES = [
     (table, name, phrases)

@@ -9,7 +9,6 @@ from jeolai_core.models.planner.asks import CART_INTENTS, Ask
 from jeolai_core.models.planner.classifier import intents_of
 from jeolai_core.models.planner.items import LISTED, Item
 from jeolai_core.models.planner.lookup import TOPICS
-from jeolai_core.models.planner.prices import read_prices
 from jeolai_core.models.planner.references import meant
 from jeolai_core.models.planner.scanner import Scanner
 from jeolai_core.models.planner.state import State
@@ -18,6 +17,7 @@ from jeolai_core.models.planner.vocabulary import SHORTEST_NAME, WORDS
 from jeolai_core.text import Clause
 from jeolai_core.text.clauses import GRAMMAR
 from jeolai_core.text.lexicon import word_groups
+from jeolai_core.text.prices import read_prices
 
 COMMANDS = word_groups("planner", "commands")
 SURE = 0.65

@@ -9,11 +9,11 @@ from jeolai_core.models.planner.intents.search import cheapest_of_kind, search
 from jeolai_core.models.planner.intents.wishes import wishes_of
 from jeolai_core.models.planner.items import LISTED, Item
 from jeolai_core.models.planner.notes import Line, skus_of
-from jeolai_core.models.planner.prices import Prices
 from jeolai_core.models.planner.references import Meant, choose, meant
 from jeolai_core.models.planner.state import State
 from jeolai_core.models.planner.vocabulary import WORDS, key
 from jeolai_core.models.planner.wording import label, paragraphs, quoted, series
+from jeolai_core.text.prices import Prices
 
 NOT_A_QUANTITY = "I can only add a whole number of items, one or more. How many would you like?"
 

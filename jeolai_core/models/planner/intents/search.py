@@ -9,7 +9,6 @@ from jeolai_core.models.planner.asks import Ask
 from jeolai_core.models.planner.criteria import MOST_FILTERS, criteria, narrowed
 from jeolai_core.models.planner.items import LISTED, Item
 from jeolai_core.models.planner.notes import Line, Search, skus_of
-from jeolai_core.models.planner.prices import Prices
 from jeolai_core.models.planner.references import meant
 from jeolai_core.models.planner.state import State
 from jeolai_core.models.planner.vocabulary import WORDS, key
@@ -23,6 +22,7 @@ from jeolai_core.models.planner.wording import (
     trouble,
 )
 from jeolai_core.text.facts import dislikes, usual_size
+from jeolai_core.text.prices import Prices
 
 LOOKING = ("search", "more", "departments")
 LONGEST_NAME = 3

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from jeolai_core.text import Clause, Span
+from jeolai_core.text.clauses import Clause
 from jeolai_core.text.lexicon import word_groups
+from jeolai_core.text.spans import Span
 
 BEFORE = word_groups("planner", "before_a_price")
 AFTER = word_groups("planner", "after_a_price")
