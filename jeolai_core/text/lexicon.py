@@ -46,14 +46,14 @@ class Phrases:
 
     def find(self, words: Sequence[str]) -> Iterator[range]:
         """The places of the phrases among the words, from left to right."""
-        start = 0
-        while start < len(words):
-            if length := self.at(words, start):
-                yield range(start, start + length)
-            start += length or 1
+        end = 0
+        for start, word in enumerate(words):
+            if word in self._first_words and start >= end and (length := self.at(words, start)):
+                end = start + length
+                yield range(start, end)
 
     def found_in(self, words: Sequence[str]) -> bool:
-        return next(self.find(words), None) is not None
+        return not self._first_words.isdisjoint(words) and any(self.find(words))
 
     def skip(self, words: Sequence[str], start: int = 0) -> int:
         """The place of the first word after a run of these phrases."""

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from number_parser import parse_number, parse_ordinal
+from number_parser.parser import LanguageData
 from price_parser.parser import parse_number as parse_digits
 
 from jeolai_core.text.lexicon import word_lists, word_table
@@ -17,6 +18,8 @@ SCALES = {word: int(scale) for word, scale in word_table("figures", "scales").it
 NUMERALS = word_table("figures", "numerals")
 FIGURES = word_lists("figures")
 DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
+_NUMBER_WORDS = frozenset([*LanguageData("en").all_numbers, "and"])
+"""The library loads its language anew for each call, so it is asked only about these."""
 LONGEST_FIGURE = 20
 MOST_WORDS = 7
 
@@ -102,6 +105,6 @@ def ordinal(word: str) -> int | None:
 
 @lru_cache(maxsize=20_000)
 def _cardinal(words: str) -> int | None:
-    is_spelled = words.isascii() and words.replace(" ", "").isalpha()
+    is_spelled = _NUMBER_WORDS.issuperset(words.split())
     value: int | None = parse_number(words, "en") if is_spelled else None
     return value
