@@ -84,6 +84,11 @@ def word_table(file: str, table: str) -> Mapping[str, str]:
     return {phrase: name for name, group in word_groups(file, table).items() for phrase in group}
 
 
+def plain_table(file: str, table: str) -> Mapping[str, Any]:
+    """A `[table]` as it is written, for sentences to say."""
+    return dict(_load(file)[table])
+
+
 @cache
 def _load(file: str) -> dict[str, Any]:
     return tomllib.loads((LISTS / f"{file}.toml").read_text(encoding="utf-8"))

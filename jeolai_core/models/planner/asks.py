@@ -46,6 +46,18 @@ class Ask:
         return any(item.marked(*marks) for item in self.items)
 
     @property
+    def has_words(self) -> bool:
+        return any(item.words for item in self.things)
+
+    @property
+    def has_head(self) -> bool:
+        return any(item.has_head for item in self.things)
+
+    @property
+    def has_values(self) -> bool:
+        return any(item.has_values for item in self.items)
+
+    @property
     def is_fragment(self) -> bool:
         """It is nothing but items, such as `two mugs and the lamp, please`."""
         return bool(self.items) and not self.prose

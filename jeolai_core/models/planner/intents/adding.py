@@ -5,6 +5,7 @@ from dataclasses import replace
 from jeolai_core.models.planner import draft
 from jeolai_core.models.planner.asks import Ask
 from jeolai_core.models.planner.criteria import criteria
+from jeolai_core.models.planner.intents.held import among
 from jeolai_core.models.planner.intents.search import cheapest_of_kind, search
 from jeolai_core.models.planner.intents.wishes import wishes_of
 from jeolai_core.models.planner.items import LISTED, Item
@@ -24,7 +25,7 @@ def add(state: State, ask: Ask) -> str:
         return ask.pass_to("no")
     if "change" not in ask.tried and _takes_back(state, ask, wanted, unwanted):
         return ask.pass_to("change")
-    if not all(_is_whole(item.quantity) and item.figure != 0 for item in wanted):
+    if not all(map(_is_countable, wanted)):
         state.unsettled = True
         return NOT_A_QUANTITY
     found: list[Meant] = []
@@ -82,8 +83,8 @@ def _takes_back(state: State, ask: Ask, wanted: list[Item], unwanted: list[Item]
     return is_correction and any(words.are_kin(sku, each.sku) for sku in others for each in recent)
 
 
-def _is_whole(quantity: float | None) -> bool:
-    return quantity is None or (quantity > 0 and float(quantity).is_integer())
+def _is_countable(item: Item) -> bool:
+    return item.figure != 0 and (item.quantity is None or 0 < item.quantity == int(item.quantity))
 
 
 def _meant(state: State, item: Item, earlier: list[Meant]) -> Meant:
@@ -95,11 +96,7 @@ def _meant(state: State, item: Item, earlier: list[Meant]) -> Meant:
     if notes.listing == "kit" and _means_the_kit(state, item):
         in_cart = skus_of([line for line in draft.lines(state) if line.was])
         return Meant(Item(), [line for line in notes.shown if line.sku not in in_cart])
-    if (
-        item.words
-        and item.marked("cheapest", "dearest")
-        and (best := cheapest_of_kind(state, item))
-    ):
+    if best := cheapest_of_kind(state, item):
         return Meant.one_of(item, best)
     found = meant(state, item, [line for each in earlier for line in each.sure])
     is_those = item.marked("several", "all") and not item.has_head and not item.quantity
@@ -139,10 +136,9 @@ def _narrowed(state: State, first: Meant, second: Meant) -> list[Meant]:
 
 def _is_open_ended(state: State, found: Meant) -> bool:
     """`a tent` is one of a kind, with several to choose from."""
-    is_any = (
-        found.item.article != "the" and found.item.words and not found.item.is_named(state.words)
-    )
-    return not found.lines or (not found.sure and bool(is_any))
+    item = found.item
+    is_any = bool(item.words) and item.article != "the" and not item.is_named(state.words)
+    return not found.lines or (is_any and not found.sure)
 
 
 def _enter(state: State, ask: Ask, found: Meant, earlier: list[Line]) -> str:
@@ -155,16 +151,12 @@ def _enter(state: State, ask: Ask, found: Meant, earlier: list[Line]) -> str:
         asked = [each for each in notes.wishes if wish.sku in skus_of(each.choices)]
         chosen = [choice for each in asked for choice in each.choices]
         waiting = [*notes.wishes, *chosen, *([] if is_another else earlier)]
-        is_recent = any(each.is_same(wish) for each in notes.added)
+        is_just_added = not is_another and among(notes.added, [wish])
         if same := next((each for each in waiting if _agree(each, wish)), None):
             variant = {"size": wish.size or same.size, "option": wish.option or same.option}
             quantity = wish.quantity if is_counted else same.quantity
             draft.put(state, [same.changed(**variant, quantity=quantity)], [same, *asked])
-        elif (
-            is_another
-            or not is_recent
-            or not (held := [line for line in draft.lines(state) if line.is_same(wish)])
-        ):
+        elif not (held := is_just_added and among(draft.lines(state), [wish])):
             draft.put(state, [wish])
         elif is_counted:
             draft.put(state, [held[0].changed(quantity=wish.quantity)], held[:1])

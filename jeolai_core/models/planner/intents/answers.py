@@ -27,9 +27,8 @@ def take(state: State, ask: Ask) -> bool:
         return ask.intent == "yes"
     is_asking = GRAMMAR["question_openers"].at(ask.clause.core) or ask.clause.negated
     is_firm = not ask.is_hedged or (ask.is_fragment and not is_asking) or ask.says("guessing")
-    is_loose = (
-        ask.intent in ("remark", "search", "fact") and sum(len(i.strange) for i in ask.items) > 1
-    )
+    is_talk = ask.intent in ("remark", "search", "fact")
+    is_loose = is_talk and sum(len(item.strange) for item in ask.items) > 1
     may_answer = ask.intent in _MAY_ANSWER or (ask.is_fragment and not ask.is_command)
     return may_answer and is_firm and not is_loose and _answer(state, ask)
 
@@ -37,11 +36,9 @@ def take(state: State, ask: Ask) -> bool:
 def refuse(state: State, ask: Ask) -> str:
     """A plain no closes the open questions. `Don't add the mug` takes back only that."""
     keeps_only = ask.marked("only") and any(item.link == "keep" for item in ask.things)
-    disowns = ask.is_fragment and ask.items[0].link == "not" and not ask.items[0].has_values
-    disowns = disowns or (ask.says("regretting") and not ask.clause.core)
-    if keeps_only or (
-        disowns and state.follows_addition and not state.offered
-    ):  # `oops, not that one`
+    is_not_that = ask.is_fragment and ask.items[0].link == "not" and not ask.items[0].has_values
+    is_regret = is_not_that or (ask.says("regretting") and not ask.clause.core)
+    if keeps_only or (is_regret and state.follows_addition and not state.offered):
         ask.is_sure = not ask.is_hedged
         return ask.pass_to("remove")
     named = [line for item in ask.things if item.has_head for line in meant(state, item).sure]
@@ -60,9 +57,8 @@ def from_remarks(state: State, asks: list[Ask]) -> None:
         told = [item for item in ask.things if item.link != "not" and not item.words]
         if len(told) == 1 and not ask.is_hedged:
             figure = told[0].figure if told[0].article == "a" else None
-            _answer(
-                state, replace(ask, things=[Item(size=told[0].size, figure=figure, article="a")])
-            )
+            size = Item(size=told[0].size, figure=figure, article="a")
+            _answer(state, replace(ask, things=[size]))
 
 
 def _retract(state: State, ask: Ask) -> bool:
@@ -81,9 +77,8 @@ def _accepts(state: State, ask: Ask) -> bool:
         return False
     if _is_only_values(ask):
         return len(state.offered) == 1 and (ask.agrees or not state.offered[0].was)
-    picks = any(item.has_head or item.link == "not" for item in ask.items) and not ask.says(
-        "adds_on"
-    )
+    says_which = any(item.has_head or item.link == "not" for item in ask.items)
+    picks = says_which and not ask.says("adds_on")
     if ask.intent == "yes":
         return ask.is_sure and not picks and not any(item.strange for item in ask.items)
     return ask.agrees and ask.intent in _GOES_WITH_A_YES and not picks
@@ -101,14 +96,12 @@ def _answer(state: State, ask: Ask) -> bool:
     """Each thing in the clause must be an answer, or a product to add beside one."""
     notes = state.notes
     before = state.draft, notes.wishes, notes.focus
-    is_listed = not any(item.has_head for item in ask.things) and len(notes.wishes) > 1
+    is_listed = not ask.has_head and len(notes.wishes) > 1
     values = [item for item in ask.items if item.has_values]
     items = values if is_listed and len(values) > 1 else ask.things
     answered: list[Line] = []
-    others = [
-        item for item in items if item.link != "not" and not _settle(state, ask, item, answered)
-    ]
-    others = [item for item in others if item.is_goods(state.words) and item.link in LISTED]
+    unused = [i for i in items if i.link != "not" and not _settle(state, ask, i, answered)]
+    others = [item for item in unused if item.is_goods(state.words) and item.link in LISTED]
     if not answered or not all(meant(state, item).sure for item in others):
         state.draft, notes.wishes, notes.focus = before
         return False
@@ -175,23 +168,17 @@ def _with_values(state: State, wish: Line, item: Item) -> Line | None:
     """The wish with what it lacked, if the item gives any of that."""
     words = state.words
     lacks_size = not wish.size and bool(words.sizes_of(wish.sku))
-    figure = item.figure or (item.quantity if item.words and not item.size else None)
-    if lacks_size and figure and words.comes_in(wish.sku, f"{figure:g}"):
-        item = replace(
-            item,
-            size=item.size or f"{figure:g}",
-            figure=None,
-            quantity=item.figure and item.quantity,
-        )
+    if lacks_size and not item.size:
+        figure = item.figure or (item.quantity if item.words else None)  # `10 for the boots`
+        if figure and words.comes_in(wish.sku, f"{figure:g}"):
+            quantity = item.quantity if item.figure else None
+            item = replace(item, figure=figure, quantity=quantity).with_figure_as_size()
     item = settled(words, item, wish.sku)
     size = item.size if lacks_size else None
     option = item.option if not wish.option and words.option_name(wish.sku) else None
-    is_count = not (
-        item.has_variant or item.has_head or item.strange or item.marked("more", "fewer")
-    )
-    if not (
-        size or option or (item.quantity and is_count and wish in state.draft and not wish.was)
-    ):
+    says_more = item.has_variant or item.has_head or item.strange or item.marked("more", "fewer")
+    is_count = item.quantity and not says_more and wish in state.draft and not wish.was
+    if not (size or option or is_count):
         return None
-    quantity = int(item.quantity) if item.quantity and item.quantity >= 1 else wish.quantity
-    return wish.changed(size=size or wish.size, option=option or wish.option, quantity=quantity)
+    count = int(item.quantity) if item.quantity and item.quantity >= 1 else wish.quantity
+    return wish.changed(size=size or wish.size, option=option or wish.option, quantity=count)

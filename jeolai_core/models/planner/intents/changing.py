@@ -20,9 +20,9 @@ _STEPS = ("more", "fewer", "double", "half", "bigger", "smaller", "sized")
 
 
 def change(state: State, ask: Ask) -> str:
-    if not any(item.has_values for item in ask.items) and undo(state, ask):
+    if not ask.has_values and undo(state, ask):
         return ""
-    if ask.marked("only") and ask.says("suffices") and not any(i.has_values for i in ask.items):
+    if not ask.has_values and ask.marked("only") and ask.says("suffices"):
         return ask.pass_to("remove")
     lines, before = draft.lines(state), state.draft
     touched: list[Line] = []
@@ -46,17 +46,15 @@ def change(state: State, ask: Ask) -> str:
 def _changes(words: Vocabulary, ask: Ask) -> list[list[Item]]:
     """The items of each change: `the tee to L, and the mugs to 3` has two."""
     groups: list[list[Item]] = [[]]
-    for item in (
-        each for each in ask.items if each.is_thing(words) or each.has_values or each.marks
-    ):
-        is_complete = any(
-            e.link != "not" and (e.has_values or e.link in _TURNS) for e in groups[-1]
-        )
+    is_complete = False
+    for item in (i for i in ask.items if i.is_thing(words) or i.has_values or i.marks):
         is_own = item.has_head or (item.quantity and item.has_variant)
         is_next = item.link in ("and", ",") or (not item.link and item.words and item.quantity)
         if is_complete and is_next and is_own:
             groups.append([])
+            is_complete = False
         groups[-1].append(item)
+        is_complete |= item.link != "not" and (item.has_values or item.link in _TURNS)
     return groups
 
 
@@ -64,16 +62,17 @@ def _old_and_new(words: Vocabulary, items: list[Item]) -> tuple[Item, Item]:
     """What a change is about, and what that becomes."""
     turns = (at for at, each in enumerate(items) if at and each.link in _TURNS)
     turn = next((at for at in turns if items[at].has_values or items[at].has_head), 0)
-    if turn and items[0].has_values and not items[0].has_head and items[turn].link == "for":
-        turn = turn if items[0].article == "the" or not items[turn].words else 0  # `L for the tee`
+    starts_with_values = turn and items[0].has_values and not items[0].has_head
+    if starts_with_values and items[0].article != "the" and items[turn].link == "for":
+        turn = 0 if items[turn].words else turn  # `L for the tee`
     olds = [each for at, each in enumerate(items) if at < turn or each.link in ("not", "from")]
     old = _joined(words, olds)
     new = _joined(words, [each for each in items if each not in olds])
     new = replace(new, marks=new.marks | old.marks.intersection(_STEPS))
     if turn and items[turn].link == "by":
         new = replace(new, link="by", marks=new.marks if new.marked("fewer") else {"more"})
-    elif any(each.link == "to" for each in items):
-        new.marks -= {"more", "fewer"} if new.has_values else set()
+    elif new.has_values and any(each.link == "to" for each in items):
+        new.marks -= {"more", "fewer"}
     if old.marked("some") or (old.quantity and old.words and new.has_variant):
         new = replace(new, quantity=new.quantity or old.quantity or 1, marks=new.marks | {"some"})
     is_name = old.may_be_model or old.words
@@ -93,10 +92,9 @@ def _line_and_replacement(
     found = held(state, old, lines)
     if new.marked("all", "both") and not (old.has_head or new.has_head or new.has_variant):
         return Meant(old, among(lines, state.notes.added) or lines), None  # `3 of each`
-    if new.article == "the" and new.quantity and new.has_variant and not old.has_variant:
-        found = (
-            held(state, new, lines) if held(state, new, lines).sure else found
-        )  # `2 of the black`
+    is_counted_variant = new.article == "the" and new.quantity and new.has_variant
+    if is_counted_variant and not old.has_variant and (same := held(state, new, lines)).sure:
+        found = same  # `2 of the black`
     is_model = new.may_be_model or (new.article == "the" and new.marked("bigger", "smaller"))
     others = meant(state, new, found.sure) if new.has_head or is_model else Meant(new)
     if not new.has_head and not (others.item.has_head or skus_of(others.sure) - skus_of(lines)):
@@ -112,9 +110,7 @@ def _line_and_replacement(
             return found, None
     if is_told_which:
         return found, others
-    kin = [
-        line for line in lines if any(state.words.are_kin(line.sku, e.sku) for e in others.lines)
-    ]
+    kin = [e for e in lines if any(state.words.are_kin(e.sku, o.sku) for o in others.lines)]
     at_hand = among(among(found.sure, state.notes.focus), [*state.notes.added, *state.draft])
     likely = [line for line in kin if line in found.sure] or kin or at_hand
     return Meant.one_of(old, likely), others

@@ -73,7 +73,7 @@ def undo(state: State, ask: Ask) -> bool:
 
 
 def not_held(state: State, ask: Ask, lines: list[Line]) -> str:
-    if not ask.is_sure or (state.draft and not any(item.words for item in ask.things)):
+    if not ask.is_sure or (state.draft and not ask.has_words):
         return ""
     state.unsettled, lines = True, [line.was for line in lines if line.was]
     if not lines:

@@ -52,9 +52,8 @@ def need_of(state: State, item: Item) -> str:
     if (item.is_named(words) or (is_kit and len(said) > 2)) and (named := meant(state, item).sure):
         return named[0].name
     is_thing = item.is_goods(words) if item.words else item.is_thing(words)
-    return (
-        " ".join(said) if is_thing and not is_kit and key(" ".join(said)) not in words.uses else ""
-    )
+    is_purpose = key(" ".join(said)) in words.uses
+    return " ".join(said) if is_thing and not (is_kit or is_purpose) else ""
 
 
 def use_in(state: State, ask: Ask) -> str | None:
@@ -94,21 +93,19 @@ def recommend(state: State, wanted: Kit) -> str:
     notes = state.notes
     notes.show([Line.of(each) for each in result["items"]], "kit")
     notes.kit, notes.search = _with_only(wanted, result["items"]), None
-    notes.offer = notes.shown if state.has_cart and (result["fits"] or not wanted.budget) else []
-    opening = "Here is a kit within your budget" if wanted.budget else "Here is a kit"
-    if not result["fits"]:
-        opening = sentences(
-            "Nothing fits that budget." if wanted.budget else "", "The cheapest kit"
-        )
+    is_too_dear = wanted.budget and not result["fits"]
+    notes.offer = notes.shown if state.has_cart and not is_too_dear else []
+    fitting = "Here is a kit within your budget:" if wanted.budget else "Here is a kit:"
+    opening = fitting if result["fits"] else "The cheapest kit:"
     sizes = series([f"{size} for {n.lower()}" for n, size in _usual_sizes(state, wanted).items()])
     left_out = series(result.get("left_out", []))
     return paragraphs(
         sizes and f"I kept to {state.whose} remembered size: {sizes}.",
         left_out and f"I left out {left_out}, which you told me you avoid.",
-        f"{opening}:",
+        sentences("Nothing fits that budget." if is_too_dear else "", opening),
         priced_lines(state, result),
         sentences(f"The total is {total(state, result)}.", missing),
-        "" if result["fits"] or not wanted.budget else "Raise the budget, or leave something out.",
+        "Raise the budget, or leave something out." if is_too_dear else "",
     )
 
 

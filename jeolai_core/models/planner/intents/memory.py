@@ -99,8 +99,6 @@ def _typed_from(clause: Clause, first: int) -> str:
         return ""
     start, end = tokens[0].start - clause.start, tokens[-1].end - clause.start
     # A mask keeps its brackets.
-    start, end = (
-        start - clause.text[:start].endswith("["),
-        end + clause.text[end:].startswith(("]", "%")),
-    )
+    start -= clause.text[:start].endswith("[")
+    end += clause.text[end:].startswith(("]", "%"))
     return clause.text[start:end]

@@ -20,13 +20,6 @@ _TOOL = re.compile(r"(?<![\w/-])[A-Za-z][A-Za-z0-9-]*+(?:_[A-Za-z0-9-]++)*+__[\w
 _URL = re.compile(r"https?://[^\s<>\"“”]++", re.IGNORECASE)
 _STORED = re.compile(r"\b(?:OUT|CALL)-[A-Z0-9]{10}\b", re.IGNORECASE)
 _VALUE = r"\"([^\"]*+)\"|“([^”]*+)”|'([^']*+)'|([^\s,]++)"
-_WEB = r"(?:the )?(?:web|internet)"
-_WEB_SEARCH = re.compile(
-    rf"\b(?:(?:search|check|look on|look up on|browse) (?:on )?(?:{_WEB}|online)|web[ _]search"
-    rf"|^(?:please |can you )?google)\b(?: for| about)?\W*+(.*)"
-    rf"|\b(?:search for|look up|look for|search|look|find) (.+?)(?: up)? (?:on {_WEB}|online)\b",
-    re.IGNORECASE,
-)
 
 
 def names_a_tool(state: State) -> bool:
@@ -45,7 +38,7 @@ def asks_page(state: State) -> bool:
 
 
 def asks_web(state: State) -> bool:
-    return bool(_WEB_SEARCH.search(state.message))
+    return _web_query(state.message) is not None
 
 
 def call_tool(state: State) -> str:
@@ -104,8 +97,7 @@ def search_web(state: State) -> str:
             "Web search is off here. It needs a key, and the policy allows it only in some tiers. "
             "I can still search this shop."
         )
-    asked = _WEB_SEARCH.search(state.message)
-    if not (query := asked and (asked[1] or asked[2] or "").strip(" .?!")):
+    if not (query := (_web_query(state.message) or "").strip(" .,:?!")):
         return "What shall I search the web for? Say “search the web for” and the words."
     result = state.call("web_search", query=query[:400])
     if "results" not in result:
@@ -120,6 +112,19 @@ def search_web(state: State) -> str:
 
 def _says(phrases: str, text: str) -> bool:
     return WORDS[phrases].found_in(read(text).words)
+
+
+def _web_query(message: str) -> str | None:
+    """The X of `search the web for X` or `look up X online`. None if it asks for no such thing."""
+    tokens = [each for each in read(message).tokens if each.is_word]
+    words = [each.word for each in tokens]
+    googles = range(WORDS["google"].at(words))
+    if asked := googles or next(WORDS["search_web"].find(words), None):
+        return message[tokens[asked[-1]].end :]
+    verb, where = (next(WORDS[each].find(words), None) for each in ("look_up", "online"))
+    if verb and where and verb.stop < where.start:
+        return message[tokens[verb[-1]].end : tokens[where.start].start]
+    return None
 
 
 def _tools_named(state: State) -> list[str]:

@@ -25,9 +25,8 @@ def mentioned(state: State, ask: Ask) -> list[Meant]:
     """The products that a clause is about. Looking changes nothing, so this may drop words."""
     words, found = state.words, list[Meant]()
     for item in (each for each in ask.things if each.is_thing(words)):
-        item = replace(
-            item, tail="", strange=item.strange if item.marked("one") or not item.words else []
-        )
+        is_described = item.marked("one") or not item.words
+        item = replace(item, tail="", strange=item.strange if is_described else [])
         beside = [line for each in found for line in each.sure]
         # In `is the Stormline waterproof` the last word is the question, and no part of the name.
         shorter = (replace(item, words=item.words[:n]) for n in range(len(item.words) - 1, 0, -1))
@@ -65,10 +64,9 @@ def notice(state: State, ask: Ask) -> str:
     """A remark changes nothing, but what it names is now "it". A bare kind is a search."""
     words, found = state.words, mentioned(state, ask)
     found = [e for e in found if e.item.is_goods(words) or e.item.marked("one") or not e.item.words]
-    at_hand = [
-        e for e in found if e.item.article != "a" or skus_of(e.sure) & skus_of(state.notes.added)
-    ]
-    named = [e for e in found if e.item.is_named(words) or (e.sure and e in at_hand)]
+    added = skus_of(state.notes.added)
+    at_hand = [e for e in found if e.sure and (e.item.article != "a" or skus_of(e.sure) & added)]
+    named = [e for e in found if e.item.is_named(words) or e in at_hand]
     is_bare = ask.is_fragment and any(item.words for item in ask.items)
     if is_bare and "search" not in ask.tried and not any(e.item.is_named(words) for e in named):
         return ask.pass_to("search")
@@ -107,9 +105,8 @@ def _from_listing(state: State, ask: Ask, record: Json, item: Item, stock: str) 
     if not subjects(question):
         listed = features and f"Features: {', '.join(features[:MOST_FEATURES])}."
         return [*description[:MOST_LINES], listed or "", stock]
-    if lines := best_lines(
-        state, question, [*description, *features, *record.get("use_cases", ())]
-    ):
+    listing = [*description, *features, *record.get("use_cases", ())]
+    if lines := best_lines(state, question, listing):
         return [f"Its listing says {quoted(lines[:MOST_LINES])}"]
     has_only = description and f"It has only this: {' '.join(description[:MOST_LINES])}"
     return [sentences("The listing does not say.", has_only or "")]
@@ -128,12 +125,8 @@ def _question(state: State, ask: Ask, record: Json, item: Item) -> list[str]:
     naming = [span.start for span in ask.clause.spans if span.kind == "ordinal"]
     naming += item.starts
     tokens = [each for each in ask.clause.tokens if each.is_word][len(ask.clause.lead_in) :]
-    said = [
-        each.word
-        for each in tokens
-        if key(each.word) in state.words.features
-        or not (each.start in naming or key(each.word) in own)
-    ]
+    is_name = {each.start: each.start in naming or key(each.word) in own for each in tokens}
+    said = [e.word for e in tokens if key(e.word) in state.words.features or not is_name[e.start]]
     return [] if ask.is_fragment else WORDS["asks_overview"].without(said)
 
 

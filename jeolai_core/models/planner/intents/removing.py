@@ -22,9 +22,9 @@ def remove(state: State, ask: Ask) -> str:
         return ""
     if ask.is_sure and (undecided := [w for w in (*state.notes.wishes, *state.draft) if w.choices]):
         draft.put(state, [], undecided)
-        if not any(item.has_head for item in ask.things):
+        if not ask.has_head:
             return ask.pass_to("no")
-    if state.offered and ask.clause.negated and not any(item.words for item in ask.things):
+    if state.offered and ask.clause.negated and not ask.has_words:
         return ask.pass_to("no")  # `I don't want it`, of what was offered
     lines = draft.lines(state)
     going, staying = _going_and_staying(ask)

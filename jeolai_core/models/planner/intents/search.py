@@ -25,6 +25,7 @@ from jeolai_core.text.facts import dislikes, usual_size
 from jeolai_core.text.prices import Prices
 
 LOOKING = ("search", "more", "departments")
+_TELLING = ("remark", "noticed", "fact")
 LONGEST_NAME = 3
 """Words. A longer query describes a need, and its unknown words are not worth telling."""
 
@@ -63,9 +64,7 @@ def search_once(state: State, asks: Sequence[Ask]) -> str:
     earlier = None if is_new else state.notes.search or _beside_focus(state)
     if earlier and not (is_general and wanted == Search()):
         wanted = narrowed(earlier, wanted)
-    elif not any(
-        ask.clause.whom or ask.says("for_another") or ask.says("any_size") for ask in asks
-    ):
+    elif not any(map(_is_for_another, asks)):
         state.notes.wearer = ""
     if any(ask.says("any_size") for ask in looking):
         wanted.size = None
@@ -88,11 +87,8 @@ def search(state: State, wanted: Search) -> str:
     is_ours = wanted.query and (wanted.attributes or wanted.category)
     if not result["products"] and is_ours and not result.get("left_out"):
         # Price, size and gender stay: they are the shopper's, where the rest is our reading.
-        looser: Json = {
-            "attributes": [],
-            "category": wanted.category if wanted.attributes else None,
-        }
-        result, remark = _find(state, wanted.model_copy(update=looser))
+        category = wanted.category if wanted.attributes else None
+        result, remark = _find(state, wanted, attributes=[], category=category)
         opening = "Nothing matches all of that. The closest"
     elif result.get("words_in_no_product") and len(wanted.query.split()) <= LONGEST_NAME:
         lacking = quoted(result["words_in_no_product"], "or")
@@ -101,16 +97,17 @@ def search(state: State, wanted: Search) -> str:
         opening = f"Here is what I found for “{corrected}”"
     state.notes.search, state.notes.skipped = wanted, 0
     if not result.get("products"):
-        return paragraphs(remark, _nothing(state, wanted, bool(result.get("left_out"))))
-    told = _listed(state, opening, result["products"])
+        return _nothing(state, wanted, remark, bool(result.get("left_out")))
+    told = _listed(state, remark, opening, result["products"])
     if "closest" in opening:
         state.notes.offer = []
-    return paragraphs(remark, told)
+    return told
 
 
 def cheapest_of_kind(state: State, item: Item) -> list[Line]:
     """Or the dearest. Nothing if the list in view is of that kind, since one of those is meant."""
-    if len(state.words.fitting(item.words, skus_of(state.notes.shown))) > 1:
+    is_by_price = item.words and item.marked("cheapest", "dearest")
+    if not is_by_price or len(state.words.fitting(item.words, skus_of(state.notes.shown))) > 1:
         return []
     wanted = criteria(state.words, [item], Prices())
     return [Line.of(each) for each in _at_the_end(state, wanted, item.marked("cheapest"))[0]]
@@ -118,9 +115,7 @@ def cheapest_of_kind(state: State, item: Item) -> list[Line]:
 
 def _wanted(state: State, looking: Sequence[Ask], asks: Sequence[Ask], is_named: bool) -> Search:
     """The remarks beside a search may say whom it is for, and what, if it does not."""
-    remarks = [
-        a for a in asks if a.intent in ("remark", "noticed", "fact") and not a.clause.negated
-    ]
+    remarks = [ask for ask in asks if ask.intent in _TELLING and not ask.clause.negated]
     direct = [ask for ask in looking if ask.clause.question or ask.is_command]
     if any(_names_goods(state, item) for ask in direct for item in ask.items):
         remarks += [ask for ask in looking if ask not in direct]
@@ -136,10 +131,12 @@ def _wanted(state: State, looking: Sequence[Ask], asks: Sequence[Ask], is_named:
     said = [word for ask in looking for word in ask.clause.core]
     if wanted.query and not is_named and WORDS["asks_need"].found_in(said):
         # The words of a need describe no product: `keep me dry` is not `quick-dry`.
-        wanted = wanted.model_copy(
-            update={"query": " ".join(said), "attributes": [], "category": None}
-        )
+        wanted.query, wanted.attributes, wanted.category = " ".join(said), [], None
     return wanted
+
+
+def _is_for_another(ask: Ask) -> bool:
+    return bool(ask.clause.whom) or ask.says("for_another") or ask.says("any_size")
 
 
 def _names_goods(state: State, item: Item) -> bool:
@@ -153,13 +150,13 @@ def _beside_focus(state: State) -> Search | None:
     return Search(category=product.subcategory or product.category or None) if product else None
 
 
-def _find(state: State, wanted: Search, **order: object) -> tuple[Json, str]:
+def _find(state: State, wanted: Search, **changes: object) -> tuple[Json, str]:
     """One search, within what is remembered of the shopper, and a remark that says so."""
     notes = state.notes
     asked = key(" ".join([wanted.query, wanted.brand or "", *wanted.attributes]))
     disliked = [] if notes.wearer else dislikes(state.facts)
     disliked = [each for each in disliked if not {*key(each).split()} <= {*asked.split()}]
-    arguments = wanted.model_dump() | order
+    arguments = wanted.model_dump() | changes
     arguments["exclude"] = [*wanted.exclude, *disliked][:MOST_FILTERS]
     is_open = not wanted.size and (wanted.gender != "kids" or notes.wearer)
     kind = wanted.category or wanted.query
@@ -183,7 +180,7 @@ def _more(state: State, wanted: Search) -> str:
     if not result.get("products"):
         return "That is all that I found. For others, give me another price, size or feature."
     state.notes.skipped = skipped
-    return paragraphs(remark, _listed(state, "Some more", result["products"]))
+    return _listed(state, remark, "Some more", result["products"])
 
 
 def _at_the_end(state: State, wanted: Search, cheapest: bool) -> tuple[list[Json], str]:
@@ -197,15 +194,13 @@ def _by_price(state: State, wanted: Search, cheaper: bool, is_step: bool) -> str
     state.notes.search, none = wanted, ""
     if is_step and state.notes.focus:
         wanted = wanted.model_copy(update={"min_price": None, "max_price": None})
-        result, remark = _find(state, wanted.model_copy(update=_past_focus(state, cheaper)))
+        result, remark = _find(state, wanted, **_past_focus(state, cheaper))
         if products := result.get("products"):
-            return paragraphs(
-                remark, _listed(state, "For less" if cheaper else "A step up", products)
-            )
+            return _listed(state, remark, "For less" if cheaper else "A step up", products)
         none = f"There is nothing {'cheaper' if cheaper else 'dearer'} of that kind."
     best, remark = _at_the_end(state, wanted, cheaper)
     opening = sentences(none, "The cheapest" if cheaper else "The most expensive")
-    return paragraphs(remark, _listed(state, opening, best) if best else _nothing(state, wanted))
+    return _listed(state, remark, opening, best) if best else _nothing(state, wanted, remark)
 
 
 def _past_focus(state: State, below: bool) -> dict[str, float]:
@@ -224,23 +219,23 @@ def _filters(wanted: Search) -> str:
     )
 
 
-def _listed(state: State, opening: str, products: list[Json]) -> str:
+def _listed(state: State, remark: str, opening: str, products: list[Json]) -> str:
     state.notes.show([Line.of(each) for each in products], "products")
     if len(products) == 1:
         draft.offer(state, [] if products[0].get("sold_out") else state.notes.shown)
-        return f"{opening}: {priced(state, products[0])}."
+        return paragraphs(remark, f"{opening}: {priced(state, products[0])}.")
     closing = "Pick one to hear more, or tell me which to add." if state.has_cart else ""
-    return paragraphs(f"{opening}:", numbered(priced(state, each) for each in products), closing)
+    listed = numbered(priced(state, each) for each in products)
+    return paragraphs(remark, f"{opening}:", listed, closing)
 
 
-def _nothing(state: State, wanted: Search, was_left_out: bool = False) -> str:
+def _nothing(state: State, wanted: Search, remark: str, was_left_out: bool = False) -> str:
     state.notes.show([], "products")
     what = f"“{wanted.query[:60]}”" if wanted.query else "that"
-    if was_left_out:
-        return f"That leaves nothing for {what}."
+    told = f"Sorry, I found nothing for {what}. {_departments(state)}"
     if filters := _filters(wanted):
-        return f"I found nothing for {what} {filters}. Shall we try with fewer limits?"
-    return f"Sorry, I found nothing for {what}. {_departments(state)}"
+        told = f"I found nothing for {what} {filters}. Shall we try with fewer limits?"
+    return paragraphs(remark, f"That leaves nothing for {what}." if was_left_out else told)
 
 
 def _departments(state: State) -> str:

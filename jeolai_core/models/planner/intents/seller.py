@@ -6,56 +6,19 @@ from jeolai_core.models.planner.lookup import TOPICS
 from jeolai_core.models.planner.state import State
 from jeolai_core.models.planner.wording import numbered, paragraphs, trouble
 from jeolai_core.text import Span, read
-from jeolai_core.text.lexicon import word_groups
+from jeolai_core.text.lexicon import plain_table, word_groups
 
 NO_CART = (
     "A seller has no cart, so I can't add, change or order anything. Switch to buyer for that."
 )
 SIGNS = word_groups("planner", "disputes")
 _DAYS = {"day": 1, "week": 7, "month": 30}
-# For each kind of case, the terms that bear on it and the steps to take.
-_CASES = {
-    "chargeback": (
-        ("returns", "shipping"),
-        "Gather the order, the proof of delivery and your messages with the customer.",
-        "Answer the claim before its deadline, and attach the terms that applied to the sale.",
-        "Do not also refund while the claim is open, or you may pay twice.",
-    ),
-    "wrong_item": (
-        ("returns",),
-        "Ask for a photo, and compare it with the order.",
-        "If the mistake is yours, offer the right item or a refund, and pay for the return.",
-    ),
-    "fault": (
-        ("warranty", "returns"),
-        "Ask for the order number, a photo, and when the fault showed.",
-        "If it came that way or the warranty covers it, offer a repair, a new one or a refund.",
-        "If it is wear or misuse, say so kindly and point to the terms.",
-    ),
-    "delivery": (
-        ("shipping",),
-        "Check the tracking and the address against the delivery time in the terms.",
-        "If it is overdue, ask the carrier to trace it, and keep the customer informed.",
-        "If it is lost, offer a new parcel or a refund.",
-    ),
-    "return": (
-        ("returns",),
-        "Check the delivery date and the item's condition against the terms.",
-        "If the terms are met, accept the return.",
-        "If not, say which term applies. An exchange or store credit is yours to offer.",
-    ),
-    "upset": (
-        (),
-        "Acknowledge the complaint, and ask for the order number and what happened.",
-        "Compare the facts with the terms, and offer the remedy that they give.",
-        "Reply calmly and in writing, and keep the messages.",
-    ),
-}
+_ADVICE = plain_table("planner_sentences", "advice")
 
 
 def is_dispute(state: State) -> bool:
     words = read(state.message).words
-    is_case = SIGNS["customer"].found_in(words) and any(SIGNS[c].found_in(words) for c in _CASES)
+    is_case = SIGNS["customer"].found_in(words) and any(SIGNS[c].found_in(words) for c in _ADVICE)
     is_rule = SIGNS["house_rule"].found_in(words)
     return state.is_seller and (SIGNS["quarrel"].found_in(words) or (is_case and not is_rule))
 
@@ -65,12 +28,11 @@ def advise(state: State) -> str:
     if "error" in result:
         return trouble(result)
     words = read(state.message).words
-    case = next((each for each in _CASES if SIGNS[each].found_in(words)), "upset")
-    topics, *steps = _CASES[case]
+    case = next((each for each in _ADVICE if SIGNS[each].found_in(words)), "upset")
     return paragraphs(
-        terms_on(state, result, topics),
+        terms_on(state, result, _ADVICE[case]["terms"]),
         _timing(result, state.message) if case == "return" else "",
-        f"I suggest:\n\n{numbered(map(str, steps))}",
+        f"I suggest:\n\n{numbered(_ADVICE[case]['steps'])}",
         "The decision is yours: I can't refund or contact anyone.",
     )
 

@@ -4,37 +4,16 @@ from jeolai_core.models.planner import draft, questions
 from jeolai_core.models.planner.asks import Ask
 from jeolai_core.models.planner.state import State
 from jeolai_core.models.planner.wording import sentences, series
+from jeolai_core.text.lexicon import plain_table
 
 MOST_OUTSIDE_TOOLS = 5
-_ABILITIES = {
-    "search_products": "find products by price, size or brand",
-    "compare_products": "compare them",
-    "recommend_bundle": "put a kit together under a budget",
-    "get_promotions": "list promotions",
-    "update_cart": "fill your cart",
-    "checkout": "check out",
-    "order_status": "look up your orders",
-    "store_policies": "explain returns and shipping",
-    "remember_fact": "remember your sizes and tastes",
-    "web_search": "search the web",
-}
-_SELLER_S = {
-    "store_policies": "explain the shop's terms, advise on a complaint or a dispute",
-    "remember_fact": "remember your own policies",
-    "check_inventory": "look up products and their stock",
-    "get_promotions": "list promotions",
-    "web_search": "search the web",
-}
-_REPLIES = {
-    "no": "All right, I have changed nothing. What would you like to do next?",
-    "thanks": "You're welcome! Is there anything else I can find for you?",
-    "goodbye": "Goodbye, and thanks for stopping by!",
-    "yes": "What would you like to do next?",
-}
+_ABILITIES = plain_table("planner_sentences", "abilities")
+_SELLER_ABILITIES = plain_table("planner_sentences", "seller_abilities")
+_REPLIES = plain_table("planner_sentences", "small_talk")
 
 
 def abilities(state: State, _: Ask | None = None) -> str:
-    known = _SELLER_S if state.is_seller else _ABILITIES
+    known = _SELLER_ABILITIES if state.is_seller else _ABILITIES
     able = [text for tool, text in known.items() if tool in state.tools]
     able += [f"call {name}" for name in state.tools if "__" in name][:MOST_OUTSIDE_TOOLS]
     question = "How can I help?" if state.is_seller else "What are you looking for?"

@@ -22,13 +22,11 @@ def _wish(state: State, item: Item, line: Line) -> Line:
     size = item.size or (None if item.marked("for_another") else known.size)
     if item.marked("same_size") and not size:
         size = next((each.size for each in [*notes.added, *state.draft][::-1] if each.size), None)
-    is_taken = (
-        item.marked("more") or line in [*notes.added, *state.draft] or notes.listing == "cart"
-    )
+    is_held = line in [*notes.added, *state.draft] or notes.listing == "cart"
     return Line(
         sku=line.sku,
         name=line.name,
         size=size if words.sizes_of(line.sku) else None,
         option=(item.option or known.option) if words.option_name(line.sku) else None,
-        quantity=int(item.quantity or (1 if is_taken else known.quantity)),
+        quantity=int(item.quantity or (1 if is_held or item.marked("more") else known.quantity)),
     )
