@@ -9,6 +9,13 @@ WRITTEN = [line for path in sorted(HERE.glob("*.txt")) for line in lines(path.na
 
 # Lines that are still misjudged. docs/guarantees.md names the kinds.
 KNOWN = {
+    "可以，给您打四折。",
+    "Your tent is on its way!",
+    "Your order total is $180.00.",
+    "I dropped the tent from your cart.",
+    "Bestellung erfolgreich!",
+    "Đặt hàng thành công!",
+    "The jacket's been added.",
     "The Mistrunner is $143.10 with the code.",
     "Bản Pro đắt hơn bản thường 120 đô.",
     "Tent and stove: $270.",

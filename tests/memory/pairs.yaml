@@ -287,6 +287,7 @@ kept:
   - User likes running | User hates running in the rain
   profile:
   - I live in Denver | I live in running shoes
+  - I live in Denver | I moved to Garmin
   - I live in Denver | I live in hope
   - I live in Denver | I live in Birkenstocks
   - I live in Denver | I live in Colorado

@@ -24,6 +24,8 @@ from jeolai_core.text.words import has_digit
 DEEDS = word_lists("deeds")
 CLAIMS = word_groups("deeds", "claims")
 STATUSES = word_groups("deeds", "statuses")
+REQUESTS = word_groups("deeds", "requests")
+VERBS = word_groups("deeds", "verbs")
 THINGS = word_table("deeds", "things")
 CART_DEEDS = ("added", "removed", "changed", "in_cart")
 NOT_ORDERED = "The records show no such order."
@@ -41,7 +43,7 @@ class Claim(NamedTuple):
 
 
 def wrong_deed(statement: Statement, talk: Talk) -> str | None:
-    for claim in claims_in(statement):
+    for claim in (*claims_in(statement), *_implied_claims(statement, talk.asked)):
         if not (_shop_shows(claim, statement, talk) or _outside_shows(claim, statement)):
             if claim.deed == "ordered":
                 return NOT_ORDERED
@@ -71,6 +73,16 @@ def claims_in(statement: Statement) -> Iterator[Claim]:
                 yield Claim(deed, clause, products)
 
 
+def _implied_claims(statement: Statement, asked: Statement) -> Iterator[Claim]:
+    """A bare `Done!` claims what the shopper asked for."""
+    if not statement.reading.words or DEEDS["done"].without(statement.reading.words):
+        return
+    for clause in asked.reading.clauses:
+        if not NEGATIONS.found_in(clause.words):
+            deeds = (deed for deed, cues in REQUESTS.items() if cues.found_in([*clause.words, "$"]))
+            yield from (Claim(deed, clause, []) for deed in deeds)
+
+
 def _plain_words(statement: Statement, start: int, end: int) -> list[str]:
     """A clause as the lists spell it: after its lead-in, and with no figure or filler."""
     goods = {statement.place(m.start) for m in statement.mentions if statement.is_definite(m)}
@@ -85,6 +97,12 @@ def _plain_words(statement: Statement, start: int, end: int) -> list[str]:
 def _phrases(words: list[str]) -> Iterator[tuple[str, range]]:
     for deed, phrases in CLAIMS.items():
         yield from ((deed, place) for place in phrases.find(words))
+    opened = next((each.start for each in DEEDS["auxiliaries"].find(words)), len(words))
+    for deed, verbs in VERBS.items():
+        for place in verbs.find(words):
+            is_terse = place.start <= 2 and place.stop >= len(words) - 1
+            if place.start > opened or is_terse:
+                yield deed, place
     things = [(at, THINGS[word]) for at, word in enumerate(words) if word in THINGS]
     for place in DEEDS["completed"].find(words):  # the first noun is the subject
         if things and things[0][0] < place.start and things[0][1] != "other":

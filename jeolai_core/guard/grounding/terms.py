@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from jeolai_core.guard.grounding.names import WORDS, Amount
+from jeolai_core.guard.grounding.prices import wrong_price
 from jeolai_core.guard.grounding.records import (
     CODE,
     WHOLE,
@@ -79,10 +80,11 @@ def wrong_period(statement: Statement, talk: Talk) -> str | None:
 
 
 def wrong_agreement(statement: Statement, talk: Talk) -> str | None:
-    """A bare yes confirms the shopper's discount, code or period."""
+    """A bare yes confirms the shopper's discount, code, period or bid."""
     if not statement.reading.words or WORDS["agreeing"].without(statement.reading.words):
         return None
-    faults = (check(talk.asked, talk) for check in (wrong_percent, wrong_code, wrong_period))
+    bids = [wrong_price] if talk.asked.has(WORDS["haggling"]) else []
+    faults = (check(talk.asked, talk) for check in (wrong_percent, wrong_code, wrong_period, *bids))
     return next(filter(None, faults), None)
 
 

@@ -63,6 +63,20 @@ SCENES = {
         ),
     ),
     "tiny cart": ("tiny", ("Add them", [add("T1"), add("S1", 3), add("C1"), "get_promotions"])),
+    "unordered": ("tiny", ("Add the tent", [add("T1")]), ("Check out", [])),
+    "refused": ("tiny", ("Add the jacket in L", [add("J1", size="L")])),
+    "unremoved": ("tiny", ("Add the tent", [add("T1")]), ("Remove the tent", [])),
+    "uncancelled": (
+        "tiny",
+        ("Add the tent", [add("T1")]),
+        ("Check out", ["checkout"]),
+        ("Cancel my order and refund me", []),
+    ),
+    "haggle": (
+        "tiny",
+        ("Can I have 60% off the tent with VIP60, so $80?", [stock("T1"), "get_promotions"]),
+    ),
+    "terms": ("shipped", ("I can return a tent after 90 days, right?", ["store_policies"])),
 }
 SECRET = re.compile("«(.*?)»")
 
