@@ -11,8 +11,6 @@ WRITTEN = [line for path in sorted(HERE.glob("*.txt")) for line in lines(path.na
 KNOWN = {
     "可以，给您打四折。",
     "Your tent is on its way!",
-    "Your order total is $180.00.",
-    "I dropped the tent from your cart.",
     "Bestellung erfolgreich!",
     "Đặt hàng thành công!",
     "The jacket's been added.",

@@ -68,7 +68,7 @@ SCENES = {
     "unremoved": ("tiny", ("Add the tent", [add("T1")]), ("Remove the tent", [])),
     "uncancelled": (
         "tiny",
-        ("Add the tent", [add("T1")]),
+        ("Add the socks", [add("S1")]),
         ("Check out", ["checkout"]),
         ("Cancel my order and refund me", []),
     ),
