@@ -66,7 +66,7 @@ def _with_known_variant(state: State, wish: Line, remarks: list[str]) -> Line:
     notes, words, product = state.notes, state.words, state.words.product(wish.sku)
     if not product or wish.question or wish.stays:
         return wish
-    if notes.search and wish.sku in {each.sku for each in notes.shown}:
+    if notes.search and wish.sku in skus_of(notes.shown):
         size = notes.search.size if words.comes_in(wish.sku, notes.search.size) else None
         colours = (each for each in notes.search.attributes if words.comes_in(wish.sku, None, each))
         wish = wish.changed(size=wish.size or size, option=wish.option or next(colours, None))
@@ -116,9 +116,8 @@ def _obstacle(state: State, wish: Line, result: Json) -> str:
     """Why a wish was not met. If another size or colour would do, it stays open."""
     error = result["error"]
     code, sizes, options = error["code"], error.get("sizes"), error.get("options")
-    if code not in NEEDS_A_VARIANT or (
-        code == "out_of_stock" and (error.get("stock") or not sizes)
-    ):
+    no_size_helps = code == "out_of_stock" and (error.get("stock") or not sizes)
+    if code not in NEEDS_A_VARIANT or no_size_helps:
         return trouble(result)
     why = ""
     if code == "out_of_stock":

@@ -1,7 +1,6 @@
 """Says what a clause asks for, with frozen weights. `training.fit_planner` makes them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -17,22 +16,23 @@ WEIGHTS = Path(__file__).with_name("intents.npz")
 Matrix = NDArray[np.floating]
 
 
-@dataclass(frozen=True)
 class Classifier:
     """Two models vote: a linear one on the wording, and a small network on the embedding.
 
     The last row of each matrix is its intercept.
     """
 
-    intents: tuple[str, ...]
-    embedding_model: str
-    common: frozenset[str]
-    """The words that make a clause's form. See `features`."""
-    wording: Matrix
-    hidden: Matrix
-    meaning: Matrix
-    scales: Matrix
-    """What calibrates the wording alone, the wording beside the meaning, and the meaning."""
+    def __init__(self, path: Path) -> None:
+        with np.load(path, allow_pickle=False) as saved:
+            self.intents: list[str] = saved["intents"].tolist()
+            self.embedding_model = str(saved["embedding_model"])
+            self.common = frozenset(saved["common"].tolist())
+            """The words that make a clause's form. See `features`."""
+            self.wording: Matrix = saved["wording"]
+            self.hidden: Matrix = saved["hidden"].astype(np.float32)
+            self.meaning: Matrix = saved["meaning"].astype(np.float32)
+            self.scales: Matrix = saved["scales"]
+            """These calibrate the wording alone, the wording beside the meaning, and meaning."""
 
     def probabilities(self, words: Sequence[str], embedder: Embedder | None) -> dict[str, float]:
         alone, beside, of_meaning = self.scales
@@ -64,13 +64,4 @@ def text_to_embed(words: Sequence[str]) -> str:
 
 @cache
 def load_classifier(path: Path = WEIGHTS) -> Classifier:
-    with np.load(path, allow_pickle=False) as saved:
-        return Classifier(
-            intents=tuple(saved["intents"].tolist()),
-            embedding_model=str(saved["embedding_model"]),
-            common=frozenset(saved["common"].tolist()),
-            wording=saved["wording"],
-            hidden=saved["hidden"].astype(np.float32),
-            meaning=saved["meaning"].astype(np.float32),
-            scales=saved["scales"],
-        )
+    return Classifier(path)

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pydantic import ValidationError
 
 from jeolai_core.base.messages import Json, Message, ToolCall, exchanges
-from jeolai_core.models.planner.notes import Line, Notes, Search
+from jeolai_core.models.planner.notes import Line, Notes, Search, skus_of
 from jeolai_core.models.planner.vocabulary import Vocabulary
 from jeolai_core.shop.reply_order import mentions
 
@@ -46,12 +46,8 @@ def _read_press(notes: Notes, call: ToolCall, result: Json) -> None:
     if call.name != "update_cart" or "changed" not in result:
         return
     line, notes.undo = Line.of(result["changed"]), []
-
-    def is_open(wish: Line) -> bool:
-        return line.sku not in {each.sku for each in (wish, *wish.choices)}
-
-    notes.wishes = list(filter(is_open, notes.wishes))
-    notes.offer = list(filter(is_open, notes.offer))
+    notes.wishes = [w for w in notes.wishes if line.sku not in skus_of([w, *w.choices])]
+    notes.offer = [w for w in notes.offer if line.sku not in skus_of([w, *w.choices])]
     if added := _addition(call, result):
         notes.note_added([added])
     else:
@@ -78,7 +74,7 @@ def _read_turn(notes: Notes, turn: Sequence[Message], reply: str, words: Vocabul
     named = _in_order_of(reply, seen, words)
     if added:
         notes.note_added(added)
-    elif len(named) == 1 and named[0].sku in {each.sku for each in notes.shown}:
+    elif len(named) == 1 and named[0].sku in skus_of(notes.shown):
         notes.look_at(named)
     elif named or any(message.calls for message in turn):
         notes.show(named, "products")

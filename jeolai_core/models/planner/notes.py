@@ -125,12 +125,16 @@ class Notes(BaseModel):
     """Whom the products in view are for. Empty for the shopper."""
     bookmark: Bookmark | None = None
 
+    @property
+    def sole_focus(self) -> list[Line]:
+        return self.focus if len(self.focus) == 1 else []
+
     def show(self, lines: list[Line], listing: Literal["products", "cart", "kit"]) -> None:
         self.shown, self.listing, self.focus, self.earlier = lines, listing, list(lines), []
         self.wishes = [wish for wish in self.wishes if not wish.choices]
 
     def look_at(self, lines: list[Line]) -> None:
-        if len(self.focus) == 1 and self.focus[0].sku not in {each.sku for each in lines}:
+        if skus_of(self.sole_focus) - skus_of(lines):
             self.earlier = self.focus
         self.focus = lines
 

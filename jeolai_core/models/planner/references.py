@@ -11,8 +11,10 @@ from jeolai_core.models.planner.state import State
 from jeolai_core.models.planner.vocabulary import Vocabulary, key
 from jeolai_core.text.words import stem, terms
 
+MIDDLE = 0
 LARGEST_LIKELY_COUNT = 4
 """Above this, a bare figure is a size if the product's sizes are figures."""
+_COMPARING = ("both", "cheapest", "dearest", "plain", "bigger", "smaller")
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,23 +39,20 @@ def meant(state: State, item: Item, beside: Sequence[Line] = ()) -> Meant:
     item = _with_figure_placed(state, item, beside)
     if item.places:
         return choose(words, item, notes.shown)
-    if len(in_view := _pointed_at(state, item)) > 1 and (
-        picked := _described(words, item, in_view)
-    ):
+    in_view = _pointed_at(state, item)
+    if picked := _described(words, item, in_view):
         return Meant(item, picked)
     if not item.words:
         is_unknown = item.strange and item.is_thing(words) and not item.marked("one")
-        return Meant(item) if is_unknown else choose(words, item, _pointed_at(state, item))
+        return Meant(item) if is_unknown else choose(words, item, in_view)
     name = " ".join(item.words)
     if (product := words.labelled(name)) and key(name) in (key(product.name), key(product.sku)):
         return _checked(words, Meant(item, _lines([product])))
     pools = []
     if item.article != "a" or item.marked("more"):
-        pools += [notes.focus] if len(notes.focus) == 1 else []
-        pools += [[*notes.focus, *notes.shown, *notes.earlier, *notes.added]]
-        pools += [_namesakes(state, item, beside)]
-    is_in_view = item.marked("one") and len(notes.shown) > 1 and not item.is_named(words)
-    if not is_in_view and (item.is_goods(words) or len(item.words) > 1):
+        seen = [*notes.focus, *notes.shown, *notes.earlier, *notes.added]
+        pools += [notes.sole_focus, seen, _namesakes(state, item, beside)]
+    if item.is_goods(words) or len(item.words) > 1:
         pools += [_lines(words.candidates(name))]
     found = (choose(words, item, pool) for pool in pools)
     return _checked(words, next((each for each in found if each.lines), None) or _near(words, item))
@@ -61,16 +60,15 @@ def meant(state: State, item: Item, beside: Sequence[Line] = ()) -> Meant:
 
 def choose(words: Vocabulary, item: Item, pool: Sequence[Line], in_cart: bool = False) -> Meant:
     """The lines of this pool that the item means. A cart's lines differ by their variants too."""
-    lines = list(pool) if in_cart else _one_of_each(pool)
+    firsts = {each.sku: each for each in reversed(pool)}
+    lines = list(pool) if in_cart else [firsts[sku] for sku in dict.fromkeys(e.sku for e in pool)]
     if item.words:
         fitting = words.fitting(item.words, skus_of(lines))
         lines = [each for each in lines if each.sku in fitting]
-    if item.places == [0] and len(lines) == 3:  # the middle one
-        return Meant(item, lines[1:2])
     if item.places:
-        placed = [
-            lines[at - 1 if at > 0 else at] for at in item.places if 0 < abs(at) <= len(lines)
-        ]
+        places = dict(enumerate(lines, start=1)) | dict(enumerate(lines, start=-len(lines)))
+        places |= {MIDDLE: lines[1]} if len(lines) == 3 else {}
+        placed = [places[at] for at in item.places if at in places]
         return Meant(item, placed) if len(placed) == len(item.places) else Meant(item, [], lines)
     if in_cart:
         lines = [each for each in lines if each.is_in(each.size and item.size, item.option)]
@@ -107,33 +105,27 @@ def _with_figure_placed(state: State, item: Item, beside: Sequence[Line]) -> Ite
         return named if is_model and not is_size else item
     listed = notes.shown if len(notes.focus) > 1 else []
     is_place = item.figure in range(1, len(listed) + 1) and not item.marks - {"one"}
-    if item.may_be_model or (listed and not is_place):
-        around = [*notes.shown, *notes.earlier, *_namesakes(state, named, beside)]
-        if words.fitting(named.words, skus_of(around)):
-            return named
+    around = [*notes.shown, *notes.earlier, *_namesakes(state, named, beside)]
+    if item.may_be_model and words.fitting(named.words, skus_of(around)):
+        return named
     return replace(item, places=[int(item.figure)], figure=None) if is_place else item
 
 
 def _pointed_at(state: State, item: Item) -> list[Line]:
+    """`It` is what is in focus. `Both` and `the cheaper one` need a second product."""
     notes = state.notes
     in_focus = skus_of(notes.focus)
     listed = notes.shown if in_focus <= skus_of(notes.shown) else []
     pair = notes.earlier + notes.focus if notes.earlier and len(listed) != 2 else listed
     if item.marked("other", "rest"):
         return [each for each in pair if each.sku not in in_focus]
-    if len(notes.focus) == 1 and item.marked("all"):
-        return listed or notes.focus
-    is_picked = item.marked("both", "cheapest", "dearest", "plain", "bigger", "smaller")
-    if len(notes.focus) == 1 and (
-        is_picked or (item.marked("one") and (item.price or item.gender))
-    ):
-        return pair or notes.focus
-    return notes.focus or notes.shown
+    compares = item.marked(*_COMPARING) or (item.marked("one") and (item.price or item.gender))
+    return pair if pair and compares and notes.sole_focus else notes.focus or notes.shown
 
 
 def _namesakes(state: State, item: Item, beside: Sequence[Line]) -> list[Line]:
     """Beside the Glowworm 300, `the 600` is a Glowworm too."""
-    at_hand = beside or (state.notes.focus if len(state.notes.focus) == 1 else [])
+    at_hand = beside or state.notes.sole_focus
     if not at_hand or item.is_named(state.words):
         return []
     first = key(at_hand[-1].name).split()[:1]
@@ -142,29 +134,18 @@ def _namesakes(state: State, item: Item, beside: Sequence[Line]) -> list[Line]:
 
 
 def _described(words: Vocabulary, item: Item, lines: list[Line]) -> list[Line]:
-    """`the warmer one`, `the $59 one`: the only line in view that the description suits."""
+    """`the warmer one`, `the carbon ones`: the only line in view that the description suits."""
     is_described = item.marked("one") or (item.article == "the" and not item.is_goods(words))
-    if not (is_described or (item.marked("pointer") and item.price)) or item.is_named(words):
+    is_by_price = item.price or item.marked("cheapest", "dearest")
+    if len(lines) < 2 or not is_described or is_by_price or item.is_named(words):
         return []
-    if item.price or item.marked("cheapest", "dearest"):
-        suited = _by_price(words, item, lines)
-        return suited if len(suited) == 1 else []
     said = terms(" ".join([*item.words, *item.strange]))
     meanings = [said, *([each] for word in said for each in COMPARATIVES.get(word, ()))]
     for whole, asked in ((whole, each) for whole in (False, True) for each in meanings):
-        scores = [len({*map(stem, asked)} & _subjects_of(words, e.sku, whole)) for e in lines]
-        if scores.count(max(scores)) == 1:
-            return [lines[scores.index(max(scores))]]
-        if max(scores):
-            break
+        scores = [len({*map(stem, asked)} & words.stems_of(each.sku, whole)) for each in lines]
+        if best := max(scores):
+            return [lines[scores.index(best)]] if scores.count(best) == 1 else []
     return []
-
-
-def _subjects_of(words: Vocabulary, sku: str, with_description: bool) -> set[str]:
-    if not (found := words.product(sku)):
-        return set()
-    text = " ".join([found.name, *found.attributes, found.description if with_description else ""])
-    return {*map(stem, terms(text))}
 
 
 def _by_gender(words: Vocabulary, item: Item, lines: list[Line]) -> list[Line]:
@@ -195,7 +176,7 @@ def _by_model(words: Vocabulary, item: Item, lines: list[Line]) -> list[Line]:
     if item.marked("plain") and plain:
         return plain
     said = key(" ".join(item.words)).split()
-    if not item.is_named(words) and not words.labelled(" ".join(said)):
+    if not item.is_named(words):
         return []
     for name in (said, [word for word in said if word not in words.kind_words]):
         product = words.labelled(" ".join(name)) if " ".join(name) not in words.kinds else None
@@ -216,16 +197,13 @@ def _checked(words: Vocabulary, found: Meant) -> Meant:
     if len(found.sure) != 1:
         return found
     sku, name = found.sure[0].sku, key(found.sure[0].name).split()
-    odd = (
-        [item.tail] if item.is_named(words) or item.article == "the" or item.marks else item.strange
-    )
-    is_other_thing = any(word and not words.mentions(sku, word) for word in odd)
+    is_particular = item.is_named(words) or item.article == "the" or item.marks
+    odd = terms(item.tail if is_particular else " ".join(item.strange))
+    is_other_thing = not {*map(stem, odd)} <= words.stems_of(sku, with_description=True)
     is_numbered = _number_in(name) and not _number_in(item.words)
     is_other_model = is_numbered and item.figure and not settled(words, item, sku).size
-    is_everyday_word = " ".join(item.words).isalpha() and not (
-        item.is_goods(words) or item.article or item.marks
-    )
-    is_doubtful = is_other_thing or is_other_model or (is_everyday_word and not item.has_values)
+    is_bare = not (item.is_goods(words) or item.article or item.marks or item.has_values)
+    is_doubtful = is_other_thing or is_other_model or (is_bare and " ".join(item.words).isalpha())
     return Meant(item, [], found.sure) if is_doubtful else found
 
 
@@ -237,17 +215,8 @@ def _near(words: Vocabulary, item: Item) -> Meant:
     telling = [word for word in item.words if words.fitting([word], skus_of(near))]
     spare = [word for word in item.words if word not in telling]
     found = choose(words, replace(item, words=telling), near)
-    is_other = any(words.is_goods(word) or _number_in([word]) for word in spare)
-    return (
-        Meant(item, [], found.lines or near) if is_other or not spare else replace(found, item=item)
-    )
-
-
-def _one_of_each(lines: Sequence[Line]) -> list[Line]:
-    first: dict[str, Line] = {}
-    for line in lines:
-        first.setdefault(line.sku, line)
-    return list(first.values())
+    only_describe = spare and not any(words.is_goods(word) or _number_in([word]) for word in spare)
+    return replace(found, item=item) if only_describe else Meant(item, [], found.lines or near)
 
 
 def _lines(products: Sequence[Product]) -> list[Line]:

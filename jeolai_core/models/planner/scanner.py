@@ -33,9 +33,7 @@ class Scanner:
         self._said = [each.word for each in self._tokens]
         self._spans = {span.start: span for span in clause.spans}
         self._prices, self._words = prices, words
-        self._has_minus = any(
-            each[0] == "-" and each[1:2].isdigit() for each in clause.text.split()
-        )
+        self._has_minus = any(w[0] == "-" and w[1:2].isdigit() for w in clause.text.split())
         self._items = [Item()]
         self.passed_over: list[str] = []
         """The words that are no part of an item, nor of what it is for."""
@@ -83,13 +81,10 @@ class Scanner:
             return 0
         starts_anew = table == "articles" or name in ("pointer", "several", "all", "both")
         is_disowned = self._item.link == "not" and self._item.marked("pointer")  # `not that, the`
+        is_complete = self._item.has_head or is_disowned
         if table == "links":
             self._begin(name)
-        elif (
-            starts_anew
-            and (self._item.has_head or is_disowned)
-            and not self._is_variant(at + length)
-        ):
+        elif starts_anew and is_complete and not self._is_variant(at + length):
             self._begin()
         if table == "articles" and not self._is_lone_size(at + length):
             if len(self._items) == 2 and not self._items[0].is_thing(self._words):
@@ -170,7 +165,7 @@ class Scanner:
         leads = self._is_known(end) or said[end : end + 1] == ["the"]
         is_marked = WORDS["counted"].at(said, end) or WORDS["counting"].before(said, at)
         counts = span.unit == "x" or is_marked or (self._is_variant(end) and not item.words)
-        is_worn = WORDS["worn"].before(said, at)
+        is_worn = WORDS["worn"].before(said, at) and not (counts or leads)
         has_referent = item.has_head or item.article or item.has_variant or item.marks - {"only"}
         if WORDS["not_counted"].at(said, end):
             self.passed_over.append(self._said[at])
@@ -180,7 +175,7 @@ class Scanner:
             item.marks.add("one")
         elif item.places in ([1], [-1]) and not counts and 1 < value < 10:  # `the first two`
             item.places = sorted(item.places[0] * each for each in range(1, int(value) + 1))
-        elif WORDS["size_names"].at(said, end) or (is_worn and not counts and not leads):
+        elif WORDS["size_names"].at(said, end) or is_worn:
             item.size = f"{value:g}"
         elif counts or (leads and item.article != "the") or said[at] == "one":
             if item.quantity is not None or (item.has_head if leads else item.has_variant):
@@ -196,9 +191,9 @@ class Scanner:
     def _take(self, at: int, word: str, end: int = 0) -> int:
         """A second name, or a second kind, is another item even with no comma before it."""
         item, words = self._item, self._words
-        is_joined = self._follows_name(at) and (self._is_pair(at - 1) or not item.tail)
         is_second_name = key(word) in words.proper_names and item.is_named(words)
-        is_second_kind = words.is_goods(word) and item.is_goods(words) and not is_joined
+        is_apart = not self._follows_name(at)
+        is_second_kind = is_apart and words.is_goods(word) and item.is_goods(words)
         is_own = key(word) in words.brands or (at > 0 and self._is_pair(at - 1))
         if (is_second_name or is_second_kind) and not is_own:
             self._begin("and" if is_second_name else "")

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from jeolai_core.models.planner.asks import CART_INTENTS, Ask
 from jeolai_core.models.planner.classifier import intents_of
 from jeolai_core.models.planner.items import LISTED, Item
-from jeolai_core.models.planner.lookup import TOPICS
 from jeolai_core.models.planner.references import meant
 from jeolai_core.models.planner.scanner import Scanner
 from jeolai_core.models.planner.state import State
@@ -27,29 +26,24 @@ VERY_SURE = 0.9
 POSSIBLE = 0.35
 """From this one on, the planner asks. Any other intent needs as much, or the clause is a remark."""
 WORTH_A_LOOK = 0.1
-_TERMS = ("returns", "shipping", "warranty")
+_HARMLESS = ("product", "terms", "search", "remark")
 
 
 def understand(state: State, clauses: Sequence[Clause], at: int) -> Ask:
     """Each clause is read when its turn comes, since the one before may change what is in view."""
-    clause = clauses[at]
+    clause, rest = clauses[at], clauses[at + 1 :]
     prices = read_prices(clause)
     scanner = Scanner(clause, prices.spans, state.words)
     items = scanner.scan()
     found = things(items, state.words)
     ask = Ask(clause, items, found, prices, scanner.passed_over, _is_hedged(clauses, at))
-    following = clauses[at + 1 : at + 2]
     length, command = max((each.at(clause.core), name) for name, each in COMMANDS.items())
     is_list = sum(item.is_goods(state.words) for item in found) > 1
     if is_list and (ask.says("new_kit") or (prices.most and not length)):
         ask.intent = "kit"
     elif length:
         ask.intent, ask.is_command = command, True
-    elif (
-        intent := _yes_or_no(ask)
-        or _without_a_verb(state, ask, following)
-        or _as_a_wish(state, ask)
-    ):
+    elif intent := _yes_or_no(ask) or _without_a_verb(state, ask, rest) or _as_a_wish(state, ask):
         ask.intent = intent
     else:
         ask.intent, ask.is_sure = _classified(state, ask)
@@ -69,7 +63,7 @@ def _yes_or_no(ask: Ask) -> str:
     return "yes" if ask.agrees or is_ok or words == ("please",) else ""
 
 
-def _without_a_verb(state: State, ask: Ask, following: Sequence[Clause]) -> str:
+def _without_a_verb(state: State, ask: Ask, rest: Sequence[Clause]) -> str:
     """A name alone is a lookup. With a count, a size, a please or an `and` it is an order."""
     wanted = [item for item in ask.things if item.link != "for"]
     if not (ask.is_fragment and wanted) or ask.clause.question:
@@ -78,73 +72,63 @@ def _without_a_verb(state: State, ask: Ask, following: Sequence[Clause]) -> str:
         return "search"
     if not any(item.has_head for item in wanted):
         return _about_last_addition(state, ask)
-    is_plain = all(item.link in (*LISTED, "for") for item in ask.items)
-    is_plain &= not ask.marked("instead", "fewer", "undo", "off")
-    is_plain &= not (ask.marked("cheapest", "dearest") and wanted[0].words)
-    is_plain &= not (ask.marked("only") and state.notes.added)
-    goes_on = state.follows_addition and ask.says("adds_on")
-    is_pleaded = (goes_on or ask.says("pleading")) and all(
-        i.article and meant(state, i).sure for i in wanted
-    )
-    if not is_plain or not (is_pleaded or all(_is_definite(state, item) for item in wanted)):
+    is_list = all(item.link in (*LISTED, "for") for item in ask.items)
+    if not is_list or ask.marked("instead", "fewer", "undo", "off", "only", "cheapest", "dearest"):
         return ""
-    is_ordered = ask.agrees or ask.says("pleading") or any(item.quantity for item in wanted)
-    is_topic = any(c.question and not (c.polite or "and" in c.lead_in) for c in following)
-    if is_topic and not is_ordered:  # `The Tarn and the Perch, which is lighter?`
-        return "remark"
+    is_pleaded = ask.says("pleading") or (state.follows_addition and ask.says("adds_on"))
+    if not all(_is_definite(state, item, is_pleaded and bool(item.article)) for item in wanted):
+        return ""
+    if is_pleaded or ask.agrees or any(item.quantity for item in wanted):
+        return "add"
+    if any(each.question and not (each.polite or "and" in each.lead_in) for each in rest[:1]):
+        return "remark"  # `The Tarn and the Perch, which is lighter?`
     first = wanted[0]
     is_detailed = len(wanted) > 1 or first.has_values or first.marked("same_size", "more", "both")
-    return "add" if is_ordered or is_detailed or goes_on or first.article == "a" else "product"
+    return "add" if is_detailed or first.article == "a" else "product"
 
 
 def _about_last_addition(state: State, ask: Ask) -> str:
-    """`One more`, `same again in blue`, `large` and `8, not 9`."""
-    notes = state.notes
-    is_willing = ask.agrees or ask.says("pleading") or len(state.offered) > 1
-    if ask.marked("both", "all") and is_willing and notes.focus != notes.added:
+    """`One more`, `both please`, `large` and `8, not 9`."""
+    is_in_cart = state.notes.focus == state.notes.added != []
+    if ask.marked("more") and state.notes.added:
         return "add"
-    if not (notes.added and notes.focus == notes.added) or not ask.things[0].has_values:
-        return "add" if notes.added and ask.marked("more") and ask.marked("pointer", "one") else ""
-    if ask.marked("more") or (ask.says("adds_on") and ask.things[0].has_variant):
-        return "add"
-    is_correction = ask.marked("instead") or any(item.link == "not" for item in ask.things[1:])
-    return "change" if is_correction or (ask.things[0].has_variant and not ask.clause.whom) else ""
+    if ask.marked("both", "all") and not is_in_cart:
+        return "add" if ask.agrees or ask.says("pleading") or state.offered else ""
+    if not is_in_cart or not ask.things[0].has_values or ask.clause.whom:
+        return ""
+    if ask.things[0].has_variant:
+        return "add" if ask.says("adds_on") else "change"
+    return "change" if ask.marked("instead") or any(i.link == "not" for i in ask.things[1:]) else ""
 
 
-def _is_definite(state: State, item: Item) -> bool:
-    return item.is_named(state.words) or (_is_picked(item) and bool(meant(state, item).sure))
-
-
-def _is_picked(item: Item) -> bool:
-    is_specified = item.words and (item.quantity or (item.size and item.option))
-    return bool(item.places or is_specified or item.marked("both", "one") or item.article == "the")
+def _is_definite(state: State, item: Item, is_asked_for: bool = False) -> bool:
+    """Whether it is a particular product, and not any of a kind."""
+    is_specified = item.quantity or (item.size and item.option)
+    is_picked = item.places or item.marked("both", "one") or item.article == "the"
+    is_one = (is_asked_for or is_specified or is_picked) and meant(state, item).sure
+    return bool(is_one) or item.is_named(state.words)
 
 
 def _as_a_wish(state: State, ask: Ask) -> str:
     """`I need a tent` is a search, and `I need two sporks` an order: the catalog decides."""
-    core = ask.clause.core
-    takes = 0 if ask.says("sends_back") else WORDS["takes"].at(core)
-    may_have = (
-        ask.clause.polite and core[:1] in (("get",), ("have",)) and not ask.says("sends_back")
-    )
+    core, notes = ask.clause.core, state.notes
+    may_have = ask.clause.polite and core[:1] in (("get",), ("have",))
+    takes = WORDS["takes"].at(core)
     verb = core[: takes or WORDS["wants"].at(core) or may_have]
-    if not verb or ask.is_hedged or ask.prices.most or ask.marked("only"):
+    is_otherwise = ask.says("sends_back") or ask.says("asks_to_know") or ask.marked("only")
+    if not verb or is_otherwise or ask.is_hedged or ask.prices.most:
         return ""
     first, *rest = ask.things or [Item()]
-    if not first.has_head:  # `I'll take it`, `I need a dozen`
-        is_bare = {*ask.prose} <= {*verb} and not ask.clause.negated and first.link in ("", *verb)
-        is_told = takes or first.quantity or first.figure or first.marked("pointer", "several")
-        is_new = len(state.notes.focus) == 1 and state.notes.focus != state.notes.added
-        return (
-            "add" if is_bare and is_told and is_new and ask.clause.words[-1:] != verb[-1:] else ""
-        )
-    if ask.items[0].strange or first.link not in ("", *verb) or ask.says("asks_to_know"):
+    has_object = (ask.things or takes) and ask.clause.words[-1:] != verb[-1:]
+    if not has_object or any(i.strange for i in ask.items[:1]) or first.link not in ("", *verb):
         return ""
-    wanted = [first, *(item for item in rest if item.link in LISTED)]
+    if not first.has_head:  # `I'll take it`, `I need a dozen`
+        is_bare = {*ask.prose} <= {*verb} and not ask.clause.negated
+        return "add" if is_bare and notes.sole_focus not in ([], notes.added) else ""
     is_order = all(
-        (item.marked("more") and state.notes.added)
+        (item.marked("more") and notes.added)
         or ((takes or _is_definite(state, item)) and meant(state, item).sure)
-        for item in wanted
+        for item in (first, *(item for item in rest if item.link in LISTED))
     )
     return "add" if is_order else ""
 
@@ -153,28 +137,23 @@ def _classified(state: State, ask: Ask) -> tuple[str, bool]:
     """Which change to the cart is meant may be less sure than that one is."""
     odds = intents_of(_masked(state, ask), state.embedder)
     if ask.says("asks_to_know") or ask.says("about_terms"):  # `I want to return the Tarn`
-        odds = {intent: 0 if intent == "add" else each for intent, each in odds.items()}
+        odds = odds | {"add": 0}
     best, of_cart = max(odds, key=odds.__getitem__), sum(odds[each] for each in CART_INTENTS)
-    if of_cart >= POSSIBLE and (best in CART_INTENTS or of_cart > odds[best]):
-        is_vague = any(i.strange and not i.has_head and i.link != "for" for i in ask.things[:1])
-        is_vague |= best == "empty"
-        if best == "add" and any(map(_may_be_by_chance, ask.things[:1])):
+    if of_cart >= max(POSSIBLE, odds[best]):
+        first = ask.things[0] if ask.things else Item()
+        if best == "add" and _may_be_by_chance(first):
             return best, False
+        is_vague = best == "empty" or (first.strange and not first.has_head)
         return max(CART_INTENTS, key=odds.__getitem__), of_cart >= (VERY_SURE if is_vague else SURE)
-    # A lookup or a question does no harm.
-    is_about_terms = any(TOPICS[each].found_in(ask.clause.core) for each in _TERMS)
-    if best in ("remark", "product") and ask.is_hedged and is_about_terms:
-        return "terms", True
-    names_a_kind = any(i.article == "a" and i.is_goods(state.words) for i in ask.things)
+    if best != "remark" and odds[best] >= POSSIBLE:
+        return best, odds[best] >= SURE
+    # A lookup does no harm, so it needs less.
+    names_a_kind = any(item.article == "a" and item.is_goods(state.words) for item in ask.things)
     if best == "remark" and names_a_kind and odds["search"] >= WORTH_A_LOOK:
         return "search", False
-    names_a_variant = any(i.has_variant and not i.has_head for i in ask.things[:1])
-    if best == "remark" and names_a_variant and odds["change"] >= WORTH_A_LOOK:
-        return "change", False
     if ask.clause.question and odds[best] < POSSIBLE:
-        return max(("product", "terms", "search", "remark"), key=odds.__getitem__), False
-    is_likely = best not in CART_INTENTS and odds[best] >= POSSIBLE
-    return (best, odds[best] >= SURE) if is_likely else ("remark", False)
+        return max(_HARMLESS, key=odds.__getitem__), False
+    return "remark", odds[best] >= SURE
 
 
 def _may_be_by_chance(item: Item) -> bool:
@@ -204,13 +183,11 @@ def _tells_who_has_it(clause: Clause) -> bool:
 
 
 def _is_hedged(clauses: Sequence[Clause], at: int) -> bool:
+    """`if it rains`, `maybe`, `my friend said`, or a question that is no polite request."""
     clause = clauses[at]
     sentence = [each for each in clauses if each.sentence == clause.sentence]
-    is_conditional = clause.conditional or any(
-        each.conditional and GRAMMAR["conditions"].at(each.core)
-        for each in clauses[at + 1 : at + 2]
-        if each in sentence
-    )
+    following = [each for each in clauses[at + 1 : at + 2] if each in sentence and each.conditional]
+    is_conditional = clause.conditional or any(GRAMMAR["conditions"].at(c.core) for c in following)
     if is_conditional and not any(WORDS["if_in_stock"].found_in(each.words) for each in sentence):
         return True
     # What ends the clause before counts too: `my friend said: add it`, `one day I'll get it`.

@@ -11,7 +11,7 @@ from jeolai_core.shop.search import Filters, match_variants
 from jeolai_core.shop.snapshot import CatalogSnapshot
 from jeolai_core.text.english import SYNONYMS
 from jeolai_core.text.lexicon import word_lists
-from jeolai_core.text.words import squash, terms
+from jeolai_core.text.words import squash, stem, terms
 
 WORDS = word_lists("planner")
 FILLER = frozenset(WORDS["light"] | WORDS["filler"])
@@ -144,9 +144,11 @@ class Vocabulary:
         products = map(self.product, skus)
         return len({each and (each.subcategory or each.category) for each in products}) == 1
 
-    def mentions(self, sku: str, word: str) -> bool:
-        product = self.product(sku)
-        return bool(product and key(word) in terms(product.description))
+    def stems_of(self, sku: str, with_description: bool) -> set[str]:
+        """What its name and attributes say."""
+        p = self.product(sku)
+        texts = [p.name, *p.attributes, p.description if with_description else ""] if p else []
+        return {*map(stem, terms(" ".join(texts)))}
 
     def comes_in(self, sku: str, size: str | None, option: str | None = None) -> bool:
         product = self.product(sku)
