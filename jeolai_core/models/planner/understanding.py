@@ -75,7 +75,7 @@ def _without_a_verb(state: State, ask: Ask, rest: Sequence[Clause]) -> str:
     is_list = all(item.link in (*LISTED, "for") for item in ask.items)
     if not is_list or ask.marked("instead", "fewer", "undo", "off", "only", "cheapest", "dearest"):
         return ""
-    is_pleaded = ask.says("pleading") or (state.follows_addition and ask.says("adds_on"))
+    is_pleaded = ask.says("pleading") or (bool(state.notes.added) and ask.says("adds_on"))
     if not all(_is_definite(state, item, is_pleaded and bool(item.article)) for item in wanted):
         return ""
     if is_pleaded or ask.agrees or any(item.quantity for item in wanted):

@@ -51,6 +51,11 @@ def test_the_classifier_s_doubt_decides_between_acting_asking_and_nothing(
     assert (reply.count("Shall I remove"), len(cart)) == (asks, quantity)
 
 
+def test_a_size_said_of_a_list_goes_with_what_is_picked_from_it(shop):
+    turns = ["a rain jacket for my wife", "she's a medium", "add the Drizzlewood"]
+    assert talk(shop, *turns)[1] == [("Drizzlewood Rain Jacket", "M", 1)]
+
+
 def test_that_is_what_a_button_added_last(shop):
     _, cart = talk(shop, "add the Glowworm 300", {"product": "Glowworm 600"}, "oops, remove that")
     assert cart == [("Glowworm 300 Headlamp", 1)]

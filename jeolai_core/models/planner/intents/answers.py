@@ -53,12 +53,21 @@ def refuse(state: State, ask: Ask) -> str:
 
 def from_remarks(state: State, asks: list[Ask]) -> None:
     """In `she's a small, so add the Mossbank` the answer comes before the question."""
-    for ask in (each for each in asks if each.intent in ("remark", "fact") and state.draft):
+    search = state.notes.search
+    for ask in (each for each in asks if each.intent in ("remark", "fact") and not each.is_hedged):
         told = [item for item in ask.things if item.link != "not" and not item.words]
-        if len(told) == 1 and not ask.is_hedged:
+        if len(told) == 1 and state.draft:
             figure = told[0].figure if told[0].article == "a" else None
             size = Item(size=told[0].size, figure=figure, article="a")
             _answer(state, replace(ask, things=[size]))
+        elif (
+            len(told) == 1
+            and search
+            and ask.says("worn")
+            and not ask.clause.whom
+            and not state.notes.added
+        ):
+            search.size = told[0].size or search.size  # for whichever they then pick
 
 
 def _retract(state: State, ask: Ask) -> bool:
