@@ -1,6 +1,6 @@
 """How long a planner turn takes, and how much small talk becomes a search.
 
-    python benchmarks/planner.py [--small-talk FILE] [--no-embeddings]
+    python -m benchmarks.planner [--small-talk FILE] [--no-embeddings]
 
 It plays the conversations of `planner_chats.yaml` through the whole app, on SQLite on disk. To
 score them, run `jeolai eval benchmarks/planner_chats.yaml`. FILE has one message a line, and each
@@ -17,6 +17,7 @@ import yaml
 
 from jeolai_core import CLIENT, JeolAI, Settings, open_app
 from jeolai_core.text.embeddings import local_embedder
+from tests.support import inside
 
 HERE = Path(__file__).parent
 POLICY = "limits: {messages_per_minute: 10000}\n"
@@ -55,6 +56,7 @@ def main() -> int:
         model = {"embedding_model": "off"} if arguments.no_embeddings else {}
         with open_app(Settings(home=home, data_dir=home, provider="offline", **model)) as app:
             local_embedder(app.settings.embedding_model).wait(120)
+            inside.config(app).snapshot.finder.wait_for_vectors(0 if model else 120)
             times = turn_times_ms(app)
             tools = [tools_after_a_search(app, at, line) for at, line in enumerate(lines)]
     median, slow = statistics.median(times), statistics.quantiles(times, n=20)[-1]

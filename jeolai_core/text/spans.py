@@ -10,12 +10,13 @@ from typing import Literal
 
 from jeolai_core.base.currencies import CODES, currencies_of, name_of
 from jeolai_core.base.money import decimals_of
-from jeolai_core.text.lexicon import word_groups, word_table
+from jeolai_core.text.lexicon import Phrases, word_table
 from jeolai_core.text.numbers import FIGURES, NUMERALS, Figure, figure_at, ordinal
 from jeolai_core.text.tokens import Token
 from jeolai_core.text.words import fold, has_digit
 
-SIZES = word_groups("figures", "sizes")
+SIZES = word_table("figures", "sizes")
+_SIZE_WORDS = Phrases(",".join(SIZES))
 UNITS = word_table("figures", "units")
 MONEY_NAMES = word_table("figures", "money")
 SMALL_CHANGE = word_table("figures", "small_change")
@@ -57,9 +58,9 @@ def spans_of(text: str, tokens: Sequence[Token], currency: str) -> Iterator[Span
 
 def _named(tokens: Sequence[Token], words: list[str], at: int) -> Span | None:
     """A size in letters, or an ordinal."""
-    for label, spellings in SIZES.items():
-        if length := spellings.at(words, at):
-            return Span("size", tokens[at].start, tokens[at + length - 1].end, Decimal(0), label)
+    if length := _SIZE_WORDS.at(words, at):
+        label = SIZES[" ".join(words[at : at + length])]
+        return Span("size", tokens[at].start, tokens[at + length - 1].end, Decimal(0), label)
     if place := ordinal(words[at]):
         return Span("ordinal", tokens[at].start, tokens[at].end, Decimal(place))
     return None

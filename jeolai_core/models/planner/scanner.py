@@ -11,14 +11,17 @@ from jeolai_core.models.planner.vocabulary import FILLER, WORDS, Vocabulary, key
 from jeolai_core.text import Clause, Span
 from jeolai_core.text.clauses import RELATIONS
 from jeolai_core.text.english import COLOURS
-from jeolai_core.text.lexicon import word_groups
+from jeolai_core.text.lexicon import Phrases, word_groups
 from jeolai_core.text.prices import AFTER
 
-_PHRASES = [
-    (table, name, phrases)
-    for table in ("links", "marks", "articles", "audiences", "places", "asides")
-    for name, phrases in word_groups("planner", table).items()
-]
+_MEANINGS = {
+    phrase: (table, name)
+    for table in ("asides", "places", "audiences", "articles", "marks", "links")
+    for name, phrases in reversed([*word_groups("planner", table).items()])
+    for phrase in phrases
+}
+"""A phrase that is in two lists has the meaning of the later table, and of its earlier row."""
+_PHRASES = Phrases(",".join(_MEANINGS))
 _PERIODS = ("hour", "day", "week", "month", "year")
 _LONGEST_COLOUR = 3
 _LONGEST_SPAN = 12
@@ -73,12 +76,10 @@ class Scanner:
 
     def _read_phrase(self, at: int) -> int:
         """The longest phrase of any word list."""
-        found = ((each.at(self._said, at), table, name) for table, name, each in _PHRASES)
-        length, table, name = max(found, key=lambda each: each[0])
-        if self._said[at] == ",":
-            length, table, name = 1, "links", ","
+        length = _PHRASES.at(self._said, at) or int(self._said[at] == ",")
         if not length or self._span_length(at) > length:
             return 0
+        table, name = _MEANINGS.get(" ".join(self._said[at : at + length]), ("links", ","))
         starts_anew = table == "articles" or name in ("pointer", "several", "all", "both")
         is_disowned = self._item.link == "not" and self._item.marked("pointer")  # `not that, the`
         is_complete = self._item.has_head or is_disowned
@@ -221,7 +222,7 @@ class Scanner:
     def _is_content(self, at: int) -> bool:
         if at >= len(self._said) or self._tokens[at].start in self._spans:
             return False
-        is_listed = any(each.at(self._said, at) for _, _, each in _PHRASES)
+        is_listed = _PHRASES.at(self._said, at)
         word = self._said[at]
         return word[0].isalnum() and not (is_listed or word in FILLER or word in RELATIONS)
 

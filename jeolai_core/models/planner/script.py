@@ -57,7 +57,8 @@ def _follow(state: State, clauses: Sequence[Clause]) -> str:
     told: list[str] = []
     for at in range(len(clauses)):
         ask = understand(state, clauses, at)
-        if ask.intent in CART_INTENTS and not any(item.words for item in ask.things):
+        is_named = any(each.has_words for each in asks if each.intent in search.LOOKING)
+        if ask.intent in CART_INTENTS and is_named and not ask.has_words:
             told.append(_search(state, asks))  # `find the cheapest tent and add it`
         asks.append(ask)
         memory.note_fact(state, ask)

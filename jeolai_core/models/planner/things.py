@@ -15,6 +15,8 @@ def things(items: Sequence[Item], words: Vocabulary) -> list[Item]:
     said = [each for each in items if not _is_chatter(each, words)]
     for item in _paired(said or [each for each in items[:1] if each.words], words):
         last = found[-1] if found else None
+        if last and item.link == "and" and item.figure and "".join(last.words[-1:]).isdecimal():
+            item = replace(item, article="the")  # `the Glowworm 300 and 600`
         is_purpose = item.link == "for" and not item.words
         stands_alone = (item.is_thing(words) and not is_purpose) or item.link in (*_SET_APART, "or")
         if last and last.marked("one") and not last.has_head and item.link == "with":

@@ -37,6 +37,7 @@ class Vocabulary:
         self._catalog = snapshot.catalog
         # Each step of a turn reads the message again, and asks about the same words.
         self.candidates = lru_cache(maxsize=1_024)(self._candidates)
+        self.labelled = lru_cache(maxsize=1_024)(self._labelled)
         self.spelling = lru_cache(maxsize=4_096)(self._spelling)
 
     @cached_property
@@ -120,12 +121,6 @@ class Vocabulary:
     def product(self, sku: str) -> Product | None:
         return self._catalog.get(sku)
 
-    def labelled(self, text: str) -> Product | None:
-        """The product whose name, alias or SKU is this very text."""
-        found = self.snapshot.finder.resolve(text).product
-        labels = (found.name, found.sku, *found.aliases) if found else ()
-        return found if squash(text) in map(squash, labels) else None
-
     def fitting(self, said: Sequence[str], skus: Iterable[str]) -> set[str]:
         """Those that account for every word: by their names if any does, or else their listings."""
         products = list(filter(None, map(self.product, skus)))
@@ -183,6 +178,12 @@ class Vocabulary:
         needs = [kinds[0] for kinds in shelves]
         seconds = [kinds[1] for kinds in shelves if len(kinds) > 1]
         return (needs + seconds[: max(0, 3 - len(needs))])[:KIT_NEEDS]
+
+    def _labelled(self, text: str) -> Product | None:
+        """The product whose name, alias or SKU is this very text."""
+        found = self.snapshot.finder.resolve(text).product
+        labels = (found.name, found.sku, *found.aliases) if found else ()
+        return found if squash(text) in map(squash, labels) else None
 
     def _candidates(self, name: str) -> list[Product]:
         """The products that come near these words, the nearest first."""

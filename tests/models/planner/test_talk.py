@@ -56,6 +56,11 @@ def test_a_size_said_of_a_list_goes_with_what_is_picked_from_it(shop):
     assert talk(shop, *turns)[1] == [("Drizzlewood Rain Jacket", "M", 1)]
 
 
+def test_the_cheaper_one_is_one_of_the_two_in_view(shop):
+    turns = ["compare the Dayrambler 22 and 32", "cheaper one is fine, I'll take it"]
+    assert talk(shop, *turns)[1] == [("Dayrambler 22 Daypack", 1)]
+
+
 def test_that_is_what_a_button_added_last(shop):
     _, cart = talk(shop, "add the Glowworm 300", {"product": "Glowworm 600"}, "oops, remove that")
     assert cart == [("Glowworm 300 Headlamp", 1)]

@@ -30,7 +30,7 @@ def edit(state: State, ask: Ask) -> str:
         wanted.budget = ask.prices.budget or 0
     for item in ask.things:
         _edit_need(state, ask, item, wanted)
-    is_missed = wanted == shown and ask.intent == "remove" and not notes.added
+    is_missed = wanted == shown and ask.intent == "remove" and not (notes.added or ask.says("kit"))
     if (wanted == shown and not is_missed) or not wanted.needs:
         return ""
     ask.intent = "kit edited"

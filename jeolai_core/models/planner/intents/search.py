@@ -38,6 +38,9 @@ def consider(state: State, ask: Ask) -> str:
     is_wanted = ask.prices.budget or WORDS["wants"].at(ask.clause.core)
     if is_list and is_wanted and "kit" not in ask.tried:
         return ask.pass_to("kit")
+    is_picked = ask.marked("one") and ask.marked("cheapest", "dearest") and not ask.clause.question
+    if is_picked and len(state.notes.focus) == 2 and "remark" not in ask.tried:
+        return ask.pass_to("remark")  # `the cheaper one is fine`, of two
     is_named = all(item.is_named(words) and meant(state, item).sure for item in goods)
     is_about_others = ask.says("asks_others") or ask.marked("cheapest", "dearest")
     if goods and is_named and not is_about_others and "product" not in ask.tried:
