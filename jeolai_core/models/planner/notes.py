@@ -121,6 +121,8 @@ class Notes(BaseModel):
     offer: list[Line] = []
     """What a yes to the last reply would do."""
     then_checkout: bool = False
+    size_fact: str = ""
+    """The size that the last reply remembered, which the next message may correct."""
     wearer: str = ""
     """Whom the products in view are for. Empty for the shopper."""
     bookmark: Bookmark | None = None

@@ -51,6 +51,7 @@ class State:
         self.offered, self.notes.offer = self.notes.offer, []
         """A yes belongs to the last reply, so its offer lapses with this message."""
         self.follows_addition, self.notes.just_added = self.notes.just_added, False
+        self.size_fact, self.notes.size_fact = self.notes.size_fact, ""
         self.draft: list[Line] = []
         """What this message wishes of the cart, until that is carried out."""
         self.cart: Json | None = None

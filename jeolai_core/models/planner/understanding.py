@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from jeolai_core.models.planner.asks import CART_INTENTS, Ask
 from jeolai_core.models.planner.classifier import intents_of
 from jeolai_core.models.planner.items import LISTED, Item
-from jeolai_core.models.planner.references import meant
+from jeolai_core.models.planner.references import choose, meant
 from jeolai_core.models.planner.scanner import Scanner
 from jeolai_core.models.planner.state import State
 from jeolai_core.models.planner.things import things
@@ -72,7 +72,11 @@ def _without_a_verb(state: State, ask: Ask, rest: Sequence[Clause]) -> str:
         return "search"
     if not any(item.has_head for item in wanted):
         return _about_last_addition(state, ask)
-    is_list = all(item.link in (*LISTED, "for") for item in ask.items)
+    if _keeps_only(state, ask):
+        ask.things[0].marks.add("only")
+        return "remove"
+    wanted = wanted[:1] + [item for item in wanted[1:] if item.link != "not"]
+    is_list = all(item.link in (*LISTED, "for") for item in wanted)
     if not is_list or ask.marked("instead", "fewer", "undo", "off", "only", "cheapest", "dearest"):
         return ""
     is_pleaded = ask.says("pleading") or (bool(state.notes.added) and ask.says("adds_on"))
@@ -83,8 +87,21 @@ def _without_a_verb(state: State, ask: Ask, rest: Sequence[Clause]) -> str:
     if any(each.question and not (each.polite or "and" in each.lead_in) for each in rest[:1]):
         return "remark"  # `The Tarn and the Perch, which is lighter?`
     first = wanted[0]
-    is_detailed = len(wanted) > 1 or first.has_values or first.marked("same_size", "more", "both")
+    is_detailed = (
+        any(item.link != "for" for item in ask.things[1:])
+        or first.has_values
+        or first.marked("same_size", "more", "both")
+    )
     return "add" if is_detailed or first.article == "a" else "product"
+
+
+def _keeps_only(state: State, ask: Ask) -> bool:
+    """`just the tarp`, straight after it went in with other things."""
+    added = state.notes.added if state.follows_addition else []
+    is_only = ask.clause.lead_in[-1:] == ("just",) and len(ask.things) < len(added)
+    return is_only and all(
+        not item.has_values and choose(state.words, item, added).sure for item in ask.things
+    )
 
 
 def _about_last_addition(state: State, ask: Ask) -> str:

@@ -72,9 +72,11 @@ def _is_worn(said: Wording, at: int) -> bool:
         return False
     if WORDS["size_cues"].found_in(before) or before[-1:] in (["a"], ["an"], ["in"], ["to"]):
         return True
+    if after[:1] == ["in"] and any(map(garment_of, after)):
+        return True
     if size[0].isalpha():
         return said.typed.get(size, "").lower() == size
-    return any(map(garment_of, before)) or (after[:1] == ["in"] and any(map(garment_of, after)))
+    return any(map(garment_of, before))
 
 
 def _unknown_runs(words: Sequence[str]) -> Iterator[list[int]]:

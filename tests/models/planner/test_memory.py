@@ -168,6 +168,15 @@ def test_a_secret_is_refused_and_the_rest_is_done(buyer):
     assert "I have not saved that" in reply and "Hollowpine" in reply and buyer.facts == []
 
 
+@pytest.mark.parametrize(
+    "messages", [["I'm 9 in shoes and small in jackets"], ["my shoe size is 8", "sorry, 9"]]
+)
+def test_a_size_said_loosely_or_corrected_is_the_one_that_is_used(buyer, messages):
+    buyer.visit(*messages)
+    buyer.visit("add the Firstmile")
+    assert (buyer.sizes_in_cart, len(buyer.facts)) == (["9"], 1)
+
+
 def test_a_bare_secret_is_not_kept_as_a_piece_of_its_mask(buyer):
     assert "I have not saved that" in buyer.visit("remember 4111 1111 1111 1111")
     assert buyer.facts == []

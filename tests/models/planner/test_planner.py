@@ -133,6 +133,7 @@ TEE, SPORK = "Tempo Trail Tee", "Longreach Titanium Spork"
         ("3 sporks", "undo that", []),
         ("3 sporks and add 2 sporks", "thanks", [(SPORK, 5)]),
         ("a spork and a mug", "remove the mug, take it out", [(SPORK, 1)]),
+        ("a spork and a mug", "on second thought just the spork", [(SPORK, 1)]),
         ("a spork and a mug", "leave the mug out", [(SPORK, 1)]),
         ("a spork and a mug", "only keep the spork", [(SPORK, 1)]),
         ("3 sporks", "they are for 2 nights", [(SPORK, 3)]),

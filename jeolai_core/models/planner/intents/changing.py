@@ -108,9 +108,10 @@ def _line_and_replacement(
             return named, None
         if skus_of(found.lines) <= skus_of(named.lines):
             return found, None
-    if is_told_which:
-        return found, others
     kin = [e for e in lines if any(state.words.are_kin(e.sku, o.sku) for o in others.lines)]
+    if is_told_which:  # `the pack` may be a daypack, if a daypack is to replace it.
+        is_loosely_named = not found.lines and not old.is_named(state.words)
+        return Meant.one_of(old, kin) if is_loosely_named else found, others
     at_hand = among(among(found.sure, state.notes.focus), [*state.notes.added, *state.draft])
     likely = [line for line in kin if line in found.sure] or kin or at_hand
     return Meant.one_of(old, likely), others

@@ -25,7 +25,7 @@ def note_fact(state: State, ask: Ask) -> None:
     is_told = not clause.conditional and (clause.polite or not clause.question)
     if not (order or (is_told and "remember_fact" in state.tools)):
         return
-    fact = _typed_from(clause, len(clause.lead_in) + order)
+    fact = _corrected(state, ask) or _typed_from(clause, len(clause.lead_in) + order)
     category = category_of(fact, state.is_seller) or (_unknown(state, fact) if order else None)
     is_unwanted = WORDS["unwilling"].found_in(read(state.message).words)
     if category and not is_unwanted and (order or not _is_about_the_cart(state, ask)):
@@ -43,6 +43,7 @@ def keep(state: State, asks: Sequence[Ask]) -> str:
     kept = [result["remembered"]["fact"] for result in results if "remembered" in result]
     gone = [old["fact"] for result in results for old in result.get("superseded", ())]
     state.facts = [*kept[::-1], *(each for each in state.facts if each not in gone)]
+    state.notes.size_fact = next((each for each in kept if facts.get(each) == "size_fit"), "")
     refusals = (f"I have not saved that. {trouble(each)}" for each in results if "error" in each)
     return sentences(
         f"I will remember {quoted(kept)}." if kept else "",
@@ -71,6 +72,17 @@ def forget(_state: State, _ask: Ask) -> str:
         "I can't delete a fact myself. You can, in the list of what is remembered. "
         "Or tell me what is true now, and that replaces it."
     )
+
+
+def _corrected(state: State, ask: Ask) -> str:
+    """`Sorry, 9`, straight after `my shoe size is 8`, is `my shoe size is 9`."""
+    old = [each for each in read(state.size_fact).spans if each.kind in ("size", "number")]
+    new = [each for each in ask.clause.spans if each.kind in ("size", "number")]
+    is_correction = WORDS["correcting"].found_in(ask.clause.lead_in) and not ask.has_words
+    if not (is_correction and len(old) == len(new) == 1) or ask.clause.whom:
+        return ""
+    size = state.message[new[0].start : new[0].end]
+    return state.size_fact[: old[0].start] + size + state.size_fact[old[0].end :]
 
 
 def _unknown(state: State, fact: str) -> Category | None:

@@ -11,6 +11,7 @@ from jeolai_core.models.planner.vocabulary import WORDS
 from jeolai_core.models.planner.wording import label, paragraphs, sentences, trouble
 from jeolai_core.text import read
 
+SILENT = "The shop's terms do not say."
 HOW_CHECKOUT_WORKS = (
     "When you say “check out”, the shop shows your cart and its total and asks you to confirm. "
     "Nothing is ordered before that."
@@ -38,7 +39,9 @@ def terms(state: State, ask: Ask) -> str:
     result = state.call("store_policies")
     if "error" in result:
         return trouble(result)
-    return terms_on(state, result, WORDS["asks_terms"].without(ask.clause.core))
+    told = terms_on(state, result, WORDS["asks_terms"].without(ask.clause.core))
+    is_named = any(item.is_named(state.words) for item in ask.things)
+    return ask.pass_to("product") if told == SILENT and is_named else told
 
 
 def contact(state: State, _: Ask) -> str:
@@ -62,7 +65,7 @@ def terms_on(state: State, result: Json, question: Sequence[str]) -> str:
         return paragraphs("\n".join(["Your own policy comes first:", *own]), standard)
     if not result["policies"]:
         return "The shop has not given me its terms."
-    return told or "The shop's terms do not say."
+    return told or SILENT
 
 
 def _offer(state: State, promotion: Json) -> str:
