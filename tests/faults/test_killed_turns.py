@@ -22,7 +22,9 @@ def test_a_call_cut_by_a_kill_counts_at_its_reservation(tmp_path):
     open_shop(tmp_path)
     books = Books(tmp_path / ".jeolai")
     with (
-        GeminiServer([say("Never heard.", wait_for=threading.Event()), say("Done.")]) as model,
+        GeminiServer(
+            [say("Never heard.", wait_for=threading.Event()), say("Which tent?")]
+        ) as model,
         Server(tmp_path, "--api-only", **model.environment()) as server,
     ):
         with server.client.stream("POST", "/chat/stream", json=ASK, headers=KEY):
@@ -32,7 +34,7 @@ def test_a_call_cut_by_a_kill_counts_at_its_reservation(tmp_path):
         server.restart()
         books.check()
         assert server.client.get("/budget-status/s").json()["dollars_spent"] == reserved / 10**9
-        assert server.client.post("/chat", json=ASK, headers=KEY).json()["reply"] == "Done."
+        assert server.client.post("/chat", json=ASK, headers=KEY).json()["reply"] == "Which tent?"
     assert books.sql("SELECT cost FROM ledger ORDER BY id") == [(reserved,), (80_000,)]
     assert model.rejected == []
 

@@ -30,7 +30,7 @@ def add_then_wait(reached, release):
         if not seen.step:
             return call("update_cart", {"action": "add", "product": "TENT"})
         reached.set()
-        return say("Added.", wait_for=release)
+        return say("Anything else?", wait_for=release)
 
     return script
 
@@ -116,7 +116,7 @@ def test_sigterm_lets_a_turn_finish_and_takes_no_more(tmp_path, make_app, flags)
                     server.instructor.get("/health", headers={"Connection": "close"})
                 time.sleep(0.05)
         release.set()
-        assert turn.result().json()["reply"] == "Added."
+        assert turn.result().json()["reply"] == "Anything else?"
         assert server.process.wait(60) in (0, -signal.SIGTERM)
         assert "Traceback" not in server.output
     assert not inside.store(make_app()).sessions["s"].running
