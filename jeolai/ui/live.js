@@ -1,13 +1,30 @@
 // Holds the page's WebSocket. Each message may carry a running turn's HTML, and a nudge to redraw.
-const SILENCE_MS = 12000; // the server sends something every 5 s
+const HEARTBEAT_MS = 5000; // the push channel's server sends something this often
+const SILENCE_MS = 12000;
 
-// A connection that was cut without notice looks open for minutes. Only silence gives it away, and
-// Streamlit's socket, which has no heartbeat, is then taken for dead too.
-if (!window.hasSocketWatch) {
-  window.hasSocketWatch = true;
+// A connection that was cut without notice looks open for minutes, and only silence gives it away.
+// Streamlit's socket can die alone, and its server speaks only when asked: so ask when it is quiet.
+if (!window.watchedSockets) {
+  window.watchedSockets = new WeakSet();
+  const APP_HEARTBEAT = Uint8Array.of(0x88, 0x01, 0x01); // BackMsg(app_heartbeat=True) in protobuf
   const { send } = WebSocket.prototype;
+  const watch = (socket) => {
+    let timer;
+    const ask = () => {
+      if (socket.readyState === WebSocket.OPEN) send.call(socket, APP_HEARTBEAT);
+      timer = setTimeout(() => socket.dispatchEvent(new CloseEvent("close")), SILENCE_MS - HEARTBEAT_MS);
+    };
+    const hear = () => {
+      clearTimeout(timer);
+      timer = setTimeout(ask, HEARTBEAT_MS);
+    };
+    socket.addEventListener("message", hear);
+    socket.addEventListener("close", () => clearTimeout(timer));
+    window.watchedSockets.add(socket);
+    hear();
+  };
   WebSocket.prototype.send = function (data) {
-    window.streamlitSocket = this; // the push channel never sends
+    if (!window.watchedSockets.has(this)) watch(this); // the push channel never sends
     send.call(this, data);
   };
 }
@@ -40,10 +57,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
     channel.socket.onmessage = (event) => {
       const { draft, changed } = JSON.parse(event.data);
       clearTimeout(channel.timer);
-      channel.timer = setTimeout(() => {
-        window.streamlitSocket?.dispatchEvent(new CloseEvent("close"));
-        lose();
-      }, SILENCE_MS);
+      channel.timer = setTimeout(lose, SILENCE_MS);
       channel.retries = 0;
       channel.draft = draft ?? channel.draft;
       paint();

@@ -118,6 +118,25 @@ def test_a_page_comes_back_from_a_cut_and_from_silence(gemini, server, visit):
         expect(page.locator(".said.assistant", has_text="grey tents")).to_have_count(1)
 
 
+def test_a_page_notices_when_only_one_of_its_two_sockets_falls_silent(gemini, server, visit):
+    gemini.play(echo)
+    with Proxy(server.port) as proxy:
+        page = visit(proxy.url)
+        ask(page, "red tents")
+        proxy.silence("/_stcore/stream")
+        expect(ask(page, "blue tents")).to_have_text("You asked for blue tents")
+
+        opened = []
+        page.on("websocket", lambda socket: opened.append(socket.url))
+        proxy.silence("/live")
+        server.client.post(
+            f"/cart/{session_of(page)}", json={"action": "add", "product": "LGT-002"}
+        )
+        expect(page.get_by_role("button", name="Remove")).to_be_visible()
+        page.wait_for_timeout(14_000)  # longer than the limit: an idle socket is not a dead one
+        assert opened and all("/live" in url for url in opened)
+
+
 def test_nothing_done_on_a_dead_connection_overrides_what_came_after(tmp_path, visit):
     with Server(tmp_path) as server, Proxy(server.port) as proxy:
         room = visit(server.link.replace(server.url, proxy.url))

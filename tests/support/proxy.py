@@ -8,7 +8,7 @@ from contextlib import suppress
 class Proxy:
     def __init__(self, port):
         self._port, self._is_cut = port, False
-        self._sockets, self._silenced = [], set()
+        self._sockets, self._silenced, self._requests = [], set(), {}
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.url = f"http://127.0.0.1:{self._listener.getsockname()[1]}"
 
@@ -29,9 +29,11 @@ class Proxy:
     def mend(self):
         self._is_cut = False
 
-    def silence(self):
-        """The open connections stay open, and carry nothing ever again. New ones work."""
-        self._silenced.update(self._sockets)
+    def silence(self, path="/"):
+        """The open connections to `path` stay open, and carry nothing ever again. New ones work."""
+        for ends, request in self._requests.copy().items():
+            if request.partition(b" ")[2].startswith(path.encode()):
+                self._silenced.update(ends)
 
     def _accept(self):
         with suppress(OSError):
@@ -48,6 +50,7 @@ class Proxy:
     def _copy(self, source, target):
         with suppress(OSError):
             while data := source.recv(65536):
+                self._requests.setdefault(frozenset((source, target)), data)
                 if source not in self._silenced:
                     target.sendall(data)
         if source not in self._silenced:
