@@ -17,8 +17,9 @@ LISTS = Path(__file__).with_name("lists")
 class Phrases:
     """A list of phrases, to look for in a row of words. The longest match wins."""
 
-    def __init__(self, text: str) -> None:
-        spelled = (each for phrase in text.split(",") for each in _spellings(phrase))
+    def __init__(self, *texts: str) -> None:
+        """Each text is one phrase, or several with commas between them."""
+        spelled = (each for phrase in ",".join(texts).split(",") for each in _spellings(phrase))
         self._phrases = dict.fromkeys(filter(None, spelled))
         self._first_words = {phrase[0] for phrase in self._phrases}
         self._longest = max(map(len, self._phrases), default=0)
@@ -30,7 +31,7 @@ class Phrases:
         return map(" ".join, self._phrases)
 
     def __or__(self, other: "Phrases") -> "Phrases":
-        return Phrases(",".join([*self, *other]))
+        return Phrases(*self, *other)
 
     def at(self, words: Sequence[str], start: int = 0) -> int:
         """The length in words of the phrase that starts here, or 0."""

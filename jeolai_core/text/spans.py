@@ -16,7 +16,7 @@ from jeolai_core.text.tokens import Token
 from jeolai_core.text.words import fold, has_digit
 
 SIZES = word_table("figures", "sizes")
-_SIZE_WORDS = Phrases(",".join(SIZES))
+_SIZE_WORDS = Phrases(*SIZES)
 UNITS = word_table("figures", "units")
 MONEY_NAMES = word_table("figures", "money")
 SMALL_CHANGE = word_table("figures", "small_change")

@@ -21,7 +21,7 @@ _MEANINGS = {
     for phrase in phrases
 }
 """A phrase that is in two lists has the meaning of the later table, and of its earlier row."""
-_PHRASES = Phrases(",".join(_MEANINGS))
+_PHRASES = Phrases(*_MEANINGS)
 _PERIODS = ("hour", "day", "week", "month", "year")
 _LONGEST_COLOUR = 3
 _LONGEST_SPAN = 12

@@ -20,7 +20,7 @@ class Unwanted:
         self.text = text
         phrase = " ".join(terms(text))
         same = [phrase, phrase.replace(" ", ""), SYNONYMS.get(phrase, "")]
-        self._phrases = Phrases(",".join([*same, *_INCLUDES.get(phrase, ())]))
+        self._phrases = Phrases(*same, *_INCLUDES.get(phrase, ()))
         self._first_words = {each.split()[0] for each in self._phrases}
         self._is_colour = phrase in COLOURS
 

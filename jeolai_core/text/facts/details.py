@@ -9,8 +9,8 @@ from jeolai_core.text.words import fold, singular
 
 _TOPICS = word_table("facts", "details")
 _TOPICS_AFTER = word_table("facts", "details_after")
-_CUES, _CUES_AFTER = Phrases(",".join(_TOPICS)), Phrases(",".join(_TOPICS_AFTER))
-DETAIL_WORDS = Phrases(",".join(cue.split()[0] for cue in _TOPICS)) | WORDS["budget_words"]
+_CUES, _CUES_AFTER = Phrases(*_TOPICS), Phrases(*_TOPICS_AFTER)
+DETAIL_WORDS = Phrases(*(cue.split()[0] for cue in _TOPICS)) | WORDS["budget_words"]
 _PLAIN = FILLER | NEGATIONS | WORDS["detail_words"]
 _PLACES = WORDS["regions"] | WORDS["cities"]
 _LONGEST_NAME = 3

@@ -16,7 +16,7 @@ NEGATIONS = GRAMMAR["negations"]
 FILLER = WORDS["filler"] | WORDS["speaker"] | WORDS["updates"] | WORDS["additions"]
 _UNTELLING = FILLER | WORDS["small_words"]
 _SAME = word_table("facts", "same")
-_OTHER_WAYS = Phrases(",".join(_SAME))
+_OTHER_WAYS = Phrases(*_SAME)
 
 
 class Wording(NamedTuple):
