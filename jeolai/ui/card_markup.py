@@ -8,7 +8,7 @@ from html import escape
 
 from jeolai.ui.pictures import picture_url
 from jeolai.ui.text import reply_html
-from jeolai_core.base.money import price_text
+from jeolai_core.base.money import price_text, short_price_text
 from jeolai_core.base.records import Cart, CartItem, Listing
 from jeolai_core.shop.cards import Card
 from jeolai_core.shop.promotions import Promotion
@@ -69,7 +69,7 @@ def card_html(
         f'<div class="about">{reply_html(said) if said else escape(facts)}</div>',
         _promotion_html(promotion) if promotion else "",
         f"<span>{'from ' if varies else ''}{price}</span>",
-        _add_button(card, currency) if can_buy else "",
+        _add_button(card, currency, varies) if can_buy else "",
     ]
     title = escape(product.description[:300])
     kind = "card wide" if len(said) > SHORT_REMARK else "card"
@@ -102,14 +102,14 @@ def _promotion_html(promotion: Promotion) -> str:
     return f"<em><u>{escape(promotion.code)}</u> {escape(promotion.description)}</em>"
 
 
-def _add_button(card: Card, currency: str) -> str:
+def _add_button(card: Card, currency: str, varies: bool) -> str:
+    """If the price `varies`, the menu gives it for each variant."""
     product = card.product
     if _is_sold_out(product):
         return "<button disabled>Sold out</button>"
-    varies = any(offer.price != product.price for offer in product.variants)
     offers = []
     for offer, label in zip(product.variants, card.labels, strict=True):
-        price = re.sub(r"\.0+$", "", price_text(product.in_units(offer.price), currency))
+        price = short_price_text(product.in_units(offer.price), currency)
         if offer.stock != 0:
             offers.append((offer.size, offer.option, f"{label}, {price}" if varies else label))
     return _button("Add", "add", product.sku, product.name, offers, len(product.variants) > 1)

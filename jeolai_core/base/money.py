@@ -47,6 +47,11 @@ def price_text(amount: float, currency: str) -> str:
     return " ".join(text.split())
 
 
+def short_price_text(amount: float, currency: str) -> str:
+    """As `price_text`, but a whole amount has no decimals: `$49`, `$49.50`."""
+    return re.sub(r"\.0+$", "", price_text(amount, currency))
+
+
 def spend_text(nanos: Nanos) -> str:
     """Model spend, with enough digits to see one call."""
     return f"${from_nanos(nanos):,.4f}" if nanos else "$0"

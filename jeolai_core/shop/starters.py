@@ -1,11 +1,10 @@
 """Prompts for an empty chat, drawn from whatever the shop sells."""
 
 import math
-import re
 from collections import Counter, defaultdict
 from statistics import median
 
-from jeolai_core.base.money import price_text
+from jeolai_core.base.money import short_price_text
 from jeolai_core.base.product import Catalog, Product
 
 SHORT = 40
@@ -62,4 +61,4 @@ def _round_price(price: float, currency: str) -> str:
     """Up to a figure that a person would say: 129 becomes 150."""
     amount = max(price, 1)
     step = max(10 ** math.floor(math.log10(amount)) / 2, 1)
-    return re.sub(r"\.0+$", "", price_text(math.ceil(amount / step) * step, currency))
+    return short_price_text(math.ceil(amount / step) * step, currency)

@@ -6,8 +6,8 @@ from jeolai_core.text.clauses import Clause
 from jeolai_core.text.lexicon import word_groups
 from jeolai_core.text.spans import Span
 
-BEFORE = word_groups("planner", "before_a_price")
-AFTER = word_groups("planner", "after_a_price")
+BEFORE = word_groups("figures", "before_a_price")
+AFTER = word_groups("figures", "after_a_price")
 LEAST_BARE_PRICE = 15
 """With no currency, `up to 4` and `8 to 10` are not about money."""
 CUE_REACH = 4
