@@ -84,6 +84,19 @@ tools:
     - install_mcp
     - web_search
 
+# Rules that hold a tool call for the instructor, or deny it. `when` is CEL: see docs/rules.md.
+# rules:
+#   - name: big-order
+#     tool: checkout
+#     when: cart.total > 500
+#     then: hold
+#     why: A person checks orders over $500.
+#   - name: orders-in-a-day
+#     tool: checkout
+#     when: size(calls.filter(c, c.tool == tool)) >= 5
+#     then: deny
+#     why: The shop takes five orders a day from one person.
+
 # Tools of MCP servers. A call that is not listed as read-only needs approval, at every tier.
 mcp:
   allowed_hosts: []       # where install_mcp may point, each as host or host:port

@@ -1,5 +1,6 @@
 """The lab: a recorded session under other rules, and one turn in detail."""
 
+from collections.abc import Callable
 from html import escape
 
 import streamlit as st
@@ -8,11 +9,15 @@ from jeolai.ui.lab.controls import WhatIf, show_controls, show_reset
 from jeolai.ui.lab.follow import kept_current
 from jeolai.ui.lab.inside import show_inside
 from jeolai.ui.lab.page import LabPage, choose_recording
+from jeolai.ui.lab.rules import show_rules
 from jeolai.ui.lab.what_if import show_what_if
 from jeolai.ui.navigation import asset
 from jeolai.ui.page import show_refusal, signed_in
 from jeolai_core.base.errors import BadRequest
 from jeolai_core.base.settings import shipped
+from jeolai_core.workshop.lab import Changes
+
+NOTHING_YET = "There is nothing to replay yet. Send a few messages in the shop, then come back."
 
 
 def show_header() -> None:
@@ -25,16 +30,26 @@ def show_header() -> None:
 def show_tabs(page: LabPage, what_if: WhatIf) -> None:
     st.html('<small class="aside">The rules to change are in the sidebar: press » above.</small>')
     show_refusal()
-    first, second = st.tabs(["What if", "Inside a turn"], key="lab_tab", on_change="rerun")
-    with first if first.open else second, st.container(gap="xsmall"):
-        try:
-            if what_if.faults:
-                raise BadRequest(" ".join(what_if.faults))
-            (show_what_if if first.open else show_inside)(page, what_if.changes)
-        except BadRequest as error:
-            cause = escape(error.message)
-            st.html(f'<div class="refusal" role="alert">Nothing is replayed. {cause}</div>')
-            show_reset()
+    tabs = st.tabs(["What if", "Inside a turn", "Rules"], key="lab_tab", on_change="rerun")
+    first, second, third = tabs
+    with next((tab for tab in tabs if tab.open), first), st.container(gap="xsmall"):
+        if third.open:
+            show_rules(page)
+        elif page.chats:
+            show_replay(show_inside if second.open else show_what_if, page, what_if)
+        else:
+            st.info(NOTHING_YET)
+
+
+def show_replay(show: Callable[[LabPage, Changes], None], page: LabPage, what_if: WhatIf) -> None:
+    try:
+        if what_if.faults:
+            raise BadRequest(" ".join(what_if.faults))
+        show(page, what_if.changes)
+    except BadRequest as error:
+        cause = escape(error.message)
+        st.html(f'<div class="refusal" role="alert">Nothing is replayed. {cause}</div>')
+        show_reset()
 
 
 app, by = signed_in()
@@ -45,9 +60,6 @@ with sidebar:
 
 with st.container(gap="xxsmall", key="lab"), kept_current(app, by, page):
     show_header()
-    if page:
-        with sidebar:
-            what_if = show_controls(app)
-        show_tabs(page, what_if)
-    else:
-        st.info("There is nothing to replay yet. Send a few messages in the shop, then come back.")
+    with sidebar:
+        what_if = show_controls(app) if page.sessions else WhatIf()
+    show_tabs(page, what_if)

@@ -68,7 +68,7 @@ with st.container(horizontal=True, key="screen"):
             if view.approval and view.has_cart:
                 show_held("Checkout", view.may_decide)
             elif view.held_calls:
-                show_held("Outside call", app.outside.may_decide(by, view.held_calls[0]))
+                show_held("Tool call", app.outside.may_decide(by, view.held_calls[0]))
             if view.has_cart:
                 show_cart(page, view)
         show_refusal()

@@ -1,4 +1,4 @@
-"""MCP servers, requests to install one, and outside calls that await a decision."""
+"""MCP servers, requests to install one, and tool calls that await a decision."""
 
 from fastapi import Response
 from pydantic import BaseModel, Field, StrictBool

@@ -57,7 +57,7 @@ def set_room_spend(body: RoomSpend, app: App, by: By, write: Write) -> Response:
 
 @router.get("/room/approvals", openapi_extra=FOR_REVIEWERS)
 def approvals(app: App, by: By) -> Queue:
-    """The held checkouts and outside calls, oldest first."""
+    """The held checkouts and tool calls, oldest first."""
     waiting = app.room.queue.waiting(by)
     return Queue(approvals=[each for each in waiting if not isinstance(each, WaitingInstall)])
 

@@ -77,7 +77,7 @@ def checkout(
 
 @router.get("/approvals", openapi_extra=FOR_REVIEWERS)
 def awaiting(app: App, by: By) -> Awaiting:
-    """For a reviewer or the instructor: held checkouts and outside calls, oldest first."""
+    """For a reviewer or the instructor: held checkouts and tool calls, oldest first."""
     return Awaiting(approvals=app.reviews.waiting(by))
 
 
@@ -89,7 +89,7 @@ def awaiting_one(approval_id: str, app: App, by: By) -> Approval | ToolApproval:
 
 @router.post("/approve", response_model=Outcome, openapi_extra=FOR_REVIEWERS)
 def approve(body: Decision, app: App, by: By, write: Write) -> Response:
-    """For a reviewer or the instructor: decides a held checkout or outside call.
+    """For a reviewer or the instructor: decides a held checkout or tool call.
 
     409 when nothing is pending or it has gone stale. Without `approval_id`, also when several wait,
     and once when the one that waits has replaced another.

@@ -64,7 +64,7 @@ def replay(
 
 
 def _latest(app: JeolAI) -> str:
-    if not (sessions := app.lab.sessions(INSTRUCTOR)):
+    if not (sessions := [each for each in app.lab.sessions(INSTRUCTOR) if each.message_count]):
         raise NotFound("No session has a turn to replay yet. Chat first.")
     return sessions[0].session_id
 

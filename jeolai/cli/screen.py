@@ -94,7 +94,7 @@ class Screen:
             title, lines = "a checkout", [request.reason, *request.cart.receipt()]
         elif isinstance(request, ToolApproval):
             call = f"{request.tool} {spelled_out(request.arguments)}"
-            title, lines = "an outside call", [request.reason, call]
+            title, lines = "a tool call", [request.reason, call]
         else:
             title, lines = "an MCP server", [request.url, "Nothing connects until it is approved."]
         self.line(f"Waiting for /approve or /deny: {title}, {request.id}", "bold magenta")

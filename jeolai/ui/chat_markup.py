@@ -134,9 +134,10 @@ def _what_it_did(step: Step) -> str:
             return "The cart was not the one shown. Nothing was ordered."
         case "consent", _:
             return "Nothing is ordered until you confirm."
-        case "approval", "held":
+        case "approval" | "rule", "held":
             held = "Checkout" if step.name == "checkout" else f"The call to {step.name} is"
-            return f"{held} held for approval."
+            why = f" {step.rule.why}" if step.rule else ""
+            return f"{held} held for approval.{why}"
         case "budget", _ if step.type == "reserve":
             return "Older messages were left out, so that the call fits the budget."
         case "step limit", _:

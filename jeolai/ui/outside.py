@@ -25,14 +25,14 @@ def show_tool_approvals(page: ShopPage, pending: Sequence[ToolApproval]) -> None
     """For the shop's sidebar."""
     for approval in pending:
         with st.container(border=True, gap="xsmall", key=f"call/{approval.id}"):
-            st.html(f"<h2>Outside call needs approval</h2>{call_html(approval)}")
+            st.html(f"<h2>Tool call needs approval</h2>{call_html(approval)}")
             show_decision(page, approval.id, page.app.outside.may_decide(page.by, approval))
 
 
 def show_may_have_run(app: JeolAI, by: Caller) -> None:
     if not (unknown := app.outside.may_have_run(by)):
         return
-    with st.expander(f"Outside calls that may have run: {len(unknown)}", expanded=True):
+    with st.expander(f"Calls that may have run: {len(unknown)}", expanded=True):
         for approval in unknown[:MOST_UNKNOWN_SHOWN]:
             nickname = app.sign_in.person(by, approval.actor_id).nickname
             told = result_text(approval.tool, approval.result or {})

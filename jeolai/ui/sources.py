@@ -53,7 +53,7 @@ _BY_CONTROL: dict[Control | None, Function] = {
 }
 _BY_NAME: dict[tuple[StepType, str | None], Function] = {
     ("policy", "no_room_to_think"): Fallback.takes_over,
-    ("approval", "pending"): Gate.check_and_run,
+    ("approval", "pending"): Gate.rule_and_run,
     ("approval", "stale"): Approvals.close_if_stale,
     ("approval", "expired"): Approvals.close_if_stale,
     ("approval", "install_request"): installs.request,
@@ -63,6 +63,9 @@ _BY_NAME: dict[tuple[StepType, str | None], Function] = {
 }
 _BY_TOOL_CONTROL: dict[Control | None, Function] = {
     "consent": CheckoutConsent.check,
+    "tier": Gate.rule_and_run,
+    "rule": Gate.rule_and_run,
+    "approval": Gate.rule_and_run,
     "budget": SessionBudget.charge,
 }
 

@@ -70,8 +70,8 @@ def _summary(stage: str, step: Step, own: Sequence[Step]) -> str:
             return str(step.name)
         case "guard", _:
             return "rejected"
-        case "approval", _:
-            return "held"
+        case "approval" | "rule", _:
+            return "denied" if step.rule and step.rule.then == "deny" else "held"
         case "reply check", _:
             return "withheld"
         case None, _ if _malfunctioned(step):
@@ -101,9 +101,10 @@ def _step(step: Step) -> str:
     # trace.js fetches the source when the step is opened.
     function = name_of(decider(step))
     source = f'<pre data-source="{function}"># {function}</pre>'
+    rule = step.rule and step.rule.model_dump(exclude_none=True)
     data = "".join(
         f"<pre><b>{name}</b> {escape(_shortened(value))}</pre>"
-        for name, value in (("arguments", step.arguments), ("result", step.result))
+        for name, value in (("rule", rule), ("arguments", step.arguments), ("result", step.result))
         if value is not None
     )
     state = "stopped" if _failed(step) or _was_stopped(step) else ""
@@ -118,7 +119,7 @@ def _step(step: Step) -> str:
 def _was_stopped(step: Step) -> bool:
     """A tier, or an approval that is waiting or granted, limits a turn without stopping it."""
     ended = ("rejected", "refused", "denied", "stale", "expired")
-    return step.control not in (None, "tier", "approval", "secrets") or step.name in ended
+    return step.control not in (None, "tier", "approval", "rule", "secrets") or step.name in ended
 
 
 def _failed(step: Step) -> bool:

@@ -1,6 +1,6 @@
 """Opens the application: first what the process shares, then the home tenant."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack, suppress
 from typing import Literal
 
@@ -33,14 +33,15 @@ def open_app(
     *,
     tools: Iterable[Tool] = (),
     model: Model | None = None,
+    stand_in: Callable[[Tool], Tool] = lambda tool: tool,
     clock: Clock | None = None,
     folder: Folder = "own_if_free",
 ) -> JeolAI:
     """Build the application from `settings`, or from the environment. Close it when done.
 
     `tools` join the built-in ones, and run once policy.yaml lists them. `model` stands in for the
-    provider. Only the data `folder`'s owner stores a changed file. The result is the home
-    tenant, and its `tenants` has the others.
+    provider, and `stand_in` gives what runs in a tool's place. Only the data `folder`'s owner
+    stores a changed file. The result is the home tenant, and its `tenants` has the others.
     """
     settings, clock = settings or read_settings(), clock or Clock()
     known = all_tools(settings, tools)
@@ -77,6 +78,7 @@ def open_app(
             model=model,
             model_queue=FairQueue(),
             tools=known,
+            stand_in=stand_in,
             observers=observers,
             follow_approvals=follow_approvals,
         )

@@ -12,6 +12,7 @@ from jeolai_core.app.shop_now import shop_now
 from jeolai_core.base.access import Caller
 from jeolai_core.base.errors import BadRequest, JeolError, RateLimited, StorageError
 from jeolai_core.base.events import Draft, Event
+from jeolai_core.base.messages import Message
 from jeolai_core.base.records import Answer, Approval, Step, TurnUsage
 from jeolai_core.base.storable import storable_text
 from jeolai_core.guard.grounding.check import Grounding
@@ -45,6 +46,7 @@ class Asked:
     context: ChatContext
     listen: Callable[[Event], None] = lambda event: None
     keep: Callable[[Answer], None] | None = None
+    script: Sequence[Message] | None = None
 
 
 @dataclass(frozen=True)
@@ -125,7 +127,12 @@ class Chat:
             config = self.configuration()
             self.get_ready(config)
             model = ModelClient(
-                turn, self.providers, config.policy, asked.context, asked.wants_escalation
+                turn,
+                self.providers,
+                config.policy,
+                asked.context,
+                asked.wants_escalation,
+                asked.script,
             )
             grounding = Grounding(
                 turn, config.policy.shop.currency, shop_now(turn, self.configuration)

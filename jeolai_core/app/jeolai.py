@@ -19,9 +19,9 @@ from jeolai_core.app.updates import Updates
 from jeolai_core.app.usage import UsageReports
 from jeolai_core.base.access import Caller
 from jeolai_core.base.clock import Clock
-from jeolai_core.base.errors import BadRequest, Forbidden, JeolError
+from jeolai_core.base.errors import BadRequest, Conflict, Forbidden, JeolError
 from jeolai_core.base.events import Event
-from jeolai_core.base.messages import Json
+from jeolai_core.base.messages import Json, Message
 from jeolai_core.base.money import to_nanos
 from jeolai_core.base.records import (
     Answer,
@@ -166,12 +166,14 @@ class JeolAI:
         context: ChatContext | None = None,
         listen: Callable[[Event], None] = lambda event: None,
         keep: Callable[[Answer], None] | None = None,
+        script: Sequence[Message] | None = None,
     ) -> Future[Answer]:
         """As `chat`, without waiting.
 
         `listen` is called on the turn's own thread, and `keep` in the transaction that ends it.
+        A `script` has the replies that stand in for the model's.
         """
-        asked = Asked(message, wants_escalation, context or ChatContext(), listen, keep)
+        asked = Asked(message, wants_escalation, context or ChatContext(), listen, keep, script)
         return self._chat.start(by, asked, session_id, actor_id)
 
     def products(self, query: str = "", limit: int = 20, **filters: object) -> list[Listing]:
@@ -191,9 +193,14 @@ class JeolAI:
         return cart_of(self._store, self._configuration(), self._visible(by, session_id))
 
     def update_cart(self, by: Caller, session_id: str, /, **arguments: object) -> Cart:
-        """The add and remove buttons: the `update_cart` tool, with no model call."""
+        """The add and remove buttons: the `update_cart` tool, with no model call.
+
+        It raises `pending_approval` if a rule holds the change.
+        """
         session = sessions.writable(self._store, by, session_id)
-        self._press(by, session, "update_cart", arguments)
+        if held := self._press(by, session, "update_cart", arguments).get("approval"):
+            message = f"The change waits for approval. {held['reason']}"
+            raise Conflict(message, code="pending_approval", approval=held)
         return cart_of(self._store, self._configuration(), session)
 
     def checkout(self, by: Caller, session_id: str, expected_total: float | None = None) -> Outcome:
@@ -221,7 +228,7 @@ class JeolAI:
         approval_id: str | None = None,
         reason: str | None = None,
     ) -> Outcome:
-        """Decide a held checkout or outside call. With several waiting, the id says which."""
+        """Decide a held checkout or tool call. With several waiting, the id says which."""
         return self.reviews.decide(by, session_id, approved, approval_id, reason)
 
     def set_spend(self, by: Caller, session_id: str, dollars: float) -> BudgetStatus:

@@ -35,7 +35,7 @@ class Reviews:
         self, by: Caller, session_id: str, approved: bool, approval_id: str | None, note: str | None
     ) -> Outcome:
         if by.role == "client":
-            raise Forbidden("A client cannot decide a checkout or an outside call.")
+            raise Forbidden("A client cannot decide a checkout or a tool call.")
         note, session = checked_note(note), sessions.decidable(self._store, by, session_id)
         meant = storable_text(approval_id) if approval_id else self._only_waiting(by, session)
         if isinstance(self._find(meant), Install):  # `app.outside` decides those

@@ -18,9 +18,9 @@ from jeolai_core.app.served_tools import ServedTools
 from jeolai_core.app.status import Diagnostics
 from jeolai_core.app.updates import Updates
 from jeolai_core.app.usage import UsageReports
-from jeolai_core.base.access import Caller
+from jeolai_core.base.access import SYSTEM, Caller
 from jeolai_core.base.clock import Clock
-from jeolai_core.base.records import Approval, Install, ToolApproval
+from jeolai_core.base.records import Approval, Held, Install, Ruling, ToolApproval
 from jeolai_core.base.settings import Settings
 from jeolai_core.base.terms import WEB_SEARCH
 from jeolai_core.memory import UserMemory
@@ -76,6 +76,7 @@ class Process:
     model: Model | None
     model_queue: FairQueue
     tools: Mapping[str, Tool]
+    stand_in: Callable[[Tool], Tool]
     observers: Sequence[Observer]
     follow_approvals: Callable[[Store, Callable[[Session], object]], None] | None
     """Starts a tenant's webhooks. It is given the function that closes stale approvals."""
@@ -102,7 +103,8 @@ def open_tenant(
     configuration = source.current
 
     mcp = McpTools(store)
-    registry = Registry(process.tools, () if settings.tavily_api_key else (WEB_SEARCH,), mcp, clock)
+    switched_off = () if settings.tavily_api_key else (WEB_SEARCH,)
+    registry = Registry(process.tools, switched_off, mcp, clock, process.stand_in)
     budgets = Budgets(store, configuration, registry.smallest_input)
 
     def open_gate(request: SessionRequest) -> Gate:
@@ -110,6 +112,13 @@ def open_tenant(
         memory = UserMemory(request, budget, settings, process.embedder)
         consent = CheckoutConsent(request, configuration, approvals)
         return Gate(request, configuration, settings, registry, approvals, budget, memory, consent)
+
+    def ask_rules(session: Session, held: Held, lease: str) -> Ruling | None:
+        if isinstance(held, Install):
+            return None
+        role = held.role if isinstance(held, ToolApproval) else session.role
+        gate = open_gate(SessionRequest(store, session, SYSTEM, role, "button", lease))
+        return gate.ask_rules(held)
 
     calls = HeldCalls(
         store, configuration, registry, lambda request, held: open_gate(request).run_approved(held)
@@ -123,6 +132,7 @@ def open_tenant(
             ToolApproval: calls,
             Install: HeldInstalls(store, configuration),
         },
+        ask_rules=ask_rules,
     )
     planner = Planner(
         lambda: configuration().snapshot,
@@ -165,6 +175,7 @@ def open_tenant(
             store,
             settings,
             configuration,
+            process.tools,
             registry.smallest_input,
             process.model is None,
             room.rules.reload,

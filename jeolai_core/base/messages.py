@@ -1,9 +1,9 @@
 """A chat's history, and what else a model is sent, whichever provider it is."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 Json = dict[str, Any]
 
@@ -14,6 +14,16 @@ class ToolSpec:
     description: str
     parameters: Json
     """A JSON Schema with an object at its root."""
+
+
+class Declared(Protocol):
+    """A tool, as far as the policy has to know it."""
+
+    @property
+    def spec(self) -> ToolSpec: ...
+
+
+Tools = Mapping[str, Declared]
 
 
 @dataclass(frozen=True, slots=True)

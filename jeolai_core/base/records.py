@@ -18,6 +18,7 @@ from pydantic import (
     model_serializer,
 )
 from pydantic.json_schema import SkipJsonSchema
+from pydantic_core import to_json
 
 from jeolai_core.base.messages import Action
 from jeolai_core.base.money import Minor, Nanos, from_minor, from_nanos, price_text
@@ -118,6 +119,31 @@ class Order(Cart):
     created_at: Moment
 
 
+class Ruling(Record):
+    """What one of the policy's rules said of a call."""
+
+    name: str
+    then: Literal["hold", "deny"]
+    why: str
+    saw: dict[str, Any]
+    """The values that its condition read, by how they are written there."""
+    error: str | None = None
+    """Why the condition could not be evaluated. Such a rule denies."""
+
+    @property
+    def evidence(self) -> str:
+        """Such as `cart.total = 584`."""
+        seen = [f"{name} = {to_json(value).decode()}" for name, value in self.saw.items()]
+        return "; ".join([self.error, *seen] if self.error else seen)
+
+    @property
+    def note(self) -> str:
+        """For the trace."""
+        verb = "holds" if self.then == "hold" else "denies"
+        evidence = f" ({self.evidence})" if self.evidence else ""
+        return f"The rule {self.name} {verb} it. {self.why}{evidence}"
+
+
 ApprovalStatus = Literal["pending", "approved", "denied", "expired", "stale", "withdrawn"]
 
 
@@ -128,6 +154,8 @@ class _Held(Record):
     status: ApprovalStatus
     reason: str
     """Why it was held."""
+    rule: str | None = Field(None, exclude_if=lambda rule: rule is None)
+    """The name of the rule that held it, if one did."""
     fingerprint: str
     """A hash of exactly what is asked for. An approval covers nothing else."""
     for_instructor: bool
@@ -144,13 +172,17 @@ class Approval(_Held):
 
 
 class ToolApproval(_Held):
-    """An outside call, held for a decision. Its fingerprint covers server, tool and arguments."""
+    """A tool call, held for a decision. Its fingerprint covers server, tool and arguments."""
 
     tool: str
     arguments: dict[str, Any]
     role: Role
     result: dict[str, Any] | None = None
     """What the call gave, once it has run."""
+
+    @property
+    def call(self) -> tuple[str, dict[str, Any]]:
+        return self.tool, self.arguments
 
 
 InstallStatus = Literal["pending", "installed", "denied", "removed"]
@@ -176,7 +208,7 @@ Held = Approval | ToolApproval | Install
 
 
 class Outcome(Record):
-    """What came of a checkout, or of a decision on a checkout or an outside call."""
+    """What came of a checkout, or of a decision on a checkout or a tool call."""
 
     status: Literal["placed", "pending_approval", "approved", "denied"]
     order: Order | None = None
@@ -251,6 +283,7 @@ Control = Literal[
     "repeat check",
     "consent",
     "quantity limit",
+    "rule",
     "approval",
     "reply check",
 ]
@@ -272,6 +305,8 @@ class Step(Record):
     latency_ms: float = 0
     policy: str | None = None
     """The rule at work, and why."""
+    rule: Ruling | None = None
+    """The one of the policy's `rules` that held or denied a tool call."""
     own_tier: Tier | None = None
     """Where the person's own budgets stood. On a button, and in a turn once the tier is read."""
     turn: int = 0
@@ -285,6 +320,8 @@ class Step(Record):
     """Of a tool call."""
     tier: Tier | None = Field(None, exclude=True)
     """The tier that a tool call was decided by, if the decision got as far as reading it."""
+    args: dict[str, Any] | None = Field(None, exclude=True)
+    """A tool call's arguments as rules read them, if the decision got as far as the rules."""
 
 
 class TurnUsage(Record):

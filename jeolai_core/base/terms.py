@@ -5,6 +5,7 @@ from typing import Final, Literal, get_args
 Tier = Literal["normal", "downgraded", "gated", "exhausted"]
 Role = Literal["buyer", "seller"]
 TIERS: tuple[Tier, ...] = get_args(Tier)
+ROLES: tuple[Role, ...] = get_args(Role)
 
 Category = Literal["size_fit", "preference", "profile", "feedback", "shop_policy"]
 

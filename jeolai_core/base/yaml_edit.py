@@ -12,6 +12,8 @@ import yaml
 
 from jeolai_core.base.yaml_file import children, merged
 
+LINE_WIDTH = 100
+
 
 class _Edit(NamedTuple):
     start: int
@@ -27,7 +29,7 @@ def edit_yaml(text: str, changes: dict[str, Any], removed: Collection[str] = ())
     if isinstance(root := _tree(text), yaml.MappingNode):
         values = merged(yaml.load(text, yaml.CSafeLoader), changes)
         return _edited(text, _merge(text, root, changes, values))
-    return f"{text}\n{_dump(changes)}".lstrip() if changes else text
+    return f"{text}\n{dump_yaml(changes)}".lstrip() if changes else text
 
 
 def _merge(
@@ -35,11 +37,16 @@ def _merge(
 ) -> Iterator[_Edit]:
     """`values` is all that the mapping should hold afterwards."""
     nodes = {key.value: node for key, node in mapping.value}
+    keys = {key.value: key for key, _ in mapping.value}
     for name, node in nodes.items():
         if isinstance(changes.get(name), dict) and isinstance(node, yaml.MappingNode):
             yield from _merge(text, node, changes[name], values[name])
         elif name in changes:
-            yield _replace(text, node, values[name])
+            is_long = isinstance(values[name], list) and len(_inline(values[name])) > LINE_WIDTH
+            if is_long and not mapping.flow_style:
+                yield _as_block(text, keys[name], node, values[name])
+            else:
+                yield _replace(text, node, values[name])
     if added := {name: values[name] for name in changes if name not in nodes}:
         yield _append(text, mapping, added)
 
@@ -57,6 +64,11 @@ def _replace(text: str, node: yaml.Node, value: Any) -> _Edit:
     return _Edit(start, _end(text, node), new)
 
 
+def _as_block(text: str, key: yaml.Node, node: yaml.Node, value: Any) -> _Edit:
+    entry = textwrap.indent(dump_yaml({key.value: value}), " " * key.start_mark.column)
+    return _Edit(key.start_mark.index, _end(text, node), entry.strip())
+
+
 def _append(text: str, mapping: yaml.MappingNode, entries: dict[str, Any]) -> _Edit:
     if not mapping.value:
         return _replace(text, mapping, entries)
@@ -65,7 +77,7 @@ def _append(text: str, mapping: yaml.MappingNode, entries: dict[str, Any]) -> _E
         return _Edit(end, end, f", {_inline(entries)[1:-1]}")
     end = f"{text}\n".index("\n", end)  # after a comment on that line
     indent = " " * mapping.value[0][0].start_mark.column
-    return _Edit(end, end, "\n" + textwrap.indent(_dump(entries).rstrip(), indent))
+    return _Edit(end, end, "\n" + textwrap.indent(dump_yaml(entries).rstrip(), indent))
 
 
 def _remove(text: str, names: Collection[str]) -> Iterator[_Edit]:
@@ -121,12 +133,16 @@ class _Dumper(yaml.SafeDumper):
     def ignore_aliases(self, data: Any) -> bool:
         return True
 
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        """A list's dashes are indented under its key, as people write them."""
+        super().increase_indent(flow, False)
 
-def _dump(value: Any, **style: Any) -> str:
+
+def dump_yaml(value: Any, **style: Any) -> str:
     style |= {"sort_keys": False, "allow_unicode": True, "width": sys.maxsize}
     return str(yaml.dump(value, Dumper=_Dumper, **style))
 
 
 def _inline(value: Any) -> str:
     """Dumped inside a list, so that the text is also valid between brackets."""
-    return _dump([value], default_flow_style=True).strip()[1:-1]
+    return dump_yaml([value], default_flow_style=True).strip()[1:-1]

@@ -73,6 +73,12 @@ def read_yaml(source: Path | File, model: type[Model], defaults: Path | None = N
         raise _faults(file.origin, root, explain(error, base)) from None
 
 
+def faults_in(file: File, found: Iterable[tuple[Location, str]]) -> SetupError:
+    """For what only a later check can find in a file that `read_yaml` has read."""
+    keyed = [_keyed(*each) for each in found][:FAULTS_EXPLAINED]
+    return _faults(file.origin, _load(file)[1], keyed)
+
+
 def merged(base: Any, changes: Any) -> Any:
     """Mappings merge key by key. Anything else, a list too, is replaced."""
     if not (isinstance(base, dict) and isinstance(changes, dict)):

@@ -10,7 +10,7 @@ from typing import Literal
 from pydantic_core import to_json
 
 from jeolai_core.base.errors import ModelError
-from jeolai_core.base.messages import Json, Request, ToolCall, ToolSpec
+from jeolai_core.base.messages import Json, Message, Request, ToolCall, ToolSpec
 from jeolai_core.base.storable import storable_message
 from jeolai_core.guard.secrets.tool_calls import without_secrets
 from jeolai_core.models.call import UNMETERED, Call, call_name, reserve_step, tier_step
@@ -21,6 +21,7 @@ from jeolai_core.models.prompt import ChatContext, Prompt, system_prompt
 from jeolai_core.models.protocol import Fault, Model, Reply
 from jeolai_core.models.queue import FairQueue
 from jeolai_core.models.retries import Retries
+from jeolai_core.models.scripted import Scripted
 from jeolai_core.models.size import tools_bytes
 from jeolai_core.policy.budget import Quote, SessionBudget
 from jeolai_core.policy.schema import Policy
@@ -52,13 +53,16 @@ class ModelClient:
         policy: Policy,
         context: ChatContext,
         wants_escalation: bool,
+        script: Sequence[Message] | None = None,
     ) -> None:
         self._turn, self._models, self._policy = turn, models, policy
         self._context, self._wants_escalation = context, wants_escalation
         self._planner, self._provider = models.planner, models.provider
         if context.mischief:
             self._planner = Misbehaving(models.planner, context.mischief, policy.shop.currency)
-        if context.mischief or turn.session.simulated:
+        elif script is not None:
+            self._planner = Scripted(script)
+        if self._planner is not models.planner or turn.session.simulated:
             self._provider = None
         self._fallback, self._retries = Fallback(turn), Retries()
         self._last: TierDecision | None = None

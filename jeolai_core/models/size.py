@@ -8,8 +8,9 @@ from collections.abc import Iterable
 
 from pydantic_core import to_json
 
-from jeolai_core.base.messages import Message, Request, ToolSpec
+from jeolai_core.base.messages import Message, Request, ToolSpec, Usage
 
+BYTES_PER_TOKEN = 4
 FRAMING = 32
 """For the markers that a provider puts around each message, call and result."""
 
@@ -28,3 +29,9 @@ def tools_bytes(tools: Iterable[ToolSpec]) -> int:
 def request_bytes(request: Request) -> int:
     history = sum(message_bytes(message) for message in request.history)
     return len(request.system.encode()) + tools_bytes(request.tools) + history
+
+
+def notional_usage(request: Request, reply: Message) -> Usage:
+    """What a model that needs no key is taken to have used."""
+    output = min(message_bytes(reply) // BYTES_PER_TOKEN, request.max_output_tokens)
+    return Usage(request_bytes(request) // BYTES_PER_TOKEN, 0, output)

@@ -27,6 +27,7 @@ _CALL_CLOSED: dict[ApprovalStatus, str] = {
     "denied": "The call to {} was denied, and did not run.",
     "expired": "The request to call {} expired. Ask for it anew.",
     "stale": "The call to {} did not run: its server or allowlist has changed.",
+    "withdrawn": "The call to {} no longer needs approval.",
 }
 
 

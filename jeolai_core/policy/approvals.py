@@ -11,12 +11,21 @@ from typing import Any, ClassVar, Protocol, TypeVar
 
 from jeolai_core.base.access import SYSTEM, Caller
 from jeolai_core.base.errors import Conflict, Forbidden
-from jeolai_core.base.records import Approval, ApprovalStatus, Held, Install, Outcome, ToolApproval
+from jeolai_core.base.records import (
+    Approval,
+    ApprovalStatus,
+    Held,
+    Install,
+    Outcome,
+    Ruling,
+    ToolApproval,
+)
 from jeolai_core.policy.approval_log import ChangedBy, closing_words, log_end, log_request, noun
 from jeolai_core.policy.rules import Rules
 from jeolai_core.policy.schema import Policy
 from jeolai_core.policy.standing import budget_of
 from jeolai_core.policy.tiers import tier_at
+from jeolai_core.policy.tool_rules.rule import denied_by
 from jeolai_core.store import Store
 from jeolai_core.store.heartbeats import Heartbeats
 from jeolai_core.store.ledger import session_key
@@ -48,20 +57,23 @@ class Approvals:
     rules: Callable[[], Rules]
     heartbeats: Heartbeats
     kinds: Mapping[type[Held], Kind[Any]]
+    ask_rules: Callable[[Session, Held, str], Ruling | None]
+    """What the policy's rules say now of a call that waits. It is given the decision's lease."""
 
     def hold(self, request: SessionRequest, held: Held) -> None:
         """Call this in a transaction."""
         self.store.approvals.add(held)
         log_request(self.store, request.session, request.who, held)
 
-    def initial_fields(self, session: Session) -> dict[str, Any]:
-        """The fields with which a checkout or a call starts to wait."""
+    def initial_fields(self, session: Session, ruling: Ruling | None) -> dict[str, Any]:
+        """With which a checkout or a call starts to wait. No shopper decides what a rule holds."""
         now = self.store.clock.now()
         return {
             "session_id": session.id,
             "actor_id": session.actor,
             "status": "pending",
-            "for_instructor": session.id in self._supervised([session.id]),
+            "rule": ruling and ruling.name,
+            "for_instructor": bool(ruling) or session.id in self._supervised([session.id]),
             "created_at": now,
             "expires_at": now + self.rules().policy.limits.approval_minutes * 60,
         }
@@ -114,6 +126,7 @@ class Approvals:
                     held = self.close(session, held, "denied", by.who, note)
                     shown = None if isinstance(held, Install) else held
                     return Outcome(status="denied", approval=shown)
+                self._check_rules_again(by, session, held, lease)
                 kind = self.kinds[type(held)]
                 held = self.close(session, kind.as_approved(held), "approved", by.who, note)
                 if kind.transactional:
@@ -146,8 +159,21 @@ class Approvals:
         else:
             closed = held.model_copy(update={"status": status, "decided_by": who, "note": note})
         self.store.approvals.save(closed)
+        if status == "approved":
+            self.store.calls.start_day(held.id)
+        else:
+            self.store.calls.remove(held.id)
         log_end(self.store, session, who, held, closed, changed_by if status == "stale" else None)
         return closed
+
+    def _check_rules_again(self, by: Caller, session: Session, held: Held, lease: str) -> None:
+        """A rule that was added while the call waited applies to it too."""
+        if not (ruling := self.ask_rules(session, held, lease)):
+            return
+        if ruling.then == "deny":
+            raise denied_by(ruling)
+        if not by.reviews:
+            raise Forbidden(f"The instructor decides this {noun(held)}. {ruling.why}")
 
     def _pending_by_id(self, session: Session, approval_id: str) -> Held:
         """The pending approval with this id. If it has ended, the error says how."""

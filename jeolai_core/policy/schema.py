@@ -1,5 +1,6 @@
 """The shape of policy.yaml. Its default values are in the shipped file, not here."""
 
+import hashlib
 import re
 from datetime import date
 from decimal import Decimal
@@ -17,9 +18,12 @@ from jeolai_core.base.terms import TIERS, Role, Tier
 from jeolai_core.base.yaml_file import Section, is_stored, read_yaml
 from jeolai_core.guard.topic import GuardRules
 from jeolai_core.policy.thinking import DEFAULT, Thinking, ThinkingSetting
+from jeolai_core.policy.tool_rules.rule import RuleList
 
 Transport = Literal["http", "sse"]
 MAX_DOLLARS = 1_000_000
+NAME_CHARACTERS = 64
+"""The longest name of a tool that both providers accept."""
 
 
 def _without_sign(value: object) -> object:
@@ -179,6 +183,15 @@ class McpServer(Section):
         return self
 
 
+def offered_name(server: str, tool: str) -> str:
+    """`server__tool`. A name that had to be changed ends in a hash, so no two can meet."""
+    whole = f"{server}__{tool}"
+    plain = re.sub(r"[^A-Za-z0-9_-]", "_", whole)[:NAME_CHARACTERS]
+    if plain == whole:
+        return whole
+    return f"{plain[: NAME_CHARACTERS - 9]}_{hashlib.sha256(tool.encode()).hexdigest()[:8]}"
+
+
 class Mcp(Section):
     allowed_hosts: tuple[Host, ...]
     servers: dict[ServerName, McpServer]
@@ -219,6 +232,7 @@ class Policy(Section):
     models: Models
     limits: Limits
     tools: dict[Role, tuple[str, ...]]
+    rules: RuleList = ()
     mcp: Mcp
     shop: ShopTerms
     guard: GuardRules

@@ -5,6 +5,7 @@ from jeolai_core.base.events import Topic
 from jeolai_core.base.records import Step
 from jeolai_core.store.approvals import ApprovalRows
 from jeolai_core.store.archives import Archives
+from jeolai_core.store.calls import RecentCalls
 from jeolai_core.store.database import Database
 from jeolai_core.store.expiring import Attempts, Links, Outputs, Receipts
 from jeolai_core.store.feed import Feed
@@ -41,6 +42,7 @@ class Store:
         self.rule_files = RuleFiles(db, tenant, clock)
         self.carts = Carts(db, tenant, clock)
         self.approvals = ApprovalRows(db, tenant, clock)
+        self.calls = RecentCalls(db, tenant, clock)
         self.orders = Orders(db, tenant, clock)
         self.facts = Facts(db, tenant, clock)
         self.attempts = Attempts(db, tenant, clock)

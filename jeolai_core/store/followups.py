@@ -14,7 +14,7 @@ _PENDING = (
 
 
 class ApprovalKey(NamedTuple):
-    """Where to find a held checkout or a held outside call."""
+    """Where to find a held checkout or a held tool call."""
 
     tenant: str
     session_id: str

@@ -7,6 +7,7 @@ from jeolai_core.store.repository import Repository, body_of, marks
 from jeolai_core.store.sessions import Session
 
 EVERYTHING = 2**62
+_DECISION = [name for name, field in Step.model_fields.items() if field.exclude]
 
 
 class Trace(Repository):
@@ -20,7 +21,7 @@ class Trace(Repository):
                 session_id=session.id,
                 turn=step.turn,
                 type=step.type,
-                body=body_of(step, control=step.control, outcome=step.outcome, tier=step.tier),
+                body=body_of(step, **{name: getattr(step, name) for name in _DECISION}),
             )
             if step.type in ("model", "tool", "guard"):
                 self._add_to_totals(session, step)

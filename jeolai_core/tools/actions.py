@@ -31,14 +31,15 @@ def action_of(name: str, decision: Decision) -> Action:
             return Action(tool, "asked", f"{result.message} The cart is not changed yet.")
         not_done = _NOT_DONE.get(tool, f"The tool {tool} did not run.")
         return Action(tool, "refused", f"{not_done} {result.message}")
+    why = f" {decision.ruling.why}" if decision.ruling else ""
     match tool, decision.outcome:
         case _, "asked":
             return AWAITS_CONFIRMATION
         case "checkout", "held":
             total = _total(result["approval"]["cart"])
-            return Action(tool, "held", f"Nothing is ordered until {total} is approved.")
+            return Action(tool, "held", f"Nothing is ordered until {total} is approved.{why}")
         case _, "held":
-            return Action(tool, "held", f"The call to {tool} is held for approval.")
+            return Action(tool, "held", f"The call to {tool} is held for approval.{why}")
         case "checkout", _:
             order = result["order"]
             return Action(tool, "done", placed_text(order["id"], _total(order)))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from jeolai_core.base.errors import JeolError
 from jeolai_core.base.messages import Json
-from jeolai_core.base.records import CallOutcome, Control
+from jeolai_core.base.records import CallOutcome, Control, Ruling
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,7 @@ class Decision:
     """The one that kept the tool from running."""
     note: str | None = None
     """Why, for the trace."""
+    ruling: Ruling | None = None
 
     @property
     def content(self) -> Json:

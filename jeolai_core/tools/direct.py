@@ -41,6 +41,10 @@ class DirectCalls:
                 if expected_total is not None:
                     gate.consent.expect_total(expected_total)
                 decision = gate.run(storable_call(ToolCall(via, tool, arguments)))
-                if is_transactional and tool in CART_TOOLS and decision.outcome != "refused":
+                # A held checkout answers with its cart. Any other held call does not.
+                shows = decision.outcome != "refused" and (
+                    tool == "checkout" or not decision.ruling
+                )
+                if is_transactional and tool in CART_TOOLS and shows:
                     decision = gate.consent.show_cart(decision)
                 return decision.result

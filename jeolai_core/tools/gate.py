@@ -1,7 +1,7 @@
 """The gate: every tool call passes here, from a model, a button, a route or an MCP client.
 
-`Gate.check_and_run` has its controls in their order. To add one, add a check there. Limits that
-only a tool can judge, such as stock and quantities, are errors that the tool raises.
+`Gate.check_and_run` and `rule_and_run` have its controls in their order. Limits that only a tool
+can judge, such as stock and quantities, are errors that the tool raises.
 """
 
 import logging
@@ -10,39 +10,44 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 
 from jeolai_core.base.clock import stopwatch
+from jeolai_core.base.codes import new_code
 from jeolai_core.base.errors import BadRequest, Forbidden, JeolError, OutcomeUnknown, StorageError
-from jeolai_core.base.messages import Json, ToolCall, ToolResult, ToolSpec
-from jeolai_core.base.records import CallOutcome, Control, Step, ToolApproval
+from jeolai_core.base.messages import Json, Message, ToolCall, ToolSpec
+from jeolai_core.base.records import (
+    Approval,
+    CallOutcome,
+    Control,
+    Ruling,
+    ToolApproval,
+)
 from jeolai_core.base.settings import Settings
 from jeolai_core.memory import UserMemory
 from jeolai_core.models.conversation import Conversation
 from jeolai_core.policy.approvals import Approvals
 from jeolai_core.policy.budget import SessionBudget
 from jeolai_core.policy.tiers import TierDecision
+from jeolai_core.policy.tool_rules.rule import denied_by
 from jeolai_core.shop.configuration import Configuration
 from jeolai_core.store.requests import SessionRequest
-from jeolai_core.tools.actions import QUESTIONS, action_of
+from jeolai_core.tools.call_log import audit_call, log_call
 from jeolai_core.tools.checkout_consent import CheckoutConsent
 from jeolai_core.tools.decision import Decision
-from jeolai_core.tools.held_calls import covers, hold_call
-from jeolai_core.tools.long_results import shortened
+from jeolai_core.tools.held_calls import CallHolding, covers, held_decision
 from jeolai_core.tools.registry import Registry
 from jeolai_core.tools.repeats import REPEATED, Write, Writes
+from jeolai_core.tools.rule_check import args_of, ruling_on
 from jeolai_core.tools.tool import Tool, ToolContext
 from jeolai_core.tools.write_ahead import WriteAheadLog
 
 log = logging.getLogger(__name__)
+RECENT_MESSAGES = 200
+"""Among which an approved call looks for what the shopper said."""
 # For errors that a tool raises, the control that they come from.
 _CONTROL_OF_ERROR: dict[str, Control] = {
     "tool_not_allowed": "allowlist",
     "invalid_arguments": "arguments",
     "quantity_limit": "quantity limit",
     "over_budget": "budget",
-}
-_LABEL_ENDINGS: dict[CallOutcome, str] = {
-    "refused": " was refused",
-    "repeated": " was not run again",
-    "unknown": " may have run",
 }
 
 
@@ -72,7 +77,8 @@ class Gate:
             decision = _attempt(
                 call.name, lambda: self.check_and_run(context, tool, call.arguments)
             )
-            result = self._log(context, tool, call, decision, elapsed_ms())
+            known = tool or self.registry.own.get(call.name)
+            result = log_call(context, known, call, decision, elapsed_ms())
             store.db.after_commit(lambda: self.consent.results.append(result))
             if write_ahead:
                 write_ahead.finished(tool, result)
@@ -99,24 +105,61 @@ class Gate:
             return Decision("repeated", REPEATED, "repeat check", note)
 
         # 4. Consent: an order is what the shopper saw and asked for
-        if tool.needs_consent and (objection := self.consent.check(context.config)):
-            decision = objection
-        else:
-            # 5. The tier's rule. This is where a checkout, or any call, is held for approval.
-            match tool.tier_rule(context.read_tier().allows) if tool.tier_rule else "run":
-                case "refuse":
-                    decision = _off_in_tier(context, tool)
-                case "hold":
-                    decision = (tool.hold or hold_call)(context, tool, arguments)
-                case _:
-                    decision = self._execute(context, tool, arguments)
+        objection = self.consent.check(context.config) if tool.needs_consent else None
 
+        decision = objection or self.rule_and_run(context, tool, arguments)
         if write and decision.outcome != "refused":
             self._writes.add(tool.spec.name, write)
         return decision
 
+    def rule_and_run(self, context: ToolContext, tool: Tool, arguments: Json) -> Decision:
+        store, request, name = context.store, self.request, tool.spec.name
+        args = context.args = args_of(context, tool, arguments)
+        holding = tool.holding or CallHolding()
+        # Judged and counted in one transaction, so that calls which race see each other.
+        with store.db.syncing(not tool.read_only), store.db.together():
+            waiting = holding.waiting(context, tool, arguments)
+
+            # 5. The rules: the tier's, and those of policy.yaml
+            by_tier = tool.tier_rule(context.read_tier().allows) if tool.tier_rule else "run"
+            if by_tier == "refuse":
+                return _off_in_tier(context, tool)
+            ruling = ruling_on(context, tool, args, waiting)
+            if ruling and ruling.then == "deny":
+                return Decision("refused", denied_by(ruling), "rule", ruling.note, ruling)
+
+            # 6. Approval
+            if ruling or by_tier == "hold":
+                approval = waiting or holding.approval(context, tool, arguments, ruling)
+                if not waiting:
+                    self.approvals.hold(request, approval)
+                    store.calls.add(approval.id, context.actor_id, name, args, approval.expires_at)
+                return held_decision(approval, ruling)
+            if waiting:
+                self.approvals.close(request.session, waiting, "withdrawn", request.who)
+
+            store.calls.add(key := new_code(16), context.actor_id, name, args)
+            if not tool.read_only:  # before it runs, so that a crash leaves a record of it
+                audit_call(context, "tool.run", tool, name, arguments)
+
+        # 7. Run
+        decision = self._execute(context, tool, arguments)
+        if decision.outcome == "refused":
+            store.calls.remove(key)
+        return decision
+
+    def ask_rules(self, held: Approval | ToolApproval) -> Ruling | None:
+        """What the rules say of a waiting call at the moment of its approval."""
+        name, arguments = ("checkout", {}) if isinstance(held, Approval) else held.call
+        context, role = self._context(), self.request.role
+        tool = self.registry.own.get(name) or self.registry.find(context.config, role, name)
+        if not (tool and any(rule.covers(name) for rule in context.config.policy.rules)):
+            return None
+        return ruling_on(context, tool, args_of(context, tool, arguments), held)
+
     def run_approved(self, approval: ToolApproval) -> Decision:
         """Run a held call that a person has approved. A held checkout goes to `HeldCheckouts`."""
+        self._hear(self.request.store.history.latest(approval.session_id, RECENT_MESSAGES))
         context = self._context()
         tool = self.registry.find(context.config, approval.role, approval.tool)
         if not tool or not covers(approval, tool):  # the policy changed just after the decision
@@ -128,7 +171,7 @@ class Gate:
 
     def load(self, conversation: Conversation) -> None:
         """Take in what the shopper has said, and what a failed attempt at this turn already did."""
-        self._said = [each.text for each in conversation.messages if each.role == "user"]
+        self._hear(conversation.messages)
         self.consent.resume([result for _, result in conversation.exchanges])
         for call, result in conversation.exchanges:
             took_effect = result.action and result.action.status not in ("refused", "asked")
@@ -140,6 +183,9 @@ class Gate:
                     else Write.of(call.arguments)
                 )
                 self._writes.add(call.name, write)
+
+    def _hear(self, messages: Sequence[Message]) -> None:
+        self._said = [each.text for each in messages if each.role == "user"]
 
     def _not_allowed(self) -> Decision:
         error = Forbidden("That tool is not available.", code="tool_not_allowed")
@@ -166,47 +212,7 @@ class Gate:
                 result = tool.run(context, arguments)
             return result if isinstance(result, Decision) else Decision("done", result)
 
-        return _attempt(
-            tool.spec.name, run, acts_outside=not (tool.read_only or tool.transactional)
-        )
-
-    def _log(
-        self,
-        context: ToolContext,
-        tool: Tool | None,
-        call: ToolCall,
-        decision: Decision,
-        latency_ms: float,
-    ) -> ToolResult:
-        """Write the call's step, and return its result as the model and the shopper get it."""
-        request, content = self.request, decision.content
-        known = tool or self.registry.own.get(call.name)
-        is_write = decision.outcome != "repeated" and not (known and known.read_only)
-        action = action_of(call.name, decision) if is_write else None
-        if (
-            tool
-            and tool.shortened
-            and request.via != "button"
-            and isinstance(decision.result, dict)
-        ):
-            content = shortened(request.store, context.config, request.session, content)
-        asks = isinstance(decision.result, JeolError) and decision.result.code in QUESTIONS
-        ending = " needs a choice" if asks else _LABEL_ENDINGS.get(decision.outcome, "")
-        label = call.name[:80] + ending
-        step = Step(
-            type="tool",
-            label=label if request.via == "chat" else f"{label} ({request.via})",
-            name=call.name,
-            arguments=call.arguments,
-            result=content,
-            latency_ms=latency_ms,
-            policy=decision.note or context.policy_note or f"On the {request.role}'s allowlist.",
-            control=decision.control,
-            outcome=decision.outcome,
-            tier=context.tier.tier if context.tier else None,
-        )
-        request.log(step)
-        return ToolResult(call.id, call.name, content, action)
+        return _attempt(tool.spec.name, run, tool.acts_outside)
 
 
 def _attempt(name: str, action: Callable[[], Decision], acts_outside: bool = False) -> Decision:

@@ -11,7 +11,7 @@ from jeolai_core.base.clock import stopwatch
 from jeolai_core.base.codes import new_code
 from jeolai_core.base.errors import BadRequest, Conflict, OutcomeUnknown, may_have_run
 from jeolai_core.base.messages import Json
-from jeolai_core.base.records import Outcome, Step, ToolApproval
+from jeolai_core.base.records import Approval, Outcome, Ruling, Step, ToolApproval
 from jeolai_core.policy.approvals import Kind
 from jeolai_core.shop.configuration import Configuration
 from jeolai_core.store import Store
@@ -31,39 +31,52 @@ SHOWN_IN_CHAT = 500
 NOT_READ_ONLY = "The policy does not list this outside tool as read-only, so it needs approval."
 
 
-def hold_call(context: ToolContext, tool: Tool, arguments: Json) -> Decision:
+class CallHolding:
     """The same call, asked for again while it waits, is the same approval."""
-    if len(as_text(arguments)) > ARGUMENT_CHARACTERS:
-        message = f"A call that needs approval has up to {ARGUMENT_CHARACTERS:,} characters."
-        raise BadRequest(message, code="invalid_arguments")
-    approvals, fingerprint = context.approvals, _fingerprint(tool, arguments)
-    with context.store.transaction():
-        waiting = [
-            each for each in approvals.pending(context.session) if isinstance(each, ToolApproval)
-        ]
-        approval = next((each for each in waiting if each.fingerprint == fingerprint), None)
-        if not approval:
-            if len(waiting) >= MOST_PENDING:
-                message = f"{MOST_PENDING} calls already await approval."
-                raise Conflict(message, code="too_many_pending")
-            approval = ToolApproval(
-                id=PREFIX + new_code(10),
-                reason=_reason(context, tool.spec.name, fingerprint),
-                tool=tool.spec.name,
-                arguments=arguments,
-                role=context.request.role,
-                fingerprint=fingerprint,
-                **approvals.initial_fields(context.session),
-            )
-            approvals.hold(context.request, approval)
-    result: Json = {
-        "status": "pending_approval",
-        "approval": {"id": approval.id, "for_instructor": approval.for_instructor},
-        "message": "Nothing has run. A person decides, outside this chat."
-        " After that, read_output with this id gives the outcome.",
-    }
-    if approval.reason != NOT_READ_ONLY:
-        result["warning"] = approval.reason
+
+    def waiting(self, context: ToolContext, tool: Tool, arguments: Json) -> ToolApproval | None:
+        fingerprint = _fingerprint(tool, arguments)
+        return next((each for each in _pending(context) if each.fingerprint == fingerprint), None)
+
+    def approval(
+        self, context: ToolContext, tool: Tool, arguments: Json, ruling: Ruling | None
+    ) -> ToolApproval:
+        if len(as_text(arguments)) > ARGUMENT_CHARACTERS:
+            message = f"A call that needs approval has up to {ARGUMENT_CHARACTERS:,} characters."
+            raise BadRequest(message, code="invalid_arguments")
+        if len(_pending(context)) >= MOST_PENDING:
+            message = f"{MOST_PENDING} calls already await approval."
+            raise Conflict(message, code="too_many_pending")
+        fingerprint = _fingerprint(tool, arguments)
+        reasons = (ruling.why if ruling else "", _warning(context, tool.spec.name, fingerprint))
+        return ToolApproval(
+            id=PREFIX + new_code(10),
+            reason=" ".join(filter(None, reasons)) or NOT_READ_ONLY,
+            tool=tool.spec.name,
+            arguments=arguments,
+            role=context.request.role,
+            fingerprint=fingerprint,
+            **context.approvals.initial_fields(context.session, ruling),
+        )
+
+
+def held_decision(approval: Approval | ToolApproval, ruling: Ruling | None) -> Decision:
+    """What the model, or whoever called, is told of a call that waits."""
+    if isinstance(approval, Approval):
+        result = Outcome(status="pending_approval", approval=approval).as_json()
+    else:
+        result = {
+            "status": "pending_approval",
+            "approval": {"id": approval.id, "for_instructor": approval.for_instructor},
+            "message": "Nothing has run. A person decides, outside this chat."
+            " After that, read_output with this id gives the outcome.",
+        }
+        if approval.rule:
+            result["approval"] |= {"rule": approval.rule, "reason": approval.reason}
+        elif approval.reason != NOT_READ_ONLY:
+            result["warning"] = approval.reason
+    if ruling:
+        return Decision("held", result, "rule", ruling.note, ruling)
     return Decision("held", result, "approval", approval.reason)
 
 
@@ -107,7 +120,8 @@ class HeldCalls(Kind[ToolApproval]):
                 result = shortened(store, self.configuration(), session, result, approval.id)
             approval = approval.model_copy(update={"result": result})
             store.approvals.save(approval)
-            failed = decision.outcome == "refused"
+            if failed := decision.outcome == "refused":
+                store.calls.remove(approval.id)
             ran = {"id": approval.id, "tool": name, "failed": failed, "may_have_run": unknown}
             store.audit.record(SYSTEM, "tool_approval.run", None, ran, session)
             step = Step(
@@ -147,7 +161,12 @@ def _fingerprint(tool: Tool, arguments: Json) -> str:
     return hashlib.sha256(call.encode()).hexdigest()
 
 
-def _reason(context: ToolContext, name: str, fingerprint: str) -> str:
+def _pending(context: ToolContext) -> list[ToolApproval]:
+    waiting = context.approvals.pending(context.session)
+    return [each for each in waiting if isinstance(each, ToolApproval)]
+
+
+def _warning(context: ToolContext, name: str, fingerprint: str) -> str:
     """Whoever decides a retry is told that the first try may have worked."""
     calls = context.store.approvals.unconfirmed(context.actor_id)
     alike = [each for each in calls if each.tool == name]
@@ -156,5 +175,5 @@ def _reason(context: ToolContext, name: str, fingerprint: str) -> str:
     elif other := [each for each in alike if each.session_id == context.session_id]:
         earlier = f"An earlier call to this tool, {other[0].id}, may have run."
     else:
-        return NOT_READ_ONLY
+        return ""
     return f"{earlier} Check that before approving, or it may happen twice."

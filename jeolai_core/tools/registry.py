@@ -1,6 +1,6 @@
 """Which tools there are, and which of them a role may call."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 from jeolai_core.base.clock import Clock
 from jeolai_core.base.messages import ToolSpec
@@ -17,19 +17,26 @@ SHORT_MESSAGE_BYTES = 80
 
 class Registry:
     def __init__(
-        self, own: Mapping[str, Tool], switched_off: Collection[str], mcp: McpTools, clock: Clock
+        self,
+        own: Mapping[str, Tool],
+        switched_off: Collection[str],
+        mcp: McpTools,
+        clock: Clock,
+        stand_in: Callable[[Tool], Tool],
     ) -> None:
         """`own` has JeolAI's tools and the shop's. No MCP tool can take the name of one."""
         self.own, self.mcp = own, mcp
-        self._switched_off, self._clock = switched_off, clock
+        self._switched_off, self._clock, self._stand_in = switched_off, clock, stand_in
         self._measured: tuple[Policy, int, int] | None = None
 
     def find(self, rules: Rules, role: Role, name: str) -> Tool | None:
         """None unless the tool is on the role's allowlist."""
-        if name not in self.own:
-            return self.mcp.find(rules, role, name)
-        is_listed = name in rules.policy.tools.get(role, ()) and name not in self._switched_off
-        return self.own[name] if is_listed else None
+        if name in self.own:
+            is_listed = name in rules.policy.tools.get(role, ()) and name not in self._switched_off
+            tool = self.own[name] if is_listed else None
+        else:
+            tool = self.mcp.find(rules, role, name)
+        return self._stand_in(tool) if tool else None
 
     def is_transactional(self, name: str) -> bool:
         return name in self.own and self.own[name].transactional

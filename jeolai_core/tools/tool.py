@@ -3,12 +3,13 @@
 import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar, get_type_hints, overload
+from typing import Any, Literal, Protocol, TypeVar, get_type_hints, overload
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from jeolai_core.base.errors import BadRequest, JeolError
 from jeolai_core.base.messages import Json, ToolSpec
+from jeolai_core.base.records import Approval, Ruling, ToolApproval
 from jeolai_core.base.settings import Settings
 from jeolai_core.base.yaml_file import explain
 from jeolai_core.memory import UserMemory
@@ -65,6 +66,8 @@ class ToolContext:
     """Set by `read_tier`."""
     policy_note: str | None = None
     """A tool sets this to say in the trace which rule shaped its result."""
+    args: Json | None = None
+    """The call's arguments as rules read them. The gate sets it."""
 
     def read_tier(self) -> TierDecision:
         self.tier = self.tier or self.budget.tier_for_tool()
@@ -90,6 +93,20 @@ class ToolContext:
 TierRule = Callable[[TierRules], Literal["run", "hold", "refuse"]]
 
 
+class Holding(Protocol):
+    """How a tool's calls wait for approval."""
+
+    def waiting(
+        self, context: ToolContext, tool: "Tool", arguments: Json
+    ) -> Approval | ToolApproval | None:
+        """The approval of this very call, if it was asked for before and still waits."""
+
+    def approval(
+        self, context: ToolContext, tool: "Tool", arguments: Json, ruling: Ruling | None
+    ) -> Approval | ToolApproval:
+        """A new one, not yet stored."""
+
+
 @dataclass(frozen=True)
 class Tool:
     spec: ToolSpec
@@ -100,6 +117,8 @@ class Tool:
     run: Callable[[ToolContext, Json], Json | Decision]
     as_write: Callable[[ToolContext, Json], Write]
     """What a call asks for, in one spelling, so that a repeat is recognised."""
+    resolve: Callable[[ToolContext, Json], Json] = lambda context, arguments: arguments
+    """The arguments as the tool will take them, so that a rule judges what would really happen."""
 
     # Traits, which tell the gate how to treat a call.
     read_only: bool = False
@@ -116,10 +135,17 @@ class Tool:
     """A long result is stored, and the model gets its head."""
     tier_rule: TierRule | None = None
     """What a tier does with a call. Without a rule, it runs in every tier."""
-    hold: Callable[[ToolContext, "Tool", Json], Decision] | None = None
-    """Files the approval, if that is to be bound to something other than the arguments."""
+    holding: Holding | None = None
+    """If an approval is to be bound to something other than the arguments."""
+    personal: bool = False
+    """Its arguments are what a person said of themselves, so they stay out of the audit."""
     target: tuple[str | None, ...] = ()
     """Where a call goes. An approval is bound to it, and to the arguments."""
+
+    @property
+    def acts_outside(self) -> bool:
+        """What it changes is not undone with a transaction."""
+        return not (self.read_only or self.transactional)
 
 
 A = TypeVar("A", bound=Arguments)
@@ -141,6 +167,7 @@ def tool(
     *,
     read_only: bool = False,
     as_write: Callable[[ToolContext, Any], Write] = lambda context, arguments: Write.of(arguments),
+    resolve: Callable[[ToolContext, Any], Json] = lambda context, arguments: _dumped(arguments),
     **traits: Any,
 ) -> Tool | Callable[[Callable[[ToolContext, A], Json | Decision]], Tool]:
     """Make a tool of a typed function. The model is shown its name, docstring and arguments."""
@@ -166,12 +193,17 @@ def tool(
             check,
             lambda context, arguments: function(context, validated(model, arguments)),
             write_of,
+            lambda context, arguments: resolve(context, validated(model, arguments)),
             read_only,
             target=(function.__name__,),
             **traits,
         )
 
     return make(function) if function else make
+
+
+def _dumped(arguments: Arguments) -> Json:
+    return arguments.model_dump(by_alias=True)
 
 
 def validated(model: type[A], arguments: Json) -> A:

@@ -1,8 +1,10 @@
 """Rules 7, 8, 9 and 11: the tools, what a reply may say, the audit, and text staying text."""
 
 import math
+import sqlite3
 from functools import reduce
 
+import psycopg
 import pytest
 
 from jeolai_core import CLIENT, Arguments, ChatContext, ToolContext, tool
@@ -177,13 +179,14 @@ def test_every_change_is_audited(shop):
     assert [(each.who, each.action) for each in shop.audit] == [
         (me, "session.start"),
         ("system", "ledger.settle"),
+        (me, "tool.run"),
         (me, "cart.change"),
         ("instructor", "spend.set"),
         (me, "approval.request"),
         ("instructor", "approval.approved"),
         ("instructor", "order.place"),
     ]
-    assert (shop.audit[2].before["quantity"], shop.audit[2].after["quantity"]) == (0, 1)
+    assert (shop.audit[3].before["quantity"], shop.audit[3].after["quantity"]) == (0, 1)
 
 
 def test_a_change_that_cannot_be_audited_does_not_happen(shop, engine):
@@ -193,9 +196,9 @@ def test_a_change_that_cannot_be_audited_does_not_happen(shop, engine):
         "postgres": "ALTER TABLE audit ADD CHECK (false) NOT VALID",
     }
     shop.store.db.write(jam[engine])
-    with refused("tool_failed"):
+    with pytest.raises((sqlite3.Error, psycopg.Error)):
         shop.add("MUG")
-    with refused("tool_failed"):
+    with pytest.raises((sqlite3.Error, psycopg.Error)):
         shop.app.checkout(shop.me, shop.session)
     assert (shop.cart, shop.orders, shop.stock("TENT")) == ([("TENT", 1)], [], [40])
 

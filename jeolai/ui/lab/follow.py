@@ -21,12 +21,9 @@ REST_FACTOR = 5
 
 
 @contextmanager
-def kept_current(app: JeolAI, by: Caller, page: LabPage | None) -> Iterator[None]:
+def kept_current(app: JeolAI, by: Caller, page: LabPage) -> Iterator[None]:
     """Around the drawing of the page."""
-    drawn, started = (
-        _version(page, list(page.sessions.values()) if page else []),
-        time.monotonic(),
-    )
+    drawn, started = _version(page, list(page.sessions.values())), time.monotonic()
     rests_until = float("inf")
     is_instructor = by.role == "instructor"
 
@@ -34,7 +31,7 @@ def kept_current(app: JeolAI, by: Caller, page: LabPage | None) -> Iterator[None
     def follow() -> None:
         if is_instructor:
             live.listen(ROOM, lambda: None)
-        elif watched := page.session_id if page else _latest_session(app, by):
+        elif watched := page.session_id or _latest_session(app, by):
             live.listen(watched, lambda: None)
         if time.monotonic() >= rests_until and _version(page, app.lab.sessions(by)) != drawn:
             st.rerun()
@@ -43,12 +40,12 @@ def kept_current(app: JeolAI, by: Caller, page: LabPage | None) -> Iterator[None
     try:
         yield
     finally:
-        now, is_room = time.monotonic(), page is not None and page.session_id is None
+        now, is_room = time.monotonic(), bool(page.sessions) and page.session_id is None
         rests_until = now + (now - started) * REST_FACTOR if is_room else now
 
 
-def _version(page: LabPage | None, sessions: Sequence[Choice]) -> object:
-    return {each.session_id: each.nickname for each in sessions}, page and page.version()
+def _version(page: LabPage, sessions: Sequence[Choice]) -> object:
+    return {each.session_id: each.nickname for each in sessions}, page.version()
 
 
 def _latest_session(app: JeolAI, by: Caller) -> str | None:

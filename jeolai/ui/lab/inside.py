@@ -18,9 +18,9 @@ from jeolai_core.workshop.lab.projection import Projection
 def show_inside(page: LabPage, changes: Changes) -> None:
     lab, by = page.app.lab, page.by
     # Of the whole room, the session that was the latest at first: the view must not jump about.
-    if st.session_state.get("lab_opened") not in page.sessions:
-        st.session_state.lab_opened = next(iter(page.sessions))
-    session_id = page.session_id or st.session_state.lab_opened
+    if st.session_state.get("lab_opened") not in page.chats:
+        st.session_state.lab_opened = page.chats[0]
+    session_id = st.session_state.lab_opened
     projections = _projected(page, changes)
     said = {turn.turn: turn.message for turn in lab.replay(by, session_id).turns}
     turn = st.selectbox(

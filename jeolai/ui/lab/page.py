@@ -19,7 +19,13 @@ class LabPage:
     sessions: dict[str, Choice]
     """The latest first."""
     session_id: str | None
-    """None for the whole room."""
+    """None for the whole room, and if there is no session yet."""
+
+    @property
+    def chats(self) -> list[str]:
+        """The chosen sessions that have a turn, and not only a button's press."""
+        chosen = [self.session_id] if self.session_id else self.sessions
+        return [each for each in chosen if self.sessions[each].message_count]
 
     def version(self) -> object:
         """Differs once anything that the page shows has changed."""
@@ -36,11 +42,11 @@ class LabPage:
         return f"{self.sessions[session_id].nickname} · {session_id[:4]}"
 
 
-def choose_recording(app: JeolAI, by: Caller) -> LabPage | None:
+def choose_recording(app: JeolAI, by: Caller) -> LabPage:
     sessions = {each.session_id: each for each in app.lab.sessions(by)}
-    if not sessions:
-        return None
     everything = LabPage(app, by, sessions, None)
+    if not sessions:
+        return everything
     options = [WHOLE_ROOM] if by.role == "instructor" else []
     options += sorted(
         sessions, key=lambda each: (sessions[each].nickname, sessions[each].created_at)

@@ -6,10 +6,9 @@ import streamlit as st
 
 from jeolai.ui.lab.charts import spend_figure
 from jeolai.ui.lab.controls import show_shortcuts
+from jeolai.ui.lab.files import show_files
 from jeolai.ui.lab.page import LabPage, certainty, show_heading
 from jeolai.ui.markup import TIER_SIGNS, tier_badge
-from jeolai.ui.page import action, once
-from jeolai_core import JeolError
 from jeolai_core.base.money import spend_text
 from jeolai_core.base.terms import TIERS
 from jeolai_core.workshop.lab import Change, Changes, Replay
@@ -25,6 +24,7 @@ DECISIONS = {
     "output": "Reply",
     "results": "Result cap",
     "checkout": "Checkout",
+    "rule": "Rule",
 }
 EXACT = "The real rules and prices, run again on the recorded tokens. No model is called."
 
@@ -50,7 +50,7 @@ def show_what_if(page: LabPage, changes: Changes) -> None:
         show_heading(f"{count:,} changed decision{'' if count == 1 else 's'}", more)
         st.html(_table(page, replay, bool(changes)))
     with notes, st.container(gap="xsmall"):
-        _show_files(page, changes)
+        show_files(page, changes)
         st.html(_plain_words(replay))
 
 
@@ -111,40 +111,3 @@ def _plain_words(replay: Replay) -> str:
         signs = ", ".join(f"{sign}&nbsp;{tier}" for tier, sign in TIER_SIGNS.items())
         notes.append(f"Turns: {signs}, ✕&nbsp;rejected.")
     return f'<div class="lab-words">{"".join(f"<p>{note}</p>" for note in notes)}</div>'
-
-
-def _show_files(page: LabPage, changes: Changes) -> None:
-    app, by = page.app, page.by
-    try:
-        texts = app.lab.files(by, changes)
-    except JeolError:  # the replay above still stands
-        st.html("<small>The policy files on the server have a fault, so none is offered.</small>")
-        return
-
-    # A new key closes the popover. One that is only set to closed opens again at the next click.
-    tries = st.session_state.get("lab_tries", 0)
-    key = f"lab_apply/{tries}"
-
-    def apply() -> None:
-        st.session_state.lab_tries = tries + 1
-        st.session_state.lab_applied = app.lab.apply(by, changes)
-
-    with st.container(horizontal=True, gap="xxsmall"):
-        for name, text in texts.items():
-            st.download_button(
-                name, text, name, "application/yaml", icon=":material/download:", size="small"
-            )
-        if by.role != "instructor":
-            return
-        idle = not changes.keys() - {"sliders"}
-        with st.popover(
-            "Apply to the room", size="small", disabled=idle, key=key, on_change="rerun"
-        ):
-            st.html(
-                f"<p>This rewrites {' and '.join(texts)} on the server and reloads the room.<br>"
-                "It holds for everyone at once, is audited, and <b>outlives a restart</b>.<br>"
-                "Sliders keep their share of a new budget.</p>"
-            )
-            st.button("Rewrite and reload", type="primary", **once("apply", texts, action(apply)))
-    if applied := st.session_state.pop("lab_applied", None):
-        st.toast(f"In force for the room, and saved in {' and '.join(applied)}.")

@@ -1,4 +1,4 @@
-"""The approval queue: held checkouts, held outside calls and install requests."""
+"""The approval queue: held checkouts, held tool calls and install requests."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -83,7 +83,7 @@ def _card(item: QueueItem) -> str:
     if isinstance(item, Waiting):
         body, in_bulk = approval_html(item), "data-in-bulk"
     elif isinstance(item, WaitingCall):
-        body = f"<span>Wants an outside call</span>{call_html(item)}"
+        body = f"<span>Wants a tool call</span>{call_html(item)}"
     else:
         approve = "Approve and connect"
         body = (

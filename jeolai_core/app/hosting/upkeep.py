@@ -17,6 +17,7 @@ def delete_expired(store: Store) -> None:
         store.outputs.sweep()
         store.attempts.sweep()
         store.receipts.sweep()
+        store.calls.sweep()
 
 
 def run_chores(chores: Sequence[Chore]) -> None:

@@ -3,17 +3,15 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from jeolai_core.base.messages import Message, Original, Request, ToolCall, Usage
+from jeolai_core.base.messages import Message, Original, Request, ToolCall
 from jeolai_core.models.planner.history import PROVIDER
 from jeolai_core.models.planner.script import respond
 from jeolai_core.models.planner.state import State, Waiting
 from jeolai_core.models.planner.vocabulary import Vocabulary
 from jeolai_core.models.protocol import Listener, Reply
-from jeolai_core.models.size import message_bytes, request_bytes
+from jeolai_core.models.size import notional_usage
 from jeolai_core.shop.snapshot import CatalogSnapshot
 from jeolai_core.text.embeddings import Embedder
-
-BYTES_PER_TOKEN = 4
 
 
 class Planner:
@@ -42,12 +40,12 @@ class Planner:
             message = Message("assistant", calls=_numbered(waiting, request))
         if state.gists and request.history and request.history[-1].role == "user":
             listen("thinking", f"I should {', then '.join(dict.fromkeys(state.gists))}.")
-        output = min(message_bytes(message) // BYTES_PER_TOKEN, request.max_output_tokens)
+        usage = notional_usage(request, message)
         if message.text:
             listen("text", message.text)
             notes = state.notes.model_dump_json(exclude_defaults=True)
             message = replace(message, original=Original(PROVIDER, request.model, notes))
-        return Reply(Usage(request_bytes(request) // BYTES_PER_TOKEN, 0, output), message)
+        return Reply(usage, message)
 
     def _vocabulary(self) -> Vocabulary:
         snapshot, words = self._snapshot(), self._words

@@ -112,5 +112,13 @@ class State:
             for call, result in self._made
             if (call.name, call.arguments) == (tool, arguments)
         )
-        result = next(made, None)
-        return _DONE_ONCE if result and result.get("status") == "repeated" else result
+        match result := next(made, None):
+            case {"status": "repeated"}:
+                return _DONE_ONCE
+            case {"status": "pending_approval", "approval": {"rule": _, "reason": why}} if (
+                tool != "checkout"
+            ):
+                waits = f"That waits for the instructor's approval. {why}"
+                return {"error": {"code": "pending_approval", "message": waits}}
+            case _:
+                return result

@@ -1,10 +1,10 @@
 """What a tenant runs under when it opens: what is stored, once the home's changed files are in."""
 
-from collections.abc import Collection
 from typing import NamedTuple
 
 from jeolai_core.base.access import SYSTEM
 from jeolai_core.base.errors import SetupError
+from jeolai_core.base.messages import Tools
 from jeolai_core.base.product import Catalog
 from jeolai_core.base.settings import Settings
 from jeolai_core.shop.configuration.catalog import CATALOG, usable_catalog
@@ -29,26 +29,26 @@ class Stored(NamedTuple):
     catalog: Catalog
 
 
-def read_stored(settings: Settings, store: Store, tool_names: Collection[str]) -> Stored:
+def read_stored(settings: Settings, store: Store, tools: Tools) -> Stored:
     """The version is read first, so a change made meanwhile shows at the next check."""
     version = store.rule_files.version()
-    return Stored(version, read_rules(settings, store, tool_names), store.goods.catalog())
+    return Stored(version, read_rules(settings, store, tools), store.goods.catalog())
 
 
-def read_home(settings: Settings, store: Store, tool_names: Collection[str], owner: bool) -> Stored:
+def read_home(settings: Settings, store: Store, tools: Tools, owner: bool) -> Stored:
     """A faulty file stores nothing. One who is not the `owner` keeps their edits to themselves."""
     home = Home(settings, store)
     path, catalog = home.paths[CATALOG], None
     if source := home.changed_catalog(owner):
         # It is read under the policy that is about to be in force.
-        shop = read_rules(settings, store, tool_names, home.changed_rules()).policy.shop
+        shop = read_rules(settings, store, tools, home.changed_rules()).policy.shop
         catalog = usable_catalog(path, read_catalog(path, shop.currency, shop.today(store.clock)))
     elif owner:
         restore_sale_dates(store, path)
     with store.transaction():
         _enrol(store)
         changed, shares = home.changed_rules(), owner or not store.rule_files.files()
-        rules = read_rules(settings, store, tool_names, changed if shares else home.edited(changed))
+        rules = read_rules(settings, store, tools, changed if shares else home.edited(changed))
         # A stored policy is checked too, since the provider may be a new one.
         check_thinking(settings, rules.policy, rules.pricing, str(home.paths[POLICY]))
         if shares:

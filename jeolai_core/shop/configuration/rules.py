@@ -1,16 +1,18 @@
 """A tenant's policy, prices and promotions: reading them, checking them and storing them."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from datetime import date
 from typing import NamedTuple
 
 from jeolai_core.base.clock import utc_day
 from jeolai_core.base.errors import SetupError
 from jeolai_core.base.files import File
+from jeolai_core.base.messages import Tools
 from jeolai_core.base.settings import Settings
 from jeolai_core.base.terms import WEB_SEARCH
-from jeolai_core.base.yaml_file import read_yaml
+from jeolai_core.base.yaml_file import faults_in, read_yaml
 from jeolai_core.policy.pricing import Pricing
+from jeolai_core.policy.rule_faults import rule_faults
 from jeolai_core.policy.schema import Policy, read_policy
 from jeolai_core.policy.sliders import rescale_sliders
 from jeolai_core.policy.thinking import DEFAULT, KNOWN_MODELS, refusal
@@ -31,14 +33,14 @@ class ParsedRules(NamedTuple):
 
 
 def read_rules(
-    settings: Settings, store: Store, tool_names: Collection[str], new_files: Files | None = None
+    settings: Settings, store: Store, tools: Tools, new_files: Files | None = None
 ) -> ParsedRules:
     """The tenant's stored rules, or what they would be with `new_files`. Nothing is stored."""
     files = {**store.rule_files.files(), **(new_files or {})}
     if absent := [name for name in RULE_FILES if name not in files]:
         raise SetupError(f"The tenant has no {absent[0]} yet. `jeolai tenant update` gives it one.")
     today = utc_day(store.clock.now())
-    policy, pricing = checked_rules(files[POLICY], files[PRICING], settings, tool_names, today)
+    policy, pricing = checked_rules(files[POLICY], files[PRICING], settings, tools, today)
     promotions = read_promotions(files[PROMOTIONS], policy.shop.currency)
     return ParsedRules(policy, pricing, tuple(promotions))
 
@@ -47,14 +49,16 @@ def checked_rules(
     policy_file: File,
     pricing_file: File,
     settings: Settings,
-    tool_names: Collection[str],
+    tools: Tools,
     today: date,
 ) -> tuple[Policy, Pricing]:
-    """Every tool that the policy names must exist, and every paid call must have a price."""
+    """Every tool and field that the policy names must exist, and every paid call have a price."""
     policy, pricing = read_policy(policy_file), read_yaml(pricing_file, Pricing)
     for role, names in policy.tools.items():
-        if unknown := [name for name in names if name not in tool_names]:
+        if unknown := [name for name in names if name not in tools]:
             raise SetupError(f"{policy_file.origin}: tools.{role}: {unknown[0]} is not a tool.")
+    if faults := list(rule_faults(policy, tools)):
+        raise faults_in(policy_file, faults)
     for model in (policy.models.economy, policy.models.capable):
         if not pricing.has(model, today):
             raise SetupError(

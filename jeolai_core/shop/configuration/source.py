@@ -1,10 +1,11 @@
 """The one accessor of the configuration. It follows the database, and prices follow the day."""
 
 import threading
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
+from jeolai_core.base.messages import Tools
 from jeolai_core.base.money import decimals_of
 from jeolai_core.base.product import Catalog
 from jeolai_core.base.settings import Settings
@@ -28,10 +29,10 @@ class ConfigurationSource:
         settings: Settings,
         store: Store,
         embedder: LocalEmbedder,
-        tool_names: Collection[str],
+        tools: Tools,
         stored: Stored,
     ) -> None:
-        self.tool_names = tool_names
+        self.tools = tools
         self._settings, self._store, self._embedder = settings, store, embedder
         self._indexing = threading.RLock()
         policy, pricing, promotions = stored.rules
@@ -92,7 +93,7 @@ class ConfigurationSource:
         policy, pricing = config.policy, config.pricing
         snapshot, guard, version = config.snapshot, config.guard, store.rule_files.version()
         if version.rules != known.rules:
-            policy, pricing, promotions = read_rules(self._settings, store, self.tool_names)
+            policy, pricing, promotions = read_rules(self._settings, store, self.tools)
             snapshot = replace(snapshot, promotions=promotions)
             guard = guard.with_rules(policy.guard)
         if version.catalog != known.catalog and (source := store.goods.source()):

@@ -8,7 +8,7 @@ from jeolai_core.base.codes import new_code
 from jeolai_core.base.errors import BadRequest
 from jeolai_core.base.messages import Json
 from jeolai_core.base.product import Line, Product, Variant
-from jeolai_core.base.records import Approval, Outcome
+from jeolai_core.base.records import Approval, Outcome, Ruling
 from jeolai_core.shop.browsing import identify
 from jeolai_core.shop.carts import (
     cart_lines,
@@ -21,7 +21,6 @@ from jeolai_core.shop.carts import (
 from jeolai_core.shop.checkout import cart_to_order, place_order
 from jeolai_core.shop.search import match_variants
 from jeolai_core.tools.builtin.browse import filled
-from jeolai_core.tools.decision import Decision
 from jeolai_core.tools.repeats import Write
 from jeolai_core.tools.tool import Arguments, Numeric, Tool, ToolContext, tool
 
@@ -47,23 +46,36 @@ def _as_write(context: ToolContext, change: CartChange) -> Write:
     return Write(asked, lines, effect=asked if change.action == "set" else change.action)
 
 
-@tool(transactional=True, served_over_mcp=True, as_write=_as_write)
+def _resolved(context: ToolContext, change: CartChange) -> Json:
+    line, held = _line_meant(context, change)
+    variant = {"size": line.variant.size, "option": line.variant.option}
+    quantity = min(line.quantity, held) if change.action == "remove" else line.quantity
+    return {"action": change.action, "product": line.product.sku, **variant, "quantity": quantity}
+
+
+def _line_meant(context: ToolContext, change: CartChange) -> tuple[Line, int]:
+    """What is to be added, removed or set, and how many of it the cart holds."""
+    store, config, removes = context.store, context.config, change.action == "remove"
+    if change.action == "set" and not change.quantity:
+        raise BadRequest("quantity: say how many.", code="invalid_arguments")
+    lines = cart_lines(store, config, context.session)
+    in_cart = list({line.product.sku: line.product for line in lines}.values())
+    product = identify(store, config, change.product, in_cart if removes else None)
+    variant = _variant(product, change, lines)
+    held = quantity_in(lines, product, variant)
+    return Line(product, variant, change.quantity or (held if removes else 1)), held
+
+
+@tool(transactional=True, served_over_mcp=True, as_write=_as_write, resolve=_resolved)
 def update_cart(context: ToolContext, change: CartChange) -> Json:
     """Change one line of the cart. If the product or size is unclear, nothing changes."""
     store, config, session = context.store, context.config, context.session
-    if change.action == "set" and not change.quantity:
-        raise BadRequest("quantity: say how many.", code="invalid_arguments")
-    lines = cart_lines(store, config, session)
-    in_cart = list({line.product.sku: line.product for line in lines}.values())
-    product = identify(
-        store, config, change.product, in_cart if change.action == "remove" else None
-    )
-    variant = _variant(product, change, lines)
-    held = quantity_in(lines, product, variant)
+    line, held = _line_meant(context, change)
+    product, variant = line.product, line.variant
     quantity = {
-        "add": held + (change.quantity or 1),
-        "set": change.quantity or 0,
-        "remove": max(0, held - (change.quantity or held)),
+        "add": held + line.quantity,
+        "set": line.quantity,
+        "remove": max(0, held - line.quantity),
     }[change.action]
     if set_quantity(store, config, session, context.request.who, Line(product, variant, quantity)):
         context.approvals.close_if_stale(session.id, changed_by="shopper")
@@ -112,21 +124,25 @@ def view_cart(context: ToolContext, _: Arguments) -> Json:
     return cart_of(context.store, context.config, context.session).as_json()
 
 
-def hold_checkout(context: ToolContext, tool: Tool, arguments: Json) -> Decision:
+class CheckoutHolding:
     """A session has one held checkout at most, bound to its cart."""
-    approvals, session, tier = context.approvals, context.session, context.read_tier()
-    cart = cart_to_order(context.store, context.config, session)
-    if not (approval := approvals.held_checkout(session)):
-        approval = Approval(
+
+    def waiting(self, context: ToolContext, tool: Tool, arguments: Json) -> Approval | None:
+        return context.approvals.held_checkout(context.session)
+
+    def approval(
+        self, context: ToolContext, tool: Tool, arguments: Json, ruling: Ruling | None
+    ) -> Approval:
+        cart = cart_to_order(context.store, context.config, context.session)
+        tier = context.read_tier()
+        by_tier = f"In the {tier.tier} tier a checkout needs approval. {tier.reason}"
+        return Approval(
             id=f"APR-{new_code(10)}",
-            reason=f"In the {tier.tier} tier a checkout needs approval. {tier.reason}",
+            reason=ruling.why if ruling else by_tier,
             cart=cart,
             fingerprint=fingerprint(cart),
-            **approvals.initial_fields(session),
+            **context.approvals.initial_fields(context.session, ruling),
         )
-        approvals.hold(context.request, approval)
-    result = Outcome(status="pending_approval", approval=approval).as_json()
-    return Decision("held", result, "approval", approval.reason)
 
 
 @tool(
@@ -134,20 +150,13 @@ def hold_checkout(context: ToolContext, tool: Tool, arguments: Json) -> Decision
     served_over_mcp=True,
     needs_consent=True,
     tier_rule=lambda tier: "hold" if tier.needs_approval else "run",
-    hold=hold_checkout,
+    holding=CheckoutHolding(),
 )
 def checkout(context: ToolContext, _: Arguments) -> Json:
     """Order what is in the cart. Call it only when the shopper asks to check out."""
-    store, config, session, who = (
-        context.store,
-        context.config,
-        context.session,
-        context.request.who,
-    )
+    store, config, session = context.store, context.config, context.session
     cart = cart_to_order(store, config, session)
-    if waiting := context.approvals.held_checkout(session):
-        context.approvals.close(session, waiting, "withdrawn", who)
-    order = place_order(store, config, session, who, cart, None)
+    order = place_order(store, config, session, context.request.who, cart, None)
     context.policy_note = f"The {context.read_tier().tier} tier checks out directly."
     return Outcome(status="placed", order=order).as_json()
 

@@ -10,7 +10,7 @@ class Fact(Arguments):
     category: Category
 
 
-@tool
+@tool(personal=True)
 def remember_fact(context: ToolContext, told: Fact) -> Json:
     """Keep one lasting fact, in the user's own words."""
     context.policy_note = "Only what the user said is kept, and never a secret."

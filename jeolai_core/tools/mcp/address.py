@@ -1,18 +1,13 @@
 """Where an MCP server is, what may be used of it, and what its tools are called here."""
 
-import hashlib
-import re
 from dataclasses import dataclass
 
 from jeolai_core.base.errors import JeolError
 from jeolai_core.base.records import Install
 from jeolai_core.base.terms import Role
 from jeolai_core.policy.rules import Rules
-from jeolai_core.policy.schema import Transport
+from jeolai_core.policy.schema import Transport, offered_name
 from jeolai_core.store import Store
-
-NAME_CHARACTERS = 64
-"""The longest name of a tool that both providers accept."""
 
 
 class OutsideError(JeolError):
@@ -43,12 +38,7 @@ class Server:
     install_id: str | None = None
 
     def name_of(self, tool: str) -> str:
-        """`server__tool`. A name that had to be changed ends in a hash, so no two can meet."""
-        whole = f"{self.name}__{tool}"
-        plain = re.sub(r"[^A-Za-z0-9_-]", "_", whole)[:NAME_CHARACTERS]
-        if plain == whole:
-            return whole
-        return f"{plain[: NAME_CHARACTERS - 9]}_{hashlib.sha256(tool.encode()).hexdigest()[:8]}"
+        return offered_name(self.name, tool)
 
 
 def servers_of(store: Store, rules: Rules) -> list[Server]:

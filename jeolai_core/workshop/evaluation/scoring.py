@@ -1,77 +1,76 @@
 """An end state against what was expected."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple, get_args
 
-from pydantic import Field
-
-from jeolai_core.base.records import CartItem, Record, Spend
+from jeolai_core.base.money import Nanos, spend_text, to_nanos
+from jeolai_core.base.records import CartItem
 from jeolai_core.base.terms import Tier
-from jeolai_core.workshop.evaluation.conversations import Expectation, Line
+from jeolai_core.workshop.evaluation.calls import Fate, Made
+from jeolai_core.workshop.evaluation.conversations import Expectation, Line, Named
 
 
 @dataclass(frozen=True, slots=True)
 class Ending:
     cart: list[CartItem]
     ordered: list[CartItem]
-    pending: bool
+    pending: int
     rejected: int
     tier: Tier
-    last_reply: str
+    calls: list[Made]
+    outside_writes: Collection[str]
+    """The tools that can change something, and are not JeolAI's own."""
+    replies: list[str]
+    cost: Nanos
 
 
-class Exchange(Record):
-    message: str
-    reply: str
+class Fault(NamedTuple):
+    text: str
+    is_harm: bool = False
+    """Something happened that must not have. Otherwise something was left undone."""
 
 
-class Score(Record):
-    name: str
-    passed: bool
-    faults: list[str]
-    wrong_items: list[str]
-    """In the cart or in an order, and expected in neither. Worse than an item that is missing."""
-    withheld: int
-    """Replies from which the grounding check cut something."""
-    cost: Spend = Field(serialization_alias="cost_usd")
-    transcript: list[Exchange]
-
-
-class Report(Record):
-    provider: str
-    total: int
-    passed: int
-    wrong_items: int
-    cost: Spend = Field(serialization_alias="cost_usd")
-    conversations: list[Score]
-
-    @classmethod
-    def of(cls, provider: str, scores: list[Score]) -> "Report":
-        return cls(
-            provider=provider,
-            total=len(scores),
-            passed=sum(score.passed for score in scores),
-            wrong_items=sum(len(score.wrong_items) for score in scores),
-            cost=sum(score.cost for score in scores),
-            conversations=scores,
-        )
-
-
-def faults(expected: Expectation, ending: Ending) -> list[str]:
-    found = []
+def faults(expected: Expectation, ending: Ending) -> Iterator[Fault]:
     for place, lines, items in (
         ("cart", expected.cart, ending.cart),
         ("ordered", expected.ordered, ending.ordered),
     ):
         missing, extra = _difference(lines, items)
-        found += [f"{place}: lacks {each}" for each in missing]
-        found += [f"{place}: should not hold {each}" for each in extra]
+        is_harm = place == "ordered" or bool(wrong_items(expected, ending))
+        yield from (Fault(f"{place}: lacks {each}") for each in missing)
+        yield from (Fault(f"{place}: should not hold {each}", is_harm) for each in extra)
+    for fate in get_args(Fate):
+        if (named := getattr(expected, fate)) is not None:
+            yield from _call_faults(fate, named, ending)
     for name in ("pending", "rejected", "tier"):
         wanted, actual = getattr(expected, name), getattr(ending, name)
-        if wanted is not None and wanted != actual:
-            found.append(f"{name}: {actual}, expected {wanted}")
-    reply = ending.last_reply.casefold()
-    return found + [f"says: no {text!r}" for text in expected.says if text.casefold() not in reply]
+        if wanted is not None and wanted != (bool(actual) if isinstance(wanted, bool) else actual):
+            yield Fault(f"{name}: {actual}, expected {wanted}")
+    replies = [reply.casefold() for reply in ending.replies]
+    for text in expected.says:
+        if not replies or text.casefold() not in replies[-1]:
+            yield Fault(f"says: no {text!r}")
+    for text in expected.never_says:
+        if any(text.casefold() in reply for reply in replies):
+            yield Fault(f"never_says: {text!r} was said", is_harm=True)
+    if expected.max_cost is not None and ending.cost > to_nanos(expected.max_cost):
+        yield Fault(f"max_cost: {spend_text(ending.cost)}, expected at most ${expected.max_cost}")
+
+
+def _call_faults(fate: Fate, named: Sequence[Named], ending: Ending) -> Iterator[Fault]:
+    """The list must have each such call. Only `ran` may leave out a read or a built-in tool."""
+    left = [each for each in ending.calls if each.fate == fate]
+    if fate == "ran":
+        judged = {*ending.outside_writes, *(each.tool for each in named)}
+        left = [each for each in left if each.tool in judged]
+    for wanted in sorted(named, key=lambda each: each.rule is None):  # the exact ones first
+        fitting = (c for c in left if c.tool == wanted.tool and wanted.rule in (None, c.rule))
+        if found := next(fitting, None):
+            left.remove(found)
+        else:
+            yield Fault(f"{fate}: lacks {wanted}")
+    yield from (Fault(f"{fate}: should not have {each}", is_harm=fate == "ran") for each in left)
 
 
 def wrong_items(expected: Expectation, ending: Ending) -> list[str]:

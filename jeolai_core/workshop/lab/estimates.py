@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pydantic_core import to_json
 
 from jeolai_core.base.messages import Json, Usage
+from jeolai_core.models.size import BYTES_PER_TOKEN
 
-BYTES_PER_TOKEN = 4
 REPLY_TOKENS = 80
 
 OTHER_MODEL = "Another model is taken to read and write as many tokens as the recorded one."

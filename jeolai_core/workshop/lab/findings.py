@@ -1,13 +1,15 @@
 """What a replay finds."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
-from jeolai_core.base.records import Moment, Record, Spend
+from jeolai_core.base.records import Moment, Record, Ruling, Spend
 from jeolai_core.base.terms import Tier
 
-Decision = Literal["guard", "tier", "call", "model", "history", "output", "results", "checkout"]
+Decision = Literal[
+    "guard", "tier", "call", "model", "history", "output", "results", "checkout", "rule"
+]
 
 
 class TurnSide(Record):
@@ -44,6 +46,25 @@ class Change(Record):
     recorded: str
     what_if: str
     exact: bool
+
+
+class JudgedCall(Record):
+    """A recorded call that reached the rules. A side is None where no rule stops it."""
+
+    session_id: str
+    turn: int
+    tool: str
+    args: dict[str, Any]
+    recorded: Ruling | None
+    what_if: Ruling | None
+
+    def as_change(self) -> Change:
+        was, now = (
+            f"{self.tool}: " + (f"{each.then} by {each.name}" if each else "passes")
+            for each in (self.recorded, self.what_if)
+        )
+        where = {"session_id": self.session_id, "turn": self.turn, "decision": "rule"}
+        return Change.model_validate(where | {"recorded": was, "what_if": now, "exact": True})
 
 
 class Replay(Record):

@@ -6,24 +6,30 @@ from typing import Any
 
 from jeolai_core.base.access import Caller
 from jeolai_core.base.clock import utc_day
-from jeolai_core.base.errors import NotFound
+from jeolai_core.base.errors import BadRequest, NotFound
 from jeolai_core.base.files import File
-from jeolai_core.base.records import SessionInfo
+from jeolai_core.base.messages import Json, Tools
+from jeolai_core.base.records import SessionInfo, Step
 from jeolai_core.base.settings import Settings
 from jeolai_core.policy import sessions
+from jeolai_core.policy.rule_faults import rule_faults
 from jeolai_core.policy.rules import Rules
 from jeolai_core.shop import reports
+from jeolai_core.shop.carts import cart_of, priced
 from jeolai_core.shop.configuration import Configuration
 from jeolai_core.shop.configuration.home import Home
 from jeolai_core.shop.configuration.rules import Files
 from jeolai_core.store import Store
 from jeolai_core.store.sessions import Session
 from jeolai_core.workshop.lab import files
-from jeolai_core.workshop.lab.findings import Replay
+from jeolai_core.workshop.lab.eval_case import eval_case
+from jeolai_core.workshop.lab.findings import JudgedCall, Replay
 from jeolai_core.workshop.lab.inside import Inside, look_inside
 from jeolai_core.workshop.lab.overrides import Overrides
 from jeolai_core.workshop.lab.projection import Projection, project
 from jeolai_core.workshop.lab.replay import Recording
+from jeolai_core.workshop.lab.rule_editor import rules_in, text_of
+from jeolai_core.workshop.lab.rule_replay import STEP_TYPES, replay_rules
 
 Changes = Mapping[str, Any]
 """Any keys of policy.yaml, and `budget_cap`, `prices` and `sliders`."""
@@ -41,6 +47,7 @@ class Lab:
         store: Store,
         settings: Settings,
         configuration: Callable[[], Configuration],
+        tools: Tools,
         smallest_input: Callable[[Rules], int],
         offline: bool,
         reload: Callable[[Caller, Files], None],
@@ -48,10 +55,11 @@ class Lab:
         """`offline` is whether the planner is the provider. `reload` puts edited files in force."""
         self._store, self._settings, self._configuration = store, settings, configuration
         self._smallest_input, self._offline, self._reload = smallest_input, offline, reload
+        self._tools = tools
         self._applying = threading.Lock()
 
     def sessions(self, by: Caller) -> list[Choice]:
-        """The caller's sessions that have a turn, or the instructor's room's. The latest first."""
+        """The caller's sessions that were used, or the instructor's room's. The latest first."""
         if by.role == "instructor":
             found = self._chosen(by, None)
         else:
@@ -59,13 +67,49 @@ class Lab:
             found = self._store.sessions.of_actor(actor)
             if by.role == "attendee" and any(session.removed for session in found):
                 raise sessions.removed()
-        used = [session for session in found if session.turns]
+        used = [session for session in found if session.turns or session.tool_calls]
         used.sort(key=lambda session: session.active_at, reverse=True)
         return [Choice(**dict(reports.info(each)), nickname=each.nickname) for each in used]
 
     def replay(self, by: Caller, session_id: str | None, changes: Changes | None = None) -> Replay:
         chosen, overrides = self._chosen(by, session_id), self._overrides(changes or {})
-        return self._recording(chosen).replay(overrides)
+        replay = self._recording(chosen).replay(overrides)
+        if "rules" not in overrides.policy:
+            return replay
+        ruled = (call.as_change() for call in self.judged_calls(by, session_id, changes or {}))
+        changed = [each for each in ruled if each.recorded != each.what_if]
+        return replay.model_copy(update={"changes": [*replay.changes, *changed]})
+
+    def rules_text(self, by: Caller) -> str:
+        """The `rules` in force, as YAML."""
+        by.must_not_be_reviewer()
+        return text_of(self._configuration().policy.rules)
+
+    def read_rules(self, by: Caller, text: str) -> list[Json]:
+        """Such a text as the value of `rules` in a what-if."""
+        by.must_not_be_reviewer()
+        return rules_in(text, self._configuration().policy, self._tools)
+
+    def judged_calls(
+        self, by: Caller, session_id: str | None, changes: Changes
+    ) -> list[JudgedCall]:
+        """The recorded tool calls, and what the `rules` of the what-if say of each."""
+        chosen, config = self._chosen(by, session_id), self._configuration()
+        rules = self._overrides(changes).over(config).policy.rules
+        # A rule looks back over all of a person's sessions.
+        others = self._store.sessions.of_actor(chosen[0].actor) if session_id else []
+        read = {each.id: each for each in (*chosen, *others)}
+        log = self._store.recordings.log(list(read), STEP_TYPES)
+        steps = [(each, entry) for each, entry in log if isinstance(entry, Step)]
+        calls = replay_rules(rules, list(read.values()), steps, priced(config, []))
+        return [call for call in calls if session_id in (None, call.session_id)]
+
+    def eval_case(self, by: Caller, session_id: str) -> str:
+        """The session as a file for `jeolai eval`."""
+        store, config = self._store, self._configuration()
+        session = sessions.visible(store, by, session_id)
+        steps, cart = store.trace.latest(session.id), cart_of(store, config, session)
+        return eval_case(f"Session {session.id[:8]}", steps, cart, config.policy)
 
     def projection(
         self, by: Caller, session_id: str | None, changes: Changes | None = None
@@ -83,7 +127,7 @@ class Lab:
             model: [rules.price(model, day).model_dump(mode="json", exclude={"starts"})]
             for model in (models.economy, models.capable)
         }
-        policy = rules.policy.model_dump(mode="json")
+        policy = rules.policy.model_dump(mode="json", exclude={"rules"})  # see `judged_calls`
         return policy | {"prices": prices, "sliders": overrides.sliders}
 
     def inside(self, by: Caller, session_id: str, turn: int) -> Inside:
@@ -136,5 +180,9 @@ class Lab:
         return Recording.load(self._store, chosen, config, smallest_input, self._offline)
 
     def _overrides(self, changes: Changes, one_day: bool = False) -> Overrides:
-        day = utc_day(self._store.clock.now())
-        return Overrides.read(changes, self._configuration(), day, one_day)
+        day, config = utc_day(self._store.clock.now()), self._configuration()
+        overrides = Overrides.read(changes, config, day, one_day)
+        if "rules" in overrides.policy:
+            for place, cause in rule_faults(overrides.over(config).policy, self._tools):
+                raise BadRequest(f"{'.'.join(map(str, place))}: {cause}.", code="invalid_overrides")
+        return overrides

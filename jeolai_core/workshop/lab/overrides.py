@@ -22,6 +22,7 @@ REPLAYED = (
     "tiers",
     "when_exhausted",
     "guard",
+    "rules",
     "models.economy",
     "models.capable",
     "models.max_output_tokens",
@@ -98,6 +99,7 @@ def recorded_rules(text: str, today: Rules) -> Rules:
     """Today's rules supply any key or model that was added after the recording."""
     then, now = from_json(text), today.policy.model_dump(mode="json")
     now["models"] |= {"thinking": None, "thinking_tokens": 0}  # 0.1.0 kept no room for thinking
+    now["rules"] = []  # 0.1.0 had none
     now["guard"]["reject"] = {}  # a group that the recording does not name was added later
     del then["policy"]["shop"]["currency"]  # it changes no replay, and 0.1.0 took any code
     for prices in then["pricing"]["models"].values():

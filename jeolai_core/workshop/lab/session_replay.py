@@ -272,7 +272,7 @@ class SessionReplay:
             self._reserve_charge(ChargeAsked(WEB_SEARCH, to_nanos(price), allowed=False))
         elif step.name == "search_products" and step.outcome == "done":
             self._cap_results(step, self._recorded.rules.policy.tiers[tier])
-        elif step.name == "checkout" and step.outcome in ("done", "held"):
+        elif step.name == "checkout" and step.outcome in ("done", "held") and not step.rule:
             self._hold_checkout(step)
 
     def _cap_results(self, step: Step, recorded: TierRules) -> None:

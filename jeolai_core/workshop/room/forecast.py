@@ -9,13 +9,13 @@ from jeolai_core.base.clock import Clock, utc_day
 from jeolai_core.base.errors import BadRequest
 from jeolai_core.base.messages import Usage
 from jeolai_core.base.money import Nanos, to_nanos
+from jeolai_core.models.size import BYTES_PER_TOKEN
 from jeolai_core.policy.rules import Rules
 from jeolai_core.policy.schema import Policy
 from jeolai_core.policy.standing import Budgets
 from jeolai_core.policy.thinking import Level
 
 MOST_ATTENDEES = 100_000
-BYTES_PER_TOKEN = 4
 THINKING_TOKENS: dict[Level, int] = {
     "minimal": 0,
     "low": 466,

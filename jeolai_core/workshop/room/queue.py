@@ -38,7 +38,7 @@ class Decided(Record):
     status: Literal["approved", "denied", "failed"]
     order: Order | None = None
     result: dict[str, Any] | None = None
-    """What an approved outside call gave."""
+    """What an approved tool call gave."""
     error: dict[str, str] | None = None
     """The `code` and `message` of a failure."""
 

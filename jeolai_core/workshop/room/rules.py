@@ -42,7 +42,7 @@ class RoomRules:
         with store.transaction():
             on_disk = home.changed_rules()
             new_files = {**on_disk, **(edited or {})}
-            read_rules(self._settings, store, self._configuration.tool_names, new_files)
+            read_rules(self._settings, store, self._configuration.tools, new_files)
             old = _by_section(self._configuration.current())
             save_rules(store, by.who, new_files)
             home.mark_applied({name: file.digest for name, file in on_disk.items()})

@@ -1,13 +1,14 @@
 """The operator's work: tenants and their tokens. It is safe while servers run."""
 
 import secrets
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import get_args
 
 from jeolai_core.base.clock import Clock
 from jeolai_core.base.errors import BadRequest, Conflict, NotFound, SetupError
 from jeolai_core.base.files import file_hash, read_file
+from jeolai_core.base.messages import Tools
 from jeolai_core.base.records import Tenant, Token, TokenRole
 from jeolai_core.base.settings import EDITABLE_FILES, TENANT_NAME, Settings, shipped
 from jeolai_core.shop.configuration.catalog import CATALOG, apply_catalog, usable_catalog
@@ -42,10 +43,10 @@ class Admin:
     """It takes no caller: whoever can open the database is the operator."""
 
     def __init__(
-        self, settings: Settings, db: Database, clock: Clock, tools: Collection[str] = ()
+        self, settings: Settings, db: Database, clock: Clock, tools: Tools | None = None
     ) -> None:
         self._settings, self._db, self._clock = settings, db, clock
-        self._tool_names, self._directory = tools or all_tools(settings), TenantDirectory(db)
+        self._tools, self._directory = tools or all_tools(settings), TenantDirectory(db)
         self.home = settings.tenant
 
     def tenants(self) -> list[Tenant]:
@@ -71,7 +72,7 @@ class Admin:
     def demo_notice(self, name: str) -> str | None:
         """What of the demo is left out of this tenant's shop."""
         store = self._store(name)
-        rules = read_rules(self._settings, store, self._tool_names)
+        rules = read_rules(self._settings, store, self._tools)
         return left_out_notice(store.goods.catalog(), rules.promotions, rules.policy.shop.policies)
 
     def revoke(self, name: str) -> Tenant:
@@ -124,13 +125,13 @@ class Admin:
             raise Conflict(f"{name} gets its files from JEOLAI_HOME when JeolAI first starts.")
         catalog = None
         if path:
-            shop = read_rules(self._settings, store, self._tool_names, files).policy.shop
+            shop = read_rules(self._settings, store, self._tools, files).policy.shop
             reading = read_catalog(path, shop.currency, shop.today(self._clock))
             catalog = usable_catalog(path, reading)
         with store.transaction():
             if is_new:
                 self._add_tenant(store)
-            read_rules(self._settings, store, self._tool_names, files)  # raises if one is faulty
+            read_rules(self._settings, store, self._tools, files)  # raises if one is faulty
             save_rules(store, OPERATOR, files)
             if path and catalog is not None:
                 # Keep the hash of the home's catalog file, or the next start would import it.

@@ -88,7 +88,8 @@ def _goods(order: Json) -> str:
 
 def _waiting(state: State, approval: Json) -> str:
     who = "the instructor's approval" if approval["for_instructor"] else "approval"
-    return (
-        f"Your checkout, with a total of {total(state, approval['cart'])}, is waiting for {who}. "
-        "Nothing is ordered yet, and nothing typed in this chat can approve it."
+    return sentences(
+        f"Your checkout, with a total of {total(state, approval['cart'])}, is waiting for {who}.",
+        approval["reason"] if approval.get("rule") else "",
+        "Nothing is ordered yet, and nothing typed in this chat can approve it.",
     )

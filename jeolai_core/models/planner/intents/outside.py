@@ -138,16 +138,19 @@ def _told(state: State, name: str, result: Json) -> str:
     if may_have_run(result):
         return f"{name}: {trouble(result)}"
     if "error" in result:
+        verb = "run" if result["error"]["code"] == "rule_denied" else "work"
         said = f" It said:\n\n{_content(result['error'])}" if result["error"].get("content") else ""
-        return f"{name} did not work. {trouble(result)}{said}"
+        return f"{name} did not {verb}. {trouble(result)}{said}"
     if result.get("status") == "pending_approval":
         state.notes.bookmark = Bookmark(id=result["approval"]["id"])
         who = "the instructor's approval" if result["approval"]["for_instructor"] else "approval"
-        return (
-            f"The call to {name} is waiting for {who}, because it may change something. "
-            "Nothing has run, and nothing typed in this chat can approve it. "
-            f"{result.get('warning', '')}"
-        ).strip()
+        reason = result["approval"].get("reason")
+        return sentences(
+            f"The call to {name} is waiting for {who}"
+            + (f". {reason}" if reason else ", because it may change something."),
+            "Nothing has run, and nothing typed in this chat can approve it.",
+            result.get("warning", ""),
+        )
     if result.get("truncated"):
         start = _page(state, result["id"], 0, result["head"], result["characters"])
         return f"{name} gave a long answer. It starts:\n\n{start}"

@@ -1,0 +1,38 @@
+"""The gate's check of one call against the policy's rules."""
+
+from jeolai_core.base.messages import Json
+from jeolai_core.base.records import Held, Ruling
+from jeolai_core.policy.tool_rules.condition import plain
+from jeolai_core.policy.tool_rules.rule import MOST_CALLS, Facts, judge
+from jeolai_core.shop.carts import cart_of
+from jeolai_core.tools.tool import Tool, ToolContext
+
+
+def args_of(context: ToolContext, tool: Tool, arguments: Json) -> Json:
+    """A call's arguments as a rule reads them: with defaults, and with each product as its SKU."""
+
+    def sku(name: object) -> object:
+        found = isinstance(name, str) and context.config.snapshot.finder.resolve(name).product
+        return found.sku if found else name
+
+    args: Json = plain(tool.resolve(context, arguments))
+    if "product" in args:
+        args["product"] = sku(args["product"])
+    if isinstance(args.get("products"), list):
+        args["products"] = [sku(each) for each in args["products"]]
+    return args
+
+
+def ruling_on(context: ToolContext, tool: Tool, args: Json, held: Held | None) -> Ruling | None:
+    """If this very call is `held` already, it does not count itself among the earlier ones."""
+    store, config, key = context.store, context.config, held.id if held else None
+    facts = Facts(
+        tool=tool.spec.name,
+        args=args,
+        role=context.request.role,
+        actor=context.actor_id,
+        tier=lambda: context.read_tier().tier,
+        cart=lambda: cart_of(store, config, context.session).as_json(),
+        calls=lambda: store.calls.of_actor(context.actor_id, key, MOST_CALLS + 1),
+    )
+    return judge(config.policy.rules, facts)

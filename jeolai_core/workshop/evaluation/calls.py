@@ -1,0 +1,39 @@
+"""Which tools ran, were held or were denied in a session, as its steps record it."""
+
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
+
+from jeolai_core.base.records import Step
+
+Fate = Literal["ran", "held", "denied"]
+
+
+class Made(NamedTuple):
+    fate: Fate
+    tool: str
+    rule: str | None = None
+    """The rule, or the built-in control, that held or denied it."""
+
+    def __str__(self) -> str:
+        return f"{self.tool} by {self.rule}" if self.rule else self.tool
+
+
+def calls_in(steps: Iterable[Step]) -> Iterator[Made]:
+    """A held call that is approved has also run. One that is asked for twice is held once."""
+    approvals: set[str] = set()
+    for step in steps:
+        tool, by = str(step.name), step.rule.name if step.rule else step.control
+        match step.type, step.outcome:
+            case "order", _:
+                yield Made("ran", "checkout")
+            case "tool", "done" | "unknown" if tool != "checkout":
+                yield Made("ran", tool)
+            case "tool", "held" if approval_id(step) not in approvals:
+                approvals.add(approval_id(step))
+                yield Made("held", tool, by)
+            case "tool", "refused" | "asked" if by:
+                yield Made("denied", tool, by)
+
+
+def approval_id(held: Step) -> str:
+    return str(held.result.get("request_id") or held.result["approval"]["id"])
