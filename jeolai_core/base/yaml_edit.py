@@ -137,6 +137,9 @@ class _Dumper(yaml.SafeDumper):
         """A list's dashes are indented under its key, as people write them."""
         super().increase_indent(flow, False)
 
+    def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:
+        return super().represent_scalar(tag, value, "|" if "\n" in value else style)
+
 
 def dump_yaml(value: Any, **style: Any) -> str:
     style |= {"sort_keys": False, "allow_unicode": True, "width": sys.maxsize}

@@ -83,5 +83,5 @@ def test_the_catalog_and_the_promotions_are_read(folder):
 
 def test_the_conversation_passes_under_the_tuned_guard(folder):
     save(folder / "policy.yaml", example("conversations.md", "yaml", "guard:"))
-    save(folder / "chats.yaml", example("conversations.md", "yaml", "conversations:"))
+    save(folder / "chats.yaml", example("conversations.md", "yaml", "Held, then"))
     subprocess.run([*JEOLAI, "eval", "chats.yaml"], env=environment(folder), check=True)

@@ -1,6 +1,7 @@
 """The third tab: write rules, and see which recorded calls they would have held or denied."""
 
 import json
+import re
 from html import escape
 
 import streamlit as st
@@ -41,7 +42,8 @@ def show_rules(page: LabPage) -> None:
                 else []
             )
         except BadRequest as error:
-            st.html(f'<div class="refusal lab-faults" role="alert">{escape(error.message)}</div>')
+            faults = _with_its_lines(error.message, text)
+            st.html(f'<div class="refusal lab-faults" role="alert">{faults}</div>')
             calls = None
         else:
             in_force = page.app.policy.model_dump(mode="json", include={"rules"})
@@ -54,18 +56,30 @@ def show_rules(page: LabPage) -> None:
 
 
 def _edit(page: LabPage) -> str:
-    """The draft is kept apart from its field, which Streamlit forgets when another tab is open."""
-    in_force = page.app.lab.rules_text(page.by) if page.app.policy.rules else EXAMPLE
-    state = st.session_state
-    with st.form("lab_rules", border=False):
-        state.setdefault("lab_rules_field", state.get("lab_rules_draft", in_force))
-        label = (
-            "Rules, as in policy.yaml" if page.app.policy.rules else "Rules: none is in force yet"
+    """It follows the rules in force until it has a draft, which outlasts a visit to another tab."""
+    has_rules, state = bool(page.app.policy.rules), st.session_state
+    in_force = page.app.lab.rules_text(page.by) if has_rules else EXAMPLE
+    start = state.get("lab_rules_draft") or in_force
+    key = f"lab_rules_field/{hash(start)}"
+    label = "Rules, as in policy.yaml" if has_rules else "No rule is in force. Try this one:"
+    with st.container(key="lab_rules"), st.form("lab_rules_form", border=False):
+        st.text_area(label, start, height=380, key=key)
+        st.form_submit_button(
+            "Try on the recording",
+            type="primary",
+            on_click=lambda: state.update(lab_rules_draft=state[key] or "rules: []"),
         )
-        text = st.text_area(label, height=330, key="lab_rules_field")
-        if st.form_submit_button("Try on the recording", type="primary"):
-            state.lab_rules_draft = text
-    return text
+    return start
+
+
+def _with_its_lines(faults: str, text: str) -> str:
+    """The editor shows no line numbers, so each fault is followed by the line that it names."""
+    lines, told = dict(enumerate(text.splitlines(), start=1)), []
+    for fault in faults.splitlines():
+        number = re.match(r"[^:]*, line (\d+)", fault)
+        line = lines.get(int(number[1]), "") if number else ""
+        told.append(f"{escape(fault)}<code>{escape(line.strip()[:200])}</code>")
+    return "".join(told)
 
 
 def _show_calls(page: LabPage, calls: list[JudgedCall]) -> None:

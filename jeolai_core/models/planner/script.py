@@ -17,7 +17,7 @@ from jeolai_core.models.planner.intents import (
     talk,
 )
 from jeolai_core.models.planner.intents.seller import NO_CART
-from jeolai_core.models.planner.state import NotOffered, State
+from jeolai_core.models.planner.state import NotOffered, State, Stopped
 from jeolai_core.models.planner.understanding import understand
 from jeolai_core.models.planner.vocabulary import WORDS
 from jeolai_core.models.planner.wording import paragraphs
@@ -42,6 +42,8 @@ def respond(state: State) -> str:
         return _follow(
             state, [each for each in read(state.message, state.currency).clauses if each.words]
         )
+    except Stopped as why:
+        return str(why)
     except NotOffered as refused:
         if state.is_seller and str(refused) in ("update_cart", "view_cart", "checkout"):
             return NO_CART

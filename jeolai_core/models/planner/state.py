@@ -28,6 +28,10 @@ class NotOffered(Exception):
     """The policy does not give this role the tool."""
 
 
+class Stopped(Exception):
+    """A call that the answer rests on was held or refused. The message says why."""
+
+
 class State:
     def __init__(
         self,
@@ -82,6 +86,12 @@ class State:
 
     def call(self, tool: str, **arguments: object) -> Json:
         return self.call_all([(tool, arguments)])[0]
+
+    def rely_on(self, tool: str) -> Json:
+        """For a read whose failure must not pass for an empty answer."""
+        if "error" in (result := self.call(tool)):
+            raise Stopped(result["error"]["message"])
+        return result
 
     def call_all(self, calls: Sequence[Call]) -> list[Json]:
         """Calls that do not depend on each other take one step together."""

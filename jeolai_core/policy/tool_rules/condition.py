@@ -98,7 +98,7 @@ class Evaluation:
     """Of conditions on one call. They share its values, and its time."""
 
     def __init__(self, values: Mapping[str, Callable[[], object]]) -> None:
-        """A variable's value is fetched when a condition first names it."""
+        """A variable's value is fetched when a condition first names it. It must be `plain`."""
         import cel
 
         self._unfetched, self._runtime = dict(values), _Runtime()
@@ -106,7 +106,7 @@ class Evaluation:
 
     def is_true(self, condition: Condition) -> bool:
         for name in condition.variables & self._unfetched.keys():
-            self._context.add_variable(name, plain(self._unfetched[name]()))
+            self._context.add_variable(name, self._unfetched[name]())
             del self._unfetched[name]
         result = self._run(condition.program)
         if not isinstance(result, bool):

@@ -13,7 +13,7 @@ from jeolai_core.base.messages import Json
 from jeolai_core.base.records import Ruling
 from jeolai_core.base.terms import Role, Tier
 from jeolai_core.base.yaml_file import Section
-from jeolai_core.policy.tool_rules.condition import Evaluation, Undecidable, condition_of
+from jeolai_core.policy.tool_rules.condition import Evaluation, Undecidable, condition_of, plain
 
 MOST_RULES = 100
 MOST_CALLS = 5_000
@@ -111,7 +111,7 @@ def _variables(facts: Facts) -> Iterator[tuple[str, Callable[[], object]]]:
             raise Undecidable(f"the actor has made more than {MOST_CALLS:,} calls in a day")
         return found
 
-    yield from (("tier", facts.tier), ("cart", facts.cart), ("calls", calls))
+    yield from (("tier", facts.tier), ("cart", lambda: plain(facts.cart())), ("calls", calls))
     for name in ("tool", "args", "role", "actor"):
         yield name, partial(getattr, facts, name)
 

@@ -45,7 +45,7 @@ def terms(state: State, ask: Ask) -> str:
 
 
 def contact(state: State, _: Ask) -> str:
-    if given := state.call("store_policies").get("contact"):
+    if given := state.rely_on("store_policies").get("contact"):
         return f"To reach a person: {given}"
     return "I can't put you through to a person, and the shop has given me no contact."
 

@@ -35,7 +35,7 @@ class Pair:
 
 
 @contextmanager
-def two_replicas(folder, url, policy=None):
+def two_replicas(folder, url, policy=None, **variables):
     """They start at the same moment, each with a folder of its own."""
     limits = {"limits": {"messages_per_minute": 10_000}}
     files = FILES | {"policy.yaml": yaml.safe_dump(NO_GUARD | limits | (policy or {}))}
@@ -46,7 +46,8 @@ def two_replicas(folder, url, policy=None):
             (home := folder / name).mkdir()
             for file, text in files.items():
                 (home / file).write_text(text, encoding="utf-8")
-            server = Server(home, "--api-only", JEOLAI_DATABASE_URL=url, **model.environment())
+            own = variables | model.environment()
+            server = Server(home, "--api-only", JEOLAI_DATABASE_URL=url, **own)
             return stack.enter_context(server)
 
         with ThreadPoolExecutor(2) as pool:
@@ -58,9 +59,9 @@ def two_replicas(folder, url, policy=None):
 def make_pair(tmp_path):
     with ExitStack() as stack:
 
-        def make(policy=None, url=None):
+        def make(policy=None, url=None, **variables):
             url = url or stack.enter_context(new_database())
-            return stack.enter_context(two_replicas(tmp_path, url, policy))
+            return stack.enter_context(two_replicas(tmp_path, url, policy, **variables))
 
         yield make
 

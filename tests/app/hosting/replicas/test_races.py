@@ -5,8 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import pytest
+import yaml
 
-from tests.support.script import say, tokens
+from tests.support import ROOT
+from tests.support.script import call, say, tokens
 from tests.support.shop import at_once
 
 pytestmark = pytest.mark.service
@@ -44,6 +46,29 @@ def test_200_racing_turns_stay_within_a_cap(make_pair, cap, sessions):
     assert 50_000_000 < spent <= 100_000_000
     assert (calls, still_open) == (len(pair.model.requests), 0)
     assert sum(round(each.json()["usage"]["cost_usd"] * 1e9) for each in answers) == spent
+
+
+def test_three_racing_refunds_pay_out_one(make_pair):
+    example = ROOT / "examples/refunds"
+    policy = yaml.safe_load((example / "policy.yaml").read_text())
+    pair = make_pair(policy, JEOLAI_TOOLS=str(example / "tools.py"))
+    together = threading.Barrier(3)
+
+    def refund(seen):
+        if seen.step:
+            return say("Ok.")
+        together.wait(60)
+        return call("refund_order", {"order_id": "A1", "amount": 60})
+
+    pair.model.play(refund)
+    for people in range(1, 11):
+        body = {"message": "refund", "actor_id": f"actor-{people}"}
+        at_once(
+            *(partial(each.client.post, "/chat", json=body) for each in (pair.a, pair.b, pair.a))
+        )
+        files = (each.home / "refunds.txt" for each in (pair.a, pair.b))
+        assert sum(file.read_text().count("\n") for file in files if file.exists()) == people
+    assert len(pair.b.instructor.get("/approvals").json()["approvals"]) == 20
 
 
 def test_replicas_that_start_together_set_up_once(pair):
