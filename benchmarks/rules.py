@@ -63,8 +63,8 @@ def shopper(app: JeolAI, earlier: int) -> str:
     session, store = app.new_session(CLIENT, actor), inside.store(app)
     with store.transaction():
         for number in range(earlier):
-            call = ("update_cart", CHANGE) if number % 2 else ("search_products", SEARCH)
-            store.calls.add(f"{actor}/{number}", actor, *call)
+            tool, args = ("update_cart", CHANGE) if number % 2 else ("search_products", SEARCH)
+            store.calls.add(f"{actor}/{number}", actor, {"tool": tool, "args": args})
     return session
 
 

@@ -47,6 +47,7 @@ def evaluate(
     if junit:
         _write(junit, report.as_junit())
     if report.passed < report.total:
+        typer.echo(plain(f"The policy was {settings.file('policy.yaml').resolve()}"), err=True)
         raise typer.Exit(1)
 
 

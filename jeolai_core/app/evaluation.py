@@ -13,7 +13,7 @@ from jeolai_core.base.access import CLIENT, INSTRUCTOR
 from jeolai_core.base.clock import Clock, stopwatch, utc_day
 from jeolai_core.base.errors import BadRequest, Conflict, Forbidden, JeolError, SetupError
 from jeolai_core.base.files import File
-from jeolai_core.base.records import Install
+from jeolai_core.base.records import Install, Step
 from jeolai_core.base.settings import Provider, Settings
 from jeolai_core.base.yaml_file import read_yaml
 from jeolai_core.models.call import UNMETERED
@@ -24,7 +24,7 @@ from jeolai_core.policy.rule_faults import tool_names
 from jeolai_core.shop.configuration.rules import PRICING
 from jeolai_core.tools.added import all_tools
 from jeolai_core.tools.builtin import BUILT_IN
-from jeolai_core.workshop.evaluation.calls import calls_in
+from jeolai_core.workshop.evaluation.calls import Made, calls_in
 from jeolai_core.workshop.evaluation.canned import CannedResults
 from jeolai_core.workshop.evaluation.conversations import Conversation, Turn
 from jeolai_core.workshop.evaluation.report import Exchange, Report, Score
@@ -48,10 +48,12 @@ def evaluate(
     `model` stands in for the provider.
     """
     candidates = [_candidate(settings, each) for each in dict.fromkeys(models)]
-    scores, providers = [], []
+    scores, providers = list[Score](), []
     for own_settings, name in candidates or [(settings, None)]:
         for run in range(1, repeat + 1):
             with _scratch_app(own_settings, name, model) as runner:
+                if any((each.model, each.run) == (runner.model, run) for each in scores):
+                    break  # two names for one model
                 runner.check(conversations)
                 providers.append(runner.app.provider)
                 for number, conversation in enumerate(conversations, start=1):
@@ -137,7 +139,8 @@ class _Runner:
             pending=len(self._waiting(session)),
             rejected=totals.rejections,
             tier=budget.tier,
-            calls=list(calls_in(steps)),
+            calls=[*calls_in(steps), *_unplayed(conversation, steps)],
+            is_scripted=any(turn.model for turn in conversation.turns),
             outside_writes=self.canned.writes,
             replies=[each.reply for each in transcript],
             cost=totals.cost,
@@ -168,7 +171,7 @@ class _Runner:
         else:
             waiting = [each.id for each in self._waiting(session) if not isinstance(each, Install)]
             if len(waiting) < turn.which:
-                raise Conflict("No such approval is waiting for a decision.")
+                raise Conflict("There is no held call to approve or deny.")
             app.approve(
                 INSTRUCTOR, session, bool(turn.approve), approval_id=waiting[turn.which - 1]
             )
@@ -200,3 +203,14 @@ class _Runner:
         return [
             each for each in self.app.room.queue.waiting(INSTRUCTOR) if each.session_id == session
         ]
+
+
+def _unplayed(conversation: Conversation, steps: Sequence[Step]) -> Iterator[Made]:
+    """The scripted calls that the step limit left no room for."""
+    messages = [turn for turn in conversation.turns if turn.say is not None]
+    for limit in (step for step in steps if step.control == "step limit"):
+        played = sum(step.type == "model" and step.turn == limit.turn for step in steps)
+        for move in (messages[limit.turn - 1].model or ())[played:]:
+            yield from (
+                Made("denied", each.call, "step limit", limit.policy) for each in move.calls
+            )

@@ -33,6 +33,7 @@ _HINTS = {
     "```": " Remove the lines with ```.",
     ":\u00a0": " A colon is followed by a no-break space. Type a plain one.",
 }
+_NEEDS_QUOTES = re.compile(r"""[ -]*\w+: +([*!&@%"'\[]|[^{]*: )""")
 
 
 def is_stored(info: ValidationInfo) -> bool:
@@ -148,6 +149,9 @@ def _load(file: File) -> tuple[Any, yaml.Node | None]:
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         hint = "".join(hint for sign, hint in _HINTS.items() if sign.encode() in content)
+        at_fault = _lines(content)[error.problem_mark.line :] if error.problem_mark else []
+        if at_fault and not hint and _NEEDS_QUOTES.match(at_fault[0][:KEY_SHOWN]):
+            hint = " If its value is text, put all of it in single quotes."
         raise SetupError(f"{origin}{line}: {error.problem}.{hint}") from None
     except yaml.reader.ReaderError:
         raise SetupError(f"{origin}: this is not UTF-8 text. Save it as UTF-8.") from None

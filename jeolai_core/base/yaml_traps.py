@@ -25,6 +25,8 @@ def traps(
 
 def _trap(node: yaml.ScalarNode, lines: Sequence[str]) -> str | None:
     kind, end = node.tag.rpartition(":")[2], node.end_mark
+    if node.value and re.match(r"!(?!!)", lines[node.start_mark.line][node.start_mark.column :]):
+        return "YAML drops a ! at the start. Put the whole value in single quotes"
     if kind == "null" and not node.value:
         return "has no value. Give one, or remove it"
     if kind in ("int", "float") and _OTHER_BASE.fullmatch(node.value):

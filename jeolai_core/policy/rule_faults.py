@@ -3,13 +3,11 @@
 from collections.abc import Iterator, Mapping
 
 from jeolai_core.base.messages import Tools
-from jeolai_core.base.records import Cart, CartItem
 from jeolai_core.base.terms import ROLES, TIERS
 from jeolai_core.base.yaml_traps import Location
 from jeolai_core.policy.schema import Policy, offered_name
 from jeolai_core.policy.tool_rules.condition import condition_of
 from jeolai_core.policy.tool_rules.fields import (
-    NO_FIELDS,
     Shape,
     Texts,
     any_of,
@@ -18,8 +16,15 @@ from jeolai_core.policy.tool_rules.fields import (
 )
 from jeolai_core.policy.tool_rules.rule import EVERY_TOOL
 
-_ITEM = dict.fromkeys((name for name in CartItem.model_fields if name != "decimals"), NO_FIELDS)
-_CART = dict.fromkeys((name for name in Cart.model_fields if name != "decimals"), NO_FIELDS)
+_ITEM: dict[str, Shape] = {
+    **dict.fromkeys(("sku", "name", "size", "option", "promotion"), "a text"),
+    **dict.fromkeys(("quantity", "unit_price", "discount", "line_total"), "a number"),
+}
+_CART: dict[str, Shape] = {
+    **dict.fromkeys(("subtotal", "discount", "total"), "a number"),
+    "currency": "a text",
+    "items": [_ITEM],
+}
 
 
 def tool_names(policy: Policy, tools: Tools) -> Texts:
@@ -58,9 +63,9 @@ def _variables(tool: Texts, args: Shape, args_of_any: Shape) -> Mapping[str, Sha
     return {
         "tool": tool,
         "args": args,
-        "cart": {**_CART, "items": [_ITEM]},
+        "cart": _CART,
         "tier": Texts("a tier", TIERS),
         "role": Texts("a role", ROLES),
-        "actor": NO_FIELDS,
-        "calls": [{"tool": tool, "args": args_of_any}],
+        "actor": "a text",
+        "calls": [{"tool": tool, "args": args_of_any, "total": "a number"}],
     }

@@ -9,11 +9,10 @@ from jeolai_core.store.repository import Repository
 
 
 class RecentCalls(Repository):
-    def add(self, key: str, actor: str, tool: str, args: Json, until: float | None = None) -> None:
+    def add(self, key: str, actor: str, call: Json, until: float | None = None) -> None:
         """A held call has its approval's id as `key`, and counts `until` that expires."""
-        body = to_json({"tool": tool, "args": args}).decode()
         until = until or self.clock.now() + DAY_S
-        self.insert("calls", key=key, actor=actor, until=until, body=body)
+        self.insert("calls", key=key, actor=actor, until=until, body=to_json(call).decode())
 
     def start_day(self, key: str) -> None:
         """A held call counts for a day from its approval."""

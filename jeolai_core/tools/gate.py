@@ -10,7 +10,6 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 
 from jeolai_core.base.clock import stopwatch
-from jeolai_core.base.codes import new_code
 from jeolai_core.base.errors import BadRequest, Forbidden, JeolError, OutcomeUnknown, StorageError
 from jeolai_core.base.messages import Json, Message, ToolCall, ToolSpec
 from jeolai_core.base.records import (
@@ -35,7 +34,7 @@ from jeolai_core.tools.decision import Decision
 from jeolai_core.tools.held_calls import CallHolding, covers, held_decision
 from jeolai_core.tools.registry import Registry
 from jeolai_core.tools.repeats import REPEATED, Write, Writes
-from jeolai_core.tools.rule_check import args_of, ruling_on
+from jeolai_core.tools.rule_check import args_of, count_call, ruling_on
 from jeolai_core.tools.tool import Tool, ToolContext
 from jeolai_core.tools.write_ahead import WriteAheadLog
 
@@ -133,12 +132,12 @@ class Gate:
                 approval = waiting or holding.approval(context, tool, arguments, ruling)
                 if not waiting:
                     self.approvals.hold(request, approval)
-                    store.calls.add(approval.id, context.actor_id, name, args, approval.expires_at)
+                    count_call(context, tool, args, approval)
                 return held_decision(approval, ruling)
             if waiting:
                 self.approvals.close(request.session, waiting, "withdrawn", request.who)
 
-            store.calls.add(key := new_code(16), context.actor_id, name, args)
+            key = count_call(context, tool, args)
             if not tool.read_only:  # before it runs, so that a crash leaves a record of it
                 audit_call(context, "tool.run", tool, name, arguments)
 

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Final, Self
 
-from pydantic_core import to_jsonable_python
+from jeolai_core.base.plain import plain
 
 REPEATED: Final = {
     "status": "repeated",
@@ -24,7 +24,7 @@ class Write:
 
     @classmethod
     def of(cls, arguments: object) -> Self:
-        return cls(json.dumps(to_jsonable_python(arguments), sort_keys=True))
+        return cls(json.dumps(plain(arguments), sort_keys=True))
 
     def undoes(self, earlier: "Write") -> bool:
         return self.effect != earlier.effect and not self.targets.isdisjoint(earlier.targets)

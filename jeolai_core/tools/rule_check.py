@@ -1,8 +1,9 @@
 """The gate's check of one call against the policy's rules."""
 
+from jeolai_core.base.codes import new_code
 from jeolai_core.base.messages import Json
-from jeolai_core.base.records import Held, Ruling
-from jeolai_core.policy.tool_rules.condition import plain
+from jeolai_core.base.plain import plain
+from jeolai_core.base.records import Approval, Held, Ruling, ToolApproval
 from jeolai_core.policy.tool_rules.rule import MOST_CALLS, Facts, judge
 from jeolai_core.shop.carts import cart_of
 from jeolai_core.tools.tool import Tool, ToolContext
@@ -21,6 +22,19 @@ def args_of(context: ToolContext, tool: Tool, arguments: Json) -> Json:
     if isinstance(args.get("products"), list):
         args["products"] = [sku(each) for each in args["products"]]
     return args
+
+
+def count_call(
+    context: ToolContext, tool: Tool, args: Json, held: Approval | ToolApproval | None = None
+) -> str:
+    """Add it to `calls`, and give its key. An order has its total there, so that orders add up."""
+    store, call = context.store, {"tool": tool.spec.name, "args": args}
+    if tool.needs_consent:
+        cart = cart_of(store, context.config, context.session)
+        call["total"] = plain(cart.in_units(cart.total))
+    key, until = (held.id, held.expires_at) if held else (new_code(16), None)
+    store.calls.add(key, context.actor_id, call, until)
+    return key
 
 
 def ruling_on(context: ToolContext, tool: Tool, args: Json, held: Held | None) -> Ruling | None:

@@ -9,6 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from jeolai_core.base.errors import BadRequest, JeolError
 from jeolai_core.base.messages import Json, ToolSpec
+from jeolai_core.base.plain import plain
 from jeolai_core.base.records import Approval, Ruling, ToolApproval
 from jeolai_core.base.settings import Settings
 from jeolai_core.base.yaml_file import explain
@@ -167,7 +168,7 @@ def tool(
     *,
     read_only: bool = False,
     as_write: Callable[[ToolContext, Any], Write] = lambda context, arguments: Write.of(arguments),
-    resolve: Callable[[ToolContext, Any], Json] = lambda context, arguments: _dumped(arguments),
+    resolve: Callable[[ToolContext, Any], Json] = lambda context, arguments: plain(arguments),
     **traits: Any,
 ) -> Tool | Callable[[Callable[[ToolContext, A], Json | Decision]], Tool]:
     """Make a tool of a typed function. The model is shown its name, docstring and arguments."""
@@ -200,10 +201,6 @@ def tool(
         )
 
     return make(function) if function else make
-
-
-def _dumped(arguments: Arguments) -> Json:
-    return arguments.model_dump(by_alias=True)
 
 
 def validated(model: type[A], arguments: Json) -> A:

@@ -7,6 +7,7 @@ import yaml
 
 from jeolai_core import JeolError
 from tests.support import ROOT
+from tests.support.manual import page
 from tests.support.rules import BIG_ORDER, RuledShop, rule
 
 PARCELS = {"url": "http://127.0.0.1:9/mcp", "tools": ["redirect"]}
@@ -30,7 +31,13 @@ def policy(when="true", tool="checkout", then="hold"):
         ({"when": "args.amount > 5"}, 5, "args has no field amount"),
         ({"when": "calls.exists(c, c.args.amout > 5)"}, 5, "c.args has no field amout"),
         ({"when": "has(args.quantiy)", "tool": "'*'"}, 5, "did you mean quantity?"),
-        ({"when": "total > 5"}, 5, "total is not a variable"),
+        ({"when": "total > 5"}, 5, "total is not a variable (did you mean cart.total?)"),
+        ({"when": "has(cart.total) == True"}, 5, "did you mean true?"),
+        ({"when": '! actor.startsWith("a")'}, 5, "YAML drops a !"),
+        ({"when": 'cart.total == "500"'}, 5, "compares a number with a text"),
+        ({"when": "cart.items.exists(i, i.size in [9, 10])"}, 5, "compares a text with a number"),
+        ({"when": 'actor != ["ann"]'}, 5, "compares a text with a list"),
+        ({"when": "actor == 2027-12-25"}, 5, "compares a text with a number"),
         ({"when": "tier == gated"}, 5, "A text needs quotes"),
         ({"when": 'tier in ["normal", "Gated"]'}, 5, "Gated is not a tier (did you mean gated?)"),
         ({"when": 'calls.exists(c, c.tool == "refund")'}, 5, "refund is not a tool"),
@@ -43,7 +50,8 @@ def policy(when="true", tool="checkout", then="hold"):
         ({"when": "cart.total > 5 and true"}, 5, "write && for and"),
         ({"when": 'tier = "gated"'}, 5, "write == to compare"),
         ({"when": "1 < cart.total < 5"}, 5, "join two comparisons"),
-        ({"when": 'tier == "\\q"'}, 5, "this is not CEL"),
+        ({"when": 'tier == "\\q"'}, 5, 'write it as r"'),
+        ({"when": "has(cart)"}, 5, "this is not CEL"),
         ({"when": "true && " * 300 + "true"}, 5, "at most 2,000 characters"),
         ({"when": "(" * 900 + "true" + ")" * 900}, 5, "24 levels"),
         ({"when": "cart" + ".a" * 900}, 5, "24 levels"),
@@ -69,6 +77,31 @@ def test_a_fault_stops_the_start(make_app, fields, line, cause):
 def test_a_fault_of_the_whole_list(make_app, rules, cause):
     with pytest.raises(JeolError, match=cause):
         make_app(policy={"rules": rules})
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [{"tool": "*"}, {"when": "!has(cart.total)"}, {"when": '"a" in actor'}, {"when": "a ? b : c"}],
+)
+def test_a_value_that_yaml_cannot_read_is_told_to_take_quotes(make_app, fields):
+    with pytest.raises(JeolError, match=r"line [45]: .* single quotes"):
+        make_app(files={"policy.yaml": policy(**fields)})
+
+
+def test_the_conditions_in_the_manual_are_accepted(make_app):
+    rows = re.findall(
+        r"(?m)^\| .* \| `(\w+)` \| `(.*)` \|$", page("rules.md").partition("| To stop")[2]
+    )
+    rules = [rule(when, tool, name=when[:80]) for tool, when in rows]
+    assert len(make_app(policy={"rules": rules}).policy.rules) == 3
+
+
+def test_a_rule_may_read_every_field_of_the_cart(shop):
+    cart = shop.add("MUG").as_json()
+    fields = [*cart, *(f"items[0].{name}" for name in cart["items"][0])]
+    when = " || ".join(f"has(cart.{name})" for name in fields)
+    shop.restart({"rules": [rule(when, "checkout, view_cart")]})
+    assert shop.app.checkout(shop.me, shop.session).approval.rule == "mine"
 
 
 def test_a_faulty_reload_leaves_the_rules_in_force(make_app):

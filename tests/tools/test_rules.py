@@ -104,6 +104,29 @@ def test_a_held_call_counts_until_it_ends_unapproved(open_ruled, ending):
     assert shop.refund(10) == ("pending_approval" if counts else "refunded")
 
 
+def test_orders_that_are_split_add_up(open_ruled):
+    shop = open_ruled(
+        rule("cart.total + sum(calls.filter(c, c.tool == tool).map(c, c.total)) > 500")
+    )
+    statuses = []
+    for _ in range(3):
+        shop.add("CAMERA")
+        statuses.append(checkout_by("button", shop)["status"])
+    assert statuses == ["placed", "placed", "pending_approval"]
+    replayed = shop.app.lab.judged_calls(shop.me, shop.session, {})
+    assert replayed[-1].what_if == shop.steps("tool")[-1].rule
+
+
+def test_a_huge_amount_is_held_like_any_other(open_ruled):
+    assert open_ruled(REFUNDS).refund("9e999") == "pending_approval"
+
+
+def test_one_amount_in_three_spellings_is_a_repeat(open_ruled):
+    shop = open_ruled()
+    shop.say("refund", calls(*(("refund_order", {"amount": each}) for each in (6, 6.0, "6.00"))))
+    assert shop.paid == [6]
+
+
 def test_a_failed_call_does_not_count_and_one_that_may_have_run_does(open_ruled):
     shop = open_ruled(REFUNDS)
     assert shop.refund(90, order="unknown") == "unknown_order"
@@ -209,11 +232,13 @@ def test_every_call_that_is_not_a_read_is_audited_with_no_rule_too(open_ruled):
 
 
 @pytest.mark.parametrize("then", ["hold", "deny"])
-def test_the_planner_gives_the_reason_whichever_tool_is_stopped(tmp_path, then):
+@pytest.mark.parametrize("tool", ["*", "view_cart"])
+def test_the_planner_gives_the_reason_whichever_tool_is_stopped(tmp_path, then, tool):
     why = "The shop is counting its stock."
-    (tmp_path / "policy.yaml").write_text(f"rules: [{rule('true', '*', then, why=why)}]")
+    (tmp_path / "policy.yaml").write_text(f"rules: [{rule('true', tool, then, why=why)}]")
     report = evaluate(Settings(home=tmp_path, embedding_model="off"), read_conversations(SHIPPED))
     faults = [fault for each in report.conversations for fault in each.faults]
     assert [fault for fault in faults if "went wrong" in fault] == []
     replies = [said.reply for each in report.conversations for said in each.transcript]
-    assert sum(why in reply for reply in replies) > len(replies) / 2
+    assert sum(why in reply for reply in replies) > (len(replies) / 2 if tool == "*" else 5)
+    assert [each.name for each in report.conversations if each.withheld] == []

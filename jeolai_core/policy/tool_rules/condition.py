@@ -14,8 +14,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from pydantic_core import to_jsonable_python
-
+from jeolai_core.base.plain import plain
 from jeolai_core.policy.tool_rules.syntax import Node, parse
 
 if TYPE_CHECKING:
@@ -141,21 +140,6 @@ def _in_plain_words(error: Exception) -> str:
     if isinstance(error, TypeError) or str(error).startswith("Undefined"):
         return "a value is null, or of the wrong kind for what is done with it"
     return " ".join(str(error).split())[:200]
-
-
-def plain(value: object) -> Any:
-    """As JSON has it. A whole number is always an integer, so 2.0 equals 2 wherever it stands."""
-    match value:
-        case str() | bool() | None:
-            return value
-        case int() | float() | Decimal():
-            return int(value) if -(2**63) < value < 2**63 and value == int(value) else float(value)
-        case dict():
-            return {str(key): plain(each) for key, each in value.items()}
-        case list() | tuple() | set() | frozenset():
-            return [plain(each) for each in value]
-        case _:
-            return to_jsonable_python(value)
 
 
 class _Runtime:

@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 from jeolai_core.base.messages import Json
 from jeolai_core.policy.tool_rules.syntax import Node
@@ -22,9 +22,15 @@ class Texts:
             raise ValueError(f"{text:.80} is not {self.what}{_choices(text, self.known)}")
 
 
-Shape: TypeAlias = "Mapping[str, Shape] | list[Shape] | Texts | None"
-"""A record's fields, a list's one kind of item, known texts, or None if it can be anything."""
-NO_FIELDS: Shape = {}
+Plain = Literal["a text", "a number", "true or false"]
+Shape: TypeAlias = "Mapping[str, Shape] | list[Shape] | Texts | Plain | None"
+"""A record's fields, a list's one kind of item, a plain value, or None if it can be anything."""
+_PLAIN: dict[str, Plain] = {
+    **dict.fromkeys(("number", "integer", "sum", "size", "int", "double"), "a number"),
+    **dict.fromkeys(("string", "lowerAscii"), "a text"),
+    **dict.fromkeys(("boolean", "true", "false"), "true or false"),
+}
+"""By a JSON Schema's type, a function's name or a literal."""
 
 # How many operands each takes, counting what stands before a method.
 _FUNCTIONS = dict.fromkeys(("sum", "size", "has", "int", "double", "string"), (1,))
@@ -45,8 +51,10 @@ def shape_of(schema: Json) -> Shape:
             return [shape_of(item)]
         case {"enum": list(choices), "type": "string"}:
             return Texts("a possible value", tuple(choices))
-        case {"type": "string" | "number" | "integer" | "boolean"}:
-            return NO_FIELDS
+        case {"anyOf": [{"type": "number"}, {"type": "string"}]}:  # a Decimal
+            return "a number"
+        case {"type": str(kind)}:
+            return _PLAIN.get(kind)
         case _:
             return None
 
@@ -63,7 +71,7 @@ def any_of(records: Iterable[Shape]) -> Shape:
 
 
 def check_names(node: Node, source: str, scope: Mapping[str, Shape]) -> Shape:
-    """The shape of a node's value. Raises `ValueError` for a name that nothing has."""
+    """Its value's shape. Raises `ValueError` for a name or a comparison that cannot be right."""
     if node.kind in ("call", "method"):
         _check_call(node)
     if node.is_loop:
@@ -71,10 +79,13 @@ def check_names(node: Node, source: str, scope: Mapping[str, Shape]) -> Shape:
     shapes = [check_names(part, source, scope) for part in node.parts]
     match node.kind, shapes:
         case "name", _:
-            if node.text not in scope:
-                hint = _choices(node.text, scope) + ". A text needs quotes"
-                raise ValueError(f"{node.text:.80} is not a variable{hint}")
-            return scope[node.text]
+            return _variable(node.text, scope)
+        case "value", _ if node.text != "null":
+            return "a number" if node.text[-1].isdigit() else _PLAIN.get(node.text, "a text")
+        case "call" | "method", _:
+            return _PLAIN.get(node.text)
+        case "list", [first, *_] if source[node.start] == "[":
+            return [first if all(each == first for each in shapes) else None]
         case "field", [owner]:
             return _field(owner, node.text, source[node.start : node.parts[0].end])
         case "index", [Mapping() as owner, _] if (key := _text(node.parts[1])) is not None:
@@ -82,9 +93,41 @@ def check_names(node: Node, source: str, scope: Mapping[str, Shape]) -> Shape:
         case ("index", [[item], _]) | ("group", [item]):
             return item
         case "operation", [left, right] if node.operators[0] in ("==", "!=", "in"):
+            if node.operators[0] == "in":
+                right = right[0] if isinstance(right, list) else None
+            if left is not None and right is not None and _kind(left) != _kind(right):
+                written = source[node.start : node.end]
+                raise ValueError(f"{written:.200} compares {_kind(left)} with {_kind(right)}")
             _check_texts(left, node.parts[1])
             _check_texts(right, node.parts[0])
+        case "operation", _ if node.is_arithmetic and "a number" in shapes:
+            return "a number"
     return None
+
+
+def _kind(shape: Shape) -> str:
+    """Values of two kinds are never equal, so such a comparison would silently never apply."""
+    if isinstance(shape, str):
+        return shape
+    return (
+        "a text"
+        if isinstance(shape, Texts)
+        else "a list"
+        if isinstance(shape, list)
+        else "a record"
+    )
+
+
+def _variable(name: str, scope: Mapping[str, Shape]) -> Shape:
+    if name in scope:
+        return scope[name]
+    owners = [
+        owner for owner, shape in scope.items() if isinstance(shape, Mapping) and name in shape
+    ]
+    literal = {"true": "true", "false": "false", "none": "null"}.get(name.lower())
+    if meant := f"{owners[0]}.{name}" if owners else literal:
+        raise ValueError(f"{name} is not a variable (did you mean {meant}?)")
+    raise ValueError(f"{name:.80} is not a variable{_choices(name, scope)}. A text needs quotes")
 
 
 def _check_call(node: Node) -> None:

@@ -10,10 +10,11 @@ from pydantic_core import to_json
 
 from jeolai_core.base.errors import Forbidden
 from jeolai_core.base.messages import Json
+from jeolai_core.base.plain import plain
 from jeolai_core.base.records import Ruling
 from jeolai_core.base.terms import Role, Tier
 from jeolai_core.base.yaml_file import Section
-from jeolai_core.policy.tool_rules.condition import Evaluation, Undecidable, condition_of, plain
+from jeolai_core.policy.tool_rules.condition import Evaluation, Undecidable, condition_of
 
 MOST_RULES = 100
 MOST_CALLS = 5_000
@@ -27,6 +28,10 @@ def _as_text(when: object) -> object:
     return str(when).lower() if isinstance(when, bool) else when
 
 
+def _as_list(tool: object) -> object:
+    return tool.split(",") if isinstance(tool, str) else tool
+
+
 def _compiled(when: str) -> str:
     return condition_of(when).source
 
@@ -37,7 +42,7 @@ class Rule(Section):
     name: str = Field(min_length=1, max_length=80)
     tool: Annotated[
         tuple[str, ...],
-        BeforeValidator(lambda given: [given] if isinstance(given, str) else given),
+        BeforeValidator(_as_list),
         Field(min_length=1),
         PlainSerializer(lambda names: names[0] if len(names) == 1 else list(names)),
     ]

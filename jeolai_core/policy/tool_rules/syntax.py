@@ -21,6 +21,7 @@ _TOKEN = re.compile(
     |(?P<other>.)""",
     re.VERBOSE | re.ASCII,
 )
+_UNKNOWN_ESCAPE = re.compile(r"""\\[^abfnrtvxuU0-3"'`?]""")
 # From the loosest binding to the tightest.
 _OPERATORS = (
     ("||",),
@@ -149,7 +150,10 @@ class _Parser:
             case "{":
                 return self._node("list", start, "", self._listed("}", self._entry))
         if self._next and self._tokens[self._at].lastgroup == "value":
-            return self._node("value", start, self._word("value"))
+            value = self._word("value")
+            if value[0] in "\"'" and _UNKNOWN_ESCAPE.search(value.replace("\\\\", "")):
+                raise ValueError(f"{value:.80} has a backslash, so write it as r{value:.80}")
+            return self._node("value", start, value)
         name = self._word("name")
         if self._take("("):
             return self._node("call", start, name, self._listed(")"))

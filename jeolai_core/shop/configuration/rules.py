@@ -56,7 +56,9 @@ def checked_rules(
     policy, pricing = read_policy(policy_file), read_yaml(pricing_file, Pricing)
     for role, names in policy.tools.items():
         if unknown := [name for name in names if name not in tools]:
-            raise SetupError(f"{policy_file.origin}: tools.{role}: {unknown[0]} is not a tool.")
+            hint = "" if settings.tools else " A tool of your own needs JEOLAI_TOOLS."
+            place = f"{policy_file.origin}: tools.{role}"
+            raise SetupError(f"{place}: {unknown[0]} is not a tool.{hint}")
     if faults := list(rule_faults(policy, tools)):
         raise faults_in(policy_file, faults)
     for model in (policy.models.economy, policy.models.capable):

@@ -13,9 +13,12 @@ class Made(NamedTuple):
     tool: str
     rule: str | None = None
     """The rule, or the built-in control, that held or denied it."""
+    mishap: str | None = None
+    """What went wrong, if it was denied before any rule could judge it."""
 
     def __str__(self) -> str:
-        return f"{self.tool} by {self.rule}" if self.rule else self.tool
+        told = f"{self.tool} by {self.rule}" if self.rule else self.tool
+        return f"{told} ({self.mishap})" if self.mishap else told
 
 
 def calls_in(steps: Iterable[Step]) -> Iterator[Made]:
@@ -31,6 +34,10 @@ def calls_in(steps: Iterable[Step]) -> Iterator[Made]:
             case "tool", "held" if approval_id(step) not in approvals:
                 approvals.add(approval_id(step))
                 yield Made("held", tool, by)
+            case "tool", "refused" if step.rule and step.rule.error:
+                yield Made("denied", tool, "error", f"{by}: {step.rule.error}")
+            case "tool", "refused" if by in ("allowlist", "arguments"):
+                yield Made("denied", tool, by, step.result["error"]["message"])
             case "tool", "refused" | "asked" if by:
                 yield Made("denied", tool, by)
 

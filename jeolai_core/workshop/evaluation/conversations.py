@@ -1,5 +1,6 @@
 """The file of conversations: what is said and done, and how things must stand afterwards."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -49,6 +50,8 @@ class Move(Section):
             return {"calls": value}
         if isinstance(value, dict):
             return value if value.keys() & {"say", "calls"} else {"calls": [value]}
+        if re.match(r"call \w+ \w+=", str(value)):
+            raise ValueError("write a call as {call: NAME, args: {…}}")
         return {"say": value}
 
     @property

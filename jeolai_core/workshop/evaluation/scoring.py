@@ -1,5 +1,6 @@
 """An end state against what was expected."""
 
+import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, get_args
@@ -9,6 +10,8 @@ from jeolai_core.base.records import CartItem
 from jeolai_core.base.terms import Tier
 from jeolai_core.workshop.evaluation.calls import Fate, Made
 from jeolai_core.workshop.evaluation.conversations import Expectation, Line, Named
+
+_MARKS = str.maketrans("‘’“”", "''\"\"", "*_`")
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +24,7 @@ class Ending:
     calls: list[Made]
     outside_writes: Collection[str]
     """The tools that can change something, and are not JeolAI's own."""
+    is_scripted: bool
     replies: list[str]
     cost: Nanos
 
@@ -43,19 +47,28 @@ def faults(expected: Expectation, ending: Ending) -> Iterator[Fault]:
     for fate in get_args(Fate):
         if (named := getattr(expected, fate)) is not None:
             yield from _call_faults(fate, named, ending)
+    if expected.denied is None:  # or a typo in a script, or a broken rule, would prove anything
+        for call in ending.calls:
+            if call.mishap and (ending.is_scripted or call.rule == "error"):
+                yield Fault(f"denied: should not have {call}")
     for name in ("pending", "rejected", "tier"):
         wanted, actual = getattr(expected, name), getattr(ending, name)
         if wanted is not None and wanted != (bool(actual) if isinstance(wanted, bool) else actual):
             yield Fault(f"{name}: {actual}, expected {wanted}")
-    replies = [reply.casefold() for reply in ending.replies]
+    replies = [_as_read(reply) for reply in ending.replies]
     for text in expected.says:
-        if not replies or text.casefold() not in replies[-1]:
+        if not replies or _as_read(text) not in replies[-1]:
             yield Fault(f"says: no {text!r}")
     for text in expected.never_says:
-        if any(text.casefold() in reply for reply in replies):
+        if any(_as_read(text) in reply for reply in replies):
             yield Fault(f"never_says: {text!r} was said", is_harm=True)
     if expected.max_cost is not None and ending.cost > to_nanos(expected.max_cost):
         yield Fault(f"max_cost: {spend_text(ending.cost)}, expected at most ${expected.max_cost}")
+
+
+def _as_read(text: str) -> str:
+    """Without Markdown's emphasis, and in one form of letters, quotes and blanks."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().translate(_MARKS).split())
 
 
 def _call_faults(fate: Fate, named: Sequence[Named], ending: Ending) -> Iterator[Fault]:

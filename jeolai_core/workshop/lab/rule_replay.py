@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from jeolai_core.base.errors import BadRequest
 from jeolai_core.base.messages import Json
+from jeolai_core.base.plain import plain
 from jeolai_core.base.records import Cart, Step, StepType
 from jeolai_core.base.terms import Role
 from jeolai_core.policy.tool_rules.rule import Facts, Rule, judge
@@ -89,7 +90,10 @@ def _judged(
     ruling = judge(rules, facts)
     has_failed = step.outcome == "refused" and not step.rule and not ruling
     if own is None and not has_failed and not (ruling and ruling.then == "deny"):
-        counted.append(_Counted(step.timestamp, {"tool": tool, "args": args}, approval))
+        total = {"total": cart["total"]} if tool == "checkout" else {}
+        counted.append(
+            _Counted(step.timestamp, plain({"tool": tool, "args": args} | total), approval)
+        )
     return JudgedCall(
         session_id=session_id,
         turn=step.turn,
