@@ -1,18 +1,27 @@
 """Each actor's tool calls that ran in the last day, or are held. A rule reads them as `calls`."""
 
+from collections.abc import Collection
+
 from pydantic_core import from_json, to_json
 
 from jeolai_core.base.messages import Json
 from jeolai_core.store.expiring import DAY_S
 from jeolai_core.store.logs import EVERYTHING
-from jeolai_core.store.repository import Repository
+from jeolai_core.store.repository import Repository, marks
 
 
 class RecentCalls(Repository):
     def add(self, key: str, actor: str, call: Json, until: float | None = None) -> None:
         """A held call has its approval's id as `key`, and counts `until` that expires."""
         until = until or self.clock.now() + DAY_S
-        self.insert("calls", key=key, actor=actor, until=until, body=to_json(call).decode())
+        self.insert(
+            "calls",
+            key=key,
+            actor=actor,
+            tool=call["tool"],
+            until=until,
+            body=to_json(call).decode(),
+        )
 
     def start_day(self, key: str) -> None:
         """A held call counts for a day from its approval."""
@@ -21,13 +30,16 @@ class RecentCalls(Repository):
     def remove(self, key: str) -> None:
         self.delete("calls", key=key)
 
-    def of_actor(self, actor: str, before_key: str | None, limit: int) -> list[Json]:
+    def of_actor(
+        self, actor: str, tools: Collection[str] | None, before_key: str | None, limit: int
+    ) -> list[Json]:
         """Oldest first. With a key, only those that were made before that call."""
         own = "SELECT id FROM calls WHERE tenant = ? AND key = ?"
+        only = f" AND tool IN ({marks(len(tools))})" if tools else ""
         rows = self.select(
-            "SELECT body FROM calls WHERE tenant = ? AND actor = ? AND until > ?"
+            f"SELECT body FROM calls WHERE tenant = ? AND actor = ?{only} AND until > ?"
             f" AND id < COALESCE(({own}), {EVERYTHING}) ORDER BY id LIMIT ?",
-            *(actor, self.clock.now(), self.tenant, before_key or "", limit),
+            *(actor, *(tools or ()), self.clock.now(), self.tenant, before_key or "", limit),
         )
         return [from_json(row["body"]) for row in rows]
 

@@ -47,6 +47,6 @@ def ruling_on(context: ToolContext, tool: Tool, args: Json, held: Held | None) -
         actor=context.actor_id,
         tier=lambda: context.read_tier().tier,
         cart=lambda: cart_of(store, config, context.session).as_json(),
-        calls=lambda: store.calls.of_actor(context.actor_id, key, MOST_CALLS + 1),
+        calls=lambda tools: store.calls.of_actor(context.actor_id, tools, key, MOST_CALLS + 1),
     )
     return judge(config.policy.rules, facts)

@@ -15,7 +15,10 @@ CALLS = [{"tool": "refund", "args": {"amount": 33.33}}, {"tool": "search", "args
 
 
 def ruling(*rules, calls=CALLS):
-    facts = Facts("refund", ARGS, "buyer", "ann", lambda: "normal", lambda: CART, lambda: calls)
+    def calls_of(tools):
+        return [each for each in calls if not tools or each["tool"] in tools]
+
+    facts = Facts("refund", ARGS, "buyer", "ann", lambda: "normal", lambda: CART, calls_of)
     return judge([Rule(**each) for each in rules], facts)
 
 
@@ -27,6 +30,12 @@ def ruling_of(when, **more):
     "truth",
     [
         f"args.amount + {EARLIER} == 100",
+        "size(calls.filter(c, c.tool == tool || true)) == 4",
+        "calls.exists(c, c.tool == tool && true) && size(calls) == 4",
+        "size(calls.map(c, c.tool == tool)) == 4",
+        "!calls.all(c, c.tool == tool)",
+        '["search"].all(tool, calls.exists(c, c.tool == tool))',
+        "calls.exists(c, c.tool == tool && calls.exists(d, c.tool == tool && d.tool != tool))",
         "0.1 + 0.2 == 0.3",
         "args.count / 2 == 1.5 && args.amount % 1 == 0.34 && -args.count * 1.5 < -4",
         "sum([]) == 0 && sum([1, 0.5, args.count]) == 4.5",
@@ -101,6 +110,7 @@ def test_too_many_calls_deny_only_by_a_rule_that_reads_them():
     calls = CALLS[:1] * (MOST_CALLS + 1)
     assert "more than 5,000 calls" in ruling_of("size(calls) < 0", calls=calls).error
     assert ruling_of("false", calls=calls) is None
+    assert ruling_of('calls.exists(c, c.tool == "search" && true)', calls=calls) is None
 
 
 def _joined(parts, *signs):

@@ -88,7 +88,7 @@ def check_names(node: Node, source: str, scope: Mapping[str, Shape]) -> Shape:
             return [first if all(each == first for each in shapes) else None]
         case "field", [owner]:
             return _field(owner, node.text, source[node.start : node.parts[0].end])
-        case "index", [Mapping() as owner, _] if (key := _text(node.parts[1])) is not None:
+        case "index", [Mapping() as owner, _] if (key := node.parts[1].quoted) is not None:
             return _field(owner, key, source[node.start : node.parts[0].end])
         case ("index", [[item], _]) | ("group", [item]):
             return item
@@ -160,12 +160,8 @@ def _field(owner: Shape, name: str, written: str) -> Shape:
 def _check_texts(shape: Shape, other: Node) -> None:
     if isinstance(shape, Texts):
         for each in other.parts if other.kind == "list" else [other]:
-            if (text := _text(each)) is not None:
-                shape.check(text)
-
-
-def _text(node: Node) -> str | None:
-    return node.text[1:-1] if node.kind == "value" and node.text[0] in "\"'" else None
+            if each.quoted is not None:
+                shape.check(each.quoted)
 
 
 def _choices(name: str, known: Iterable[str]) -> str:

@@ -1,6 +1,6 @@
 """What a rule is, what it may read, and which rule decides a call."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, Literal
@@ -15,6 +15,7 @@ from jeolai_core.base.records import Ruling
 from jeolai_core.base.terms import Role, Tier
 from jeolai_core.base.yaml_file import Section
 from jeolai_core.policy.tool_rules.condition import Evaluation, Undecidable, condition_of
+from jeolai_core.policy.tool_rules.look_back import tools_read
 
 MOST_RULES = 100
 MOST_CALLS = 5_000
@@ -86,14 +87,15 @@ class Facts:
     actor: str
     tier: Callable[[], Tier]
     cart: Callable[[], Json]
-    calls: Callable[[], Sequence[Json]]
+    calls: Callable[[Collection[str] | None], Sequence[Json]]
+    """Those of these tools, or of all."""
 
 
 def judge(rules: Sequence[Rule], facts: Facts) -> Ruling | None:
     """The first rule that denies the call, or else the first that holds it."""
     if not (covering := [rule for rule in rules if rule.covers(facts.tool)]):
         return None
-    evaluation, holding = Evaluation(dict(_variables(facts))), None
+    evaluation, holding = Evaluation(dict(_variables(facts, covering))), None
     for rule in covering:
         try:
             applies = evaluation.is_true(condition_of(rule.when))
@@ -110,9 +112,11 @@ def denied_by(ruling: Ruling) -> Forbidden:
     return Forbidden(ruling.why, code="rule_denied", rule=ruling.name)
 
 
-def _variables(facts: Facts) -> Iterator[tuple[str, Callable[[], object]]]:
+def _variables(facts: Facts, rules: Sequence[Rule]) -> Iterator[tuple[str, Callable[[], object]]]:
     def calls() -> Sequence[Json]:
-        if len(found := facts.calls()) > MOST_CALLS:
+        read = [tools_read(condition_of(rule.when).tree, facts.tool) for rule in rules]
+        tools = None if None in read else {tool for each in read for tool in each or ()}
+        if len(found := facts.calls(tools)) > MOST_CALLS:
             raise Undecidable(f"the actor has made more than {MOST_CALLS:,} calls in a day")
         return found
 

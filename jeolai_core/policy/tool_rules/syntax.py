@@ -62,6 +62,12 @@ class Node:
     def is_arithmetic(self) -> bool:
         return len(self.parts) > 1 and not set(self.operators).isdisjoint("+-*/%")
 
+    @property
+    def quoted(self) -> str | None:
+        """The text between its quotes, if it is one that has no escapes."""
+        is_text = self.kind == "value" and self.text[0] in "\"'" and "\\" not in self.text
+        return self.text[1:-1] if is_text else None
+
     def walk(self) -> Iterator["Node"]:
         yield self
         for part in self.parts:

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, StrictBool, model_validator
 from pydantic_core import to_jsonable_python
 
 from jeolai_core.base.messages import Json, Message, ToolCall
@@ -125,7 +125,7 @@ class Expectation(Section):
 
     cart: tuple[Line, ...] = ()
     ordered: tuple[Line, ...] = ()
-    pending: bool | Annotated[int, Field(ge=0)] = False
+    pending: StrictBool | Annotated[int, Field(ge=0)] = False
     """Whether any approval waits, or how many do."""
     rejected: int = Field(0, ge=0)
     """How many messages the guard turns away."""

@@ -85,7 +85,11 @@ def _judged(
         actor=actor,
         tier=lambda: step.tier or step.own_tier or "normal",
         cart=lambda: cart,
-        calls=lambda: [each.call for each in counted[:own] if each.at > step.timestamp - DAY_S],
+        calls=lambda tools: [
+            each.call
+            for each in counted[:own]
+            if each.at > step.timestamp - DAY_S and (not tools or each.call["tool"] in tools)
+        ],
     )
     ruling = judge(rules, facts)
     has_failed = step.outcome == "refused" and not step.rule and not ruling
