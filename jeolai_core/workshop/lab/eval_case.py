@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import get_args
 
 from jeolai_core.base.messages import Json
-from jeolai_core.base.records import Cart, CartItem, Step
+from jeolai_core.base.records import Cart, Step
 from jeolai_core.base.terms import Tier
 from jeolai_core.base.yaml_edit import dump_yaml
 from jeolai_core.policy.schema import Policy
@@ -21,6 +21,10 @@ _BUILT_IN = {tool.spec.name for tool in BUILT_IN}
 
 
 def eval_case(name: str, steps: Sequence[Step], cart: Cart, policy: Policy) -> str:
+    # A press that was refused before the rules, as after a change of price, cannot be replayed.
+    steps = [
+        s for s in steps if s.turn or s.args is not None or s.outcome not in ("refused", "asked")
+    ]
     waiting: list[str] = []
     turns = list(_turns(steps, policy, waiting))
     made = list(calls_in(steps))
@@ -54,7 +58,7 @@ def _turns(steps: Sequence[Step], policy: Policy, waiting: list[str]) -> Iterato
                 yield {"spend_percent": float(policy.tiers[tier].from_percent)}
             if turn:
                 yield from _message(part, steps)
-            elif part[0].type == "tool" and part[0].args is not None and _is_button(part[0]):
+            elif _is_press(part[0]):
                 yield _filled({"press": part[0].name, "args": part[0].arguments})
             yield from _decisions(part, waiting)
 
@@ -93,8 +97,9 @@ def _decisions(part: Sequence[Step], waiting: list[str]) -> Iterator[Json]:
                 yield {"approve": step.name == "approved"} | ({"which": which} if which > 1 else {})
 
 
-def _is_button(step: Step) -> bool:
-    return step.name in ("update_cart", "checkout")
+def _is_press(step: Step) -> bool:
+    """The run of an approved call has no `own_tier`."""
+    return step.name in ("update_cart", "checkout") and step.own_tier is not None
 
 
 def _results(steps: Sequence[Step]) -> Json:
@@ -108,9 +113,7 @@ def _results(steps: Sequence[Step]) -> Json:
 
 
 def _line(item: Json) -> Json:
-    kept = {
-        name: item[name] for name in CartItem.model_fields if name in ("size", "option", "quantity")
-    }
+    kept = {name: item[name] for name in ("size", "option", "quantity")}
     return _filled({"product": item["sku"], **kept})
 
 

@@ -51,6 +51,15 @@ def test_the_rules_in_force_give_what_was_recorded(make_app):
     assert shop.app.lab.replay(shop.me, shop.session).changes == []
 
 
+def test_a_held_checkout_is_found_however_long_its_cart(make_app):
+    shop = RuledShop(make_app, BIG_ORDER, limits={"result_characters": 1000})
+    for product in ("CAMERA", "TENT", "MUG", "STOVE"):
+        shop.add(product)
+    shop.add("JACKET", size="S"), shop.add("JACKET", size="M")
+    assert len(str(shop.use("checkout", "check out")["approval"])) > 1000
+    assert verdicts(shop, BIG_ORDER)[-1] == ("checkout", "hold")
+
+
 def test_faulty_and_slow_rules_are_refused(make_app, monkeypatch):
     shop = RuledShop(make_app)
     shop.refund(5)
@@ -94,6 +103,8 @@ def test_a_session_as_an_eval_case_passes_until_a_rule_goes(
         app.approve(INSTRUCTOR, session, True, approval_id=held.id)  # the later of two
         say("add the Acorn fleece"), say("S"), app.checkout(CLIENT, session)
         app.update_cart(CLIENT, session, action="add", product="Stoop camera", quantity=3)
+        with refused("cart_changed"):
+            app.checkout(CLIENT, session, expected_total=1)
         say("check out")
         app.update_cart(CLIENT, session, action="remove", product="Stoop camera", quantity=2)
         app.set_spend(INSTRUCTOR, session, 0.24)
