@@ -52,9 +52,9 @@ def log_call(
 
 
 def _audits_itself(tool: Tool | None, decision: Decision) -> bool:
-    """An approval has entries of its own, and so has a change to the cart or an order."""
+    """A new approval has entries of its own, and so has a change to the cart or an order."""
     is_own_change = decision.outcome == "done" and tool is not None and tool.transactional
-    return is_own_change or decision.outcome == "held"
+    return is_own_change or decision.filed
 
 
 def audit_call(

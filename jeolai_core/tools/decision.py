@@ -17,6 +17,8 @@ class Decision:
     note: str | None = None
     """Why, for the trace."""
     ruling: Ruling | None = None
+    filed: bool = False
+    """An approval was filed for it just now."""
 
     @property
     def content(self) -> Json:

@@ -133,7 +133,7 @@ class Gate:
                 if not waiting:
                     self.approvals.hold(request, approval)
                     count_call(context, tool, args, approval)
-                return held_decision(approval, ruling)
+                return replace(held_decision(approval, ruling), filed=not waiting)
             if waiting:
                 self.approvals.close(request.session, waiting, "withdrawn", request.who)
 

@@ -141,6 +141,7 @@ def test_a_held_call_that_is_asked_for_again_counts_once(open_ruled):
     shop = open_ruled(REFUNDS, ceiling)
     assert [shop.refund(600), shop.refund(600)] == ["pending_approval"] * 2
     assert len(shop.app.reviews.waiting(INSTRUCTOR)) == 1
+    assert [each.action for each in shop.audit].count("tool.held") == 1
     assert shop.refund(401) == "rule_denied"
     shop.decide(True)
     assert shop.paid == [600]

@@ -7,6 +7,7 @@ import threading
 import time
 from contextlib import suppress
 from datetime import timedelta
+from functools import partial
 from types import SimpleNamespace
 
 import psycopg
@@ -27,6 +28,7 @@ from tests.app.hosting.webhooks import manual
 from tests.app.hosting.webhooks.receiver import HANG, KEY, PATH, SECRET, eventually
 from tests.support.manual import example
 from tests.support.mcp_peer import Peer
+from tests.support.rules import REFUNDS, RuledShop
 from tests.support.shop import Shop
 
 pytestmark = pytest.mark.engine("postgres")
@@ -191,6 +193,16 @@ def test_a_held_outside_call_is_followed_too(make_app, hook, receiver):
         closed = receiver.accepted("closed").data["approval"]
     assert (closed["id"], closed["status"]) == (held["id"], "approved")
     assert "result" not in closed
+
+
+def test_a_call_that_a_rule_holds_is_followed_too(make_app, hook, receiver, short_sleeps):
+    shop = RuledShop(partial(make_app, **hook), REFUNDS)
+    shop.refund(5000)
+    asked = receiver.accepted("requested").data["approval"]
+    assert (asked["rule"], asked["arguments"]) == ("refunds", {"amount": 5000})
+    shop.clock.sleep(31 * 60)
+    assert receiver.accepted("closed").data["approval"]["status"] == "expired"
+    assert shop.paid == []
 
 
 def test_failures_are_retried_under_one_id_and_leak_nothing(shop, receiver, monkeypatch, caplog):
