@@ -21,12 +21,7 @@ def log_call(
     """Returns the result as the model and the shopper get it. `tool` is None if there is none."""
     request, content, ruling = context.request, decision.content, decision.ruling
     is_reported = ruling is not None or not (tool and tool.read_only)
-    if (
-        tool
-        and tool.shortened
-        and request.via != "button"
-        and decision.outcome in ("done", "asked")
-    ):
+    if tool and tool.shortened and request.via != "button" and isinstance(decision.result, dict):
         content = shortened(request.store, context.config, request.session, content)
     asks = isinstance(decision.result, JeolError) and decision.result.code in QUESTIONS
     ending = " needs a choice" if asks else _LABEL_ENDINGS.get(decision.outcome, "")

@@ -43,4 +43,5 @@ def calls_in(steps: Iterable[Step]) -> Iterator[Made]:
 
 
 def approval_id(held: Step) -> str:
-    return str(held.result.get("request_id") or held.result["approval"]["id"])
+    """A result that was too long to keep whole has only an id of its own."""
+    return str(held.result.get("request_id") or held.result.get("approval", held.result)["id"])

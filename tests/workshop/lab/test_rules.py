@@ -56,7 +56,7 @@ def test_a_held_checkout_is_found_however_long_its_cart(make_app):
     for product in ("CAMERA", "TENT", "MUG", "STOVE"):
         shop.add(product)
     shop.add("JACKET", size="S"), shop.add("JACKET", size="M")
-    assert len(str(shop.use("checkout", "check out")["approval"])) > 1000
+    assert shop.use("checkout", "check out")["truncated"]
     assert verdicts(shop, BIG_ORDER)[-1] == ("checkout", "hold")
 
 
