@@ -17,7 +17,7 @@ def lines(state: State) -> list[Line]:
     """The cart as it will be. Buttons change it too, so it is read afresh."""
     state.cart = state.cart or state.rely_on("view_cart")
     wished = [*state.notes.wishes, *state.draft]
-    held = [Line.of(each) for each in state.cart["items"]]
+    held = [Line.of(each) for each in state.cart.get("items", ())]
     untouched = [
         line.changed(was=line)
         for line in held

@@ -272,3 +272,15 @@ def test_a_long_repetitive_message_is_answered(shop, piece):
     for opener in ("", "add the ", "change ", "compare "):
         reply, *_ = generate(shop, [Message("user", (opener + piece * 1000)[:990] + " z")])
         assert reply.message.text or reply.message.calls
+
+
+def test_a_cart_too_long_for_one_result_does_not_fail_the_turn(make_app):
+    app = make_app(policy={"limits": {"result_characters": 1000}})
+    session = app.new_session(CLIENT)
+    plain = [each for each in app.products(limit=200) if len(each.variants) == 1]
+    for product in [each for each in plain if each.variants[0].stock][:8]:
+        app.update_cart(CLIENT, session, action="add", product=product.sku)
+    app.chat(CLIENT, "remove the last one", session_id=session)
+    steps = app.trace(CLIENT, session)
+    assert [step.result["truncated"] for step in steps if step.name == "view_cart"] == [True]
+    assert steps[-1].name == "answered"
