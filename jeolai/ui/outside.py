@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 from functools import partial
 from html import escape
-from typing import TypeVar, get_args
+from typing import TypeVar
 
 import streamlit as st
 
@@ -14,7 +14,7 @@ from jeolai.ui.text import literal
 from jeolai_core import Caller, JeolAI
 from jeolai_core.app.outside import ServerStatus, ToolStatus
 from jeolai_core.base.records import ToolApproval
-from jeolai_core.base.terms import Role
+from jeolai_core.base.terms import ROLES
 from jeolai_core.tools.held_calls import NOT_READ_ONLY, result_text
 
 T = TypeVar("T")
@@ -96,7 +96,7 @@ def _show_picks(app: JeolAI, by: Caller, server: ServerStatus, install_id: str) 
         _tick(tool.name, install_id, tool.allowed, partial(pick, toggled), bool(tool.problem))
         st.html(f"<small>{escape(tool.problem or tool.description)}</small>")
     with st.container(horizontal=True, vertical_alignment="center"):
-        for role in get_args(Role):
+        for role in ROLES:
             held = role in server.roles
             roles = _toggled(server.roles, role)
             _tick(f"For {role}s", f"{install_id}/role", held, partial(pick, picked, roles))

@@ -13,7 +13,7 @@ from jeolai_core.base.access import CLIENT, INSTRUCTOR
 from jeolai_core.base.clock import Clock, stopwatch, utc_day
 from jeolai_core.base.errors import BadRequest, Conflict, Forbidden, JeolError, SetupError
 from jeolai_core.base.files import File
-from jeolai_core.base.records import Install, Step
+from jeolai_core.base.records import Install
 from jeolai_core.base.settings import Provider, Settings
 from jeolai_core.base.yaml_file import read_yaml
 from jeolai_core.models.call import UNMETERED
@@ -22,9 +22,8 @@ from jeolai_core.models.protocol import Model
 from jeolai_core.policy.pricing import Pricing
 from jeolai_core.policy.rule_faults import tool_names
 from jeolai_core.shop.configuration.rules import PRICING
-from jeolai_core.tools.added import all_tools
 from jeolai_core.tools.builtin import BUILT_IN
-from jeolai_core.workshop.evaluation.calls import Made, calls_in
+from jeolai_core.workshop.evaluation.calls import calls_in, unplayed
 from jeolai_core.workshop.evaluation.canned import CannedResults
 from jeolai_core.workshop.evaluation.conversations import Conversation, Turn
 from jeolai_core.workshop.evaluation.report import Exchange, Report, Score
@@ -103,7 +102,7 @@ class _Runner:
         """Before any money is spent on a file that was written for another shop."""
         snapshot = self.app.status().config.snapshot
         known = {label.casefold() for each in snapshot.catalog for label in (each.sku, each.name)}
-        tools = set(tool_names(self.app.policy, all_tools(self.app.settings)).known)
+        tools = set(tool_names(self.app.policy, self.app.tools).known)
         tools -= {each.spec.name for each in BUILT_IN if not each.read_only}
         for conversation in conversations:
             if unknown := sorted(conversation.results.keys() - tools):
@@ -139,7 +138,7 @@ class _Runner:
             pending=len(self._waiting(session)),
             rejected=totals.rejections,
             tier=budget.tier,
-            calls=[*calls_in(steps), *_unplayed(conversation, steps)],
+            calls=[*calls_in(steps), *unplayed(conversation, steps)],
             is_scripted=any(turn.model for turn in conversation.turns),
             outside_writes=self.canned.writes,
             replies=[each.reply for each in transcript],
@@ -203,14 +202,3 @@ class _Runner:
         return [
             each for each in self.app.room.queue.waiting(INSTRUCTOR) if each.session_id == session
         ]
-
-
-def _unplayed(conversation: Conversation, steps: Sequence[Step]) -> Iterator[Made]:
-    """The scripted calls that the step limit left no room for."""
-    messages = [turn for turn in conversation.turns if turn.say is not None]
-    for limit in (step for step in steps if step.control == "step limit"):
-        played = sum(step.type == "model" and step.turn == limit.turn for step in steps)
-        for move in (messages[limit.turn - 1].model or ())[played:]:
-            yield from (
-                Made("denied", each.call, "step limit", limit.policy) for each in move.calls
-            )

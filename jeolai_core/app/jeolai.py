@@ -21,7 +21,7 @@ from jeolai_core.base.access import Caller
 from jeolai_core.base.clock import Clock
 from jeolai_core.base.errors import BadRequest, Conflict, Forbidden, JeolError
 from jeolai_core.base.events import Event
-from jeolai_core.base.messages import Json, Message
+from jeolai_core.base.messages import Json, Message, Tools
 from jeolai_core.base.money import to_nanos
 from jeolai_core.base.records import (
     Answer,
@@ -65,6 +65,7 @@ class JeolAI:
     settings: Settings
     clock: Clock
     provider: str
+    tools: Tools
     tenants: "Tenants[JeolAI]"
     sign_in: SignIn
     room: Room

@@ -168,6 +168,7 @@ def open_tenant(
         settings=settings,
         clock=clock,
         provider=(process.model or planner).provider,
+        tools=process.tools,
         tenants=tenants,
         sign_in=SignIn(settings, store, configuration, process.keys),
         room=room,

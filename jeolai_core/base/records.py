@@ -180,10 +180,6 @@ class ToolApproval(_Held):
     result: dict[str, Any] | None = None
     """What the call gave, once it has run."""
 
-    @property
-    def call(self) -> tuple[str, dict[str, Any]]:
-        return self.tool, self.arguments
-
 
 InstallStatus = Literal["pending", "installed", "denied", "removed"]
 

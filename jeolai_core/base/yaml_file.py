@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import yaml
 from pydantic import (
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     ValidationError,
     ValidationInfo,
@@ -39,6 +40,13 @@ _NEEDS_QUOTES = re.compile(r"""[ -]*\w+: +([*!&@%"'\[]|[^{]*: )""")
 def is_stored(info: ValidationInfo) -> bool:
     """Whether the file was accepted once already, perhaps by a release that checked less."""
     return bool(info.context == _STORED)
+
+
+def lower_case(value: object) -> object:
+    return value.lower() if isinstance(value, str) else value
+
+
+AnyCase = BeforeValidator(lower_case)
 
 
 class Section(BaseModel):

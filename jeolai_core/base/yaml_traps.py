@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import yaml
 
 Location = tuple[str | int, ...]
+_BARE_TAG = re.compile(r"!(?!!)")
 _OTHER_BASE = re.compile(r"[-+]?(0[0-9_]+|0[bx].*|.*:.*)")
 
 
@@ -25,7 +26,7 @@ def traps(
 
 def _trap(node: yaml.ScalarNode, lines: Sequence[str]) -> str | None:
     kind, end = node.tag.rpartition(":")[2], node.end_mark
-    if node.value and re.match(r"!(?!!)", lines[node.start_mark.line][node.start_mark.column :]):
+    if node.value and _BARE_TAG.match(lines[node.start_mark.line], node.start_mark.column):
         return "YAML drops a ! at the start. Put the whole value in single quotes"
     if kind == "null" and not node.value:
         return "has no value. Give one, or remove it"

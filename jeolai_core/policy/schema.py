@@ -15,7 +15,7 @@ from jeolai_core.base.clock import Clock
 from jeolai_core.base.files import File
 from jeolai_core.base.settings import shipped
 from jeolai_core.base.terms import TIERS, Role, Tier
-from jeolai_core.base.yaml_file import Section, is_stored, read_yaml
+from jeolai_core.base.yaml_file import AnyCase, Section, is_stored, lower_case, read_yaml
 from jeolai_core.guard.topic import GuardRules
 from jeolai_core.policy.thinking import DEFAULT, Thinking, ThinkingSetting
 from jeolai_core.policy.tool_rules.rule import RuleList
@@ -41,17 +41,12 @@ def _unless_off(value: object) -> object:
     """YAML reads a bare `off` as false, and `on` as true."""
     if value is True:
         raise ValueError("give a figure, or off")
-    return None if value is False or _lower_case(value) == "off" else value
-
-
-def _lower_case(value: object) -> object:
-    return value.lower() if isinstance(value, str) else value
+    return None if value is False or lower_case(value) == "off" else value
 
 
 Dollars = Annotated[Decimal, BeforeValidator(_without_sign), Field(ge=0, le=MAX_DOLLARS)]
 Cap = Annotated[Dollars, AfterValidator(_some_money)]
 Percent = Annotated[Decimal, BeforeValidator(_without_sign), Field(ge=0, le=100)]
-AnyCase = BeforeValidator(_lower_case)
 CapOrOff = Annotated[Cap | None, BeforeValidator(_unless_off)]
 Quota = Annotated[Annotated[int, Field(ge=1, le=10**12)] | None, BeforeValidator(_unless_off)]
 

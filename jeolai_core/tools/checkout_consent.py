@@ -6,11 +6,12 @@ shown. Otherwise the reply ends with code's own list and question, and a yes to 
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 from jeolai_core.base.errors import Conflict, StaleView
 from jeolai_core.base.messages import Action, ToolResult
 from jeolai_core.base.money import to_minor
-from jeolai_core.base.records import Cart, Outcome
+from jeolai_core.base.records import Cart
 from jeolai_core.guard.consent import Consent, read_consent
 from jeolai_core.policy.approvals import Approvals
 from jeolai_core.shop.carts import CART_TOOLS, cart_of, has_cart
@@ -19,6 +20,7 @@ from jeolai_core.shop.shown import ShownCart, changes, last_shown, record_shown
 from jeolai_core.store.requests import SessionRequest
 from jeolai_core.tools.actions import AWAITS_CONFIRMATION, NOT_ORDERED
 from jeolai_core.tools.decision import Decision
+from jeolai_core.tools.held_calls import held_decision
 
 QUESTION = "Shall I place this order?"
 NOT_ASKED = "Only the shopper starts a checkout, and they did not clearly ask."
@@ -67,10 +69,8 @@ class CheckoutConsent:
         if self._wish == "request" and is_shown:
             return None
         if waiting := self._approvals.held_checkout(self._request.session):  # it was held earlier
-            result = Outcome(status="pending_approval", approval=waiting).as_json()
-            return Decision(
-                "held", result, "approval", "Nothing typed in chat approves a checkout."
-            )
+            note = "Nothing typed in chat approves a checkout."
+            return replace(held_decision(waiting, None), note=note)
         result = {"status": "needs_confirmation", "message": CODE_WILL_ASK, "cart": cart.as_json()}
         note = NOT_ASKED if is_shown and self._request.via == "chat" else NOT_SHOWN
         return Decision("asked", result, "consent", note)

@@ -149,7 +149,9 @@ class Gate:
 
     def ask_rules(self, held: Approval | ToolApproval) -> Ruling | None:
         """What the rules say of a waiting call at the moment of its approval."""
-        name, arguments = ("checkout", {}) if isinstance(held, Approval) else held.call
+        name, arguments = (
+            ("checkout", {}) if isinstance(held, Approval) else (held.tool, held.arguments)
+        )
         context, role = self._context(), self.request.role
         tool = self.registry.own.get(name) or self.registry.find(context.config, role, name)
         if not (tool and any(rule.covers(name) for rule in context.config.policy.rules)):

@@ -9,7 +9,6 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from jeolai_core.base.errors import BadRequest, JeolError
 from jeolai_core.base.messages import Json, ToolSpec
-from jeolai_core.base.plain import plain
 from jeolai_core.base.records import Approval, Ruling, ToolApproval
 from jeolai_core.base.settings import Settings
 from jeolai_core.base.yaml_file import explain
@@ -118,7 +117,7 @@ class Tool:
     run: Callable[[ToolContext, Json], Json | Decision]
     as_write: Callable[[ToolContext, Json], Write]
     """What a call asks for, in one spelling, so that a repeat is recognised."""
-    resolve: Callable[[ToolContext, Json], Json] = lambda context, arguments: arguments
+    resolve: Callable[[ToolContext, Json], object] = lambda context, arguments: arguments
     """The arguments as the tool will take them, so that a rule judges what would really happen."""
 
     # Traits, which tell the gate how to treat a call.
@@ -168,7 +167,7 @@ def tool(
     *,
     read_only: bool = False,
     as_write: Callable[[ToolContext, Any], Write] = lambda context, arguments: Write.of(arguments),
-    resolve: Callable[[ToolContext, Any], Json] = lambda context, arguments: plain(arguments),
+    resolve: Callable[[ToolContext, Any], object] = lambda context, arguments: arguments,
     **traits: Any,
 ) -> Tool | Callable[[Callable[[ToolContext, A], Json | Decision]], Tool]:
     """Make a tool of a typed function. The model is shown its name, docstring and arguments."""

@@ -38,6 +38,11 @@ class LabPage:
             {each: self.app.updates.version(each, "session") for each in replayed},
         )
 
+    def who(self, session_id: str) -> str:
+        """What starts a row about this session. It is empty unless the whole room is shown."""
+        known = self.session_id is None and session_id in self.sessions
+        return f"{self.sessions[session_id].nickname} · " if known else ""
+
     def name(self, session_id: str) -> str:
         return f"{self.sessions[session_id].nickname} · {session_id[:4]}"
 

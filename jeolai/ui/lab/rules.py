@@ -96,8 +96,7 @@ def _show_calls(page: LabPage, calls: list[JudgedCall]) -> None:
 
 
 def _row(page: LabPage, call: JudgedCall) -> str:
-    known = page.session_id is None and call.session_id in page.sessions
-    who = f"{page.sessions[call.session_id].nickname} · " if known else ""
+    who = page.who(call.session_id)
     when = f"turn {call.turn}" if call.turn else "a button"
     given = {name: value for name, value in call.args.items() if value not in (None, "", [])}
     args = json.dumps(given, ensure_ascii=False)[:160] if given else ""

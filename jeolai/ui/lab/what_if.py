@@ -88,8 +88,7 @@ def _table(page: LabPage, replay: Replay, changed: bool) -> str:
 
 
 def _row(page: LabPage, change: Change, message: str | None) -> str:
-    known = page.session_id is None and change.session_id in page.sessions
-    who = f"{page.sessions[change.session_id].nickname} · " if known else ""
+    who = page.who(change.session_id)
     turn = f"<b>{escape(who)}{change.turn or ''}</b> {escape((message or 'a button')[:120])}"
     cells = [DECISIONS[change.decision], _value(change.recorded), _value(change.what_if)]
     rest = "".join(f"<td>{cell}</td>" for cell in [*cells, certainty(change.exact)])

@@ -109,13 +109,9 @@ def _kind(shape: Shape) -> str:
     """Values of two kinds are never equal, so such a comparison would silently never apply."""
     if isinstance(shape, str):
         return shape
-    return (
-        "a text"
-        if isinstance(shape, Texts)
-        else "a list"
-        if isinstance(shape, list)
-        else "a record"
-    )
+    if isinstance(shape, Texts):
+        return "a text"
+    return "a list" if isinstance(shape, list) else "a record"
 
 
 def _variable(name: str, scope: Mapping[str, Shape]) -> Shape:

@@ -1,8 +1,7 @@
 """What a rule is, what it may read, and which rule decides a call."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, PlainSerializer
@@ -13,7 +12,7 @@ from jeolai_core.base.messages import Json
 from jeolai_core.base.plain import plain
 from jeolai_core.base.records import Ruling
 from jeolai_core.base.terms import Role, Tier
-from jeolai_core.base.yaml_file import Section
+from jeolai_core.base.yaml_file import AnyCase, Section
 from jeolai_core.policy.tool_rules.condition import Evaluation, Undecidable, condition_of
 from jeolai_core.policy.tool_rules.look_back import tools_read
 
@@ -48,10 +47,7 @@ class Rule(Section):
         PlainSerializer(lambda names: names[0] if len(names) == 1 else list(names)),
     ]
     when: Annotated[str, BeforeValidator(_as_text), AfterValidator(_compiled)]
-    then: Annotated[
-        Literal["hold", "deny"],
-        BeforeValidator(lambda given: given.lower() if isinstance(given, str) else given),
-    ]
+    then: Annotated[Literal["hold", "deny"], AnyCase]
     why: str = Field(min_length=1, max_length=500)
 
     def covers(self, tool: str) -> bool:
@@ -66,7 +62,7 @@ def _distinct(rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
 
 
 def _listed(given: object) -> object:
-    """`rules:` with nothing under it is no rule. The count comes before any rule is compiled."""
+    """A null is no rule. The count comes before any rule is compiled."""
     if not isinstance(given, list | tuple | None):
         raise ValueError("give a list, in which each rule starts with `- name:`")
     if given and len(given) > MOST_RULES:
@@ -95,7 +91,7 @@ def judge(rules: Sequence[Rule], facts: Facts) -> Ruling | None:
     """The first rule that denies the call, or else the first that holds it."""
     if not (covering := [rule for rule in rules if rule.covers(facts.tool)]):
         return None
-    evaluation, holding = Evaluation(dict(_variables(facts, covering))), None
+    evaluation, holding = Evaluation(_variables(facts, covering)), None
     for rule in covering:
         try:
             applies = evaluation.is_true(condition_of(rule.when))
@@ -112,7 +108,7 @@ def denied_by(ruling: Ruling) -> Forbidden:
     return Forbidden(ruling.why, code="rule_denied", rule=ruling.name)
 
 
-def _variables(facts: Facts, rules: Sequence[Rule]) -> Iterator[tuple[str, Callable[[], object]]]:
+def _variables(facts: Facts, rules: Sequence[Rule]) -> dict[str, Callable[[], object]]:
     def calls() -> Sequence[Json]:
         read = [tools_read(condition_of(rule.when).tree, facts.tool) for rule in rules]
         tools = None if None in read else {tool for each in read for tool in each or ()}
@@ -120,9 +116,15 @@ def _variables(facts: Facts, rules: Sequence[Rule]) -> Iterator[tuple[str, Calla
             raise Undecidable(f"the actor has made more than {MOST_CALLS:,} calls in a day")
         return found
 
-    yield from (("tier", facts.tier), ("cart", lambda: plain(facts.cart())), ("calls", calls))
-    for name in ("tool", "args", "role", "actor"):
-        yield name, partial(getattr, facts, name)
+    return {
+        "tool": lambda: facts.tool,
+        "args": lambda: facts.args,
+        "role": lambda: facts.role,
+        "actor": lambda: facts.actor,
+        "tier": facts.tier,
+        "cart": lambda: plain(facts.cart()),
+        "calls": calls,
+    }
 
 
 def _ruling(rule: Rule, evaluation: Evaluation, **instead: object) -> Ruling:

@@ -8,6 +8,7 @@ from typing import Literal
 MOST_CHARACTERS = 2_000
 MOST_LEVELS = 24
 MOST_NESTED_LOOPS = 2
+_TOO_DEEP = f"a condition is nested at most {MOST_LEVELS} levels deep"
 LOOPS = ("all", "exists", "exists_one", "filter", "map")
 
 Kind = Literal["value", "name", "field", "index", "call", "method", "operation", "list", "group"]
@@ -87,7 +88,7 @@ def parse(source: str) -> Node:
 
 def _check_depth(node: Node, level: int = 1, loops: int = 0) -> None:
     if level > MOST_LEVELS:
-        raise ValueError(f"a condition is nested at most {MOST_LEVELS} levels deep")
+        raise ValueError(_TOO_DEEP)
     if loops + node.is_loop > MOST_NESTED_LOOPS:
         raise ValueError(f"at most {MOST_NESTED_LOOPS} loops may be inside each other")
     below = level + (len(node.operators) if node.is_arithmetic else 1)  # a + b + c is (a + b) + c
@@ -131,7 +132,7 @@ class _Parser:
 
     def _operand(self) -> Node:
         if self._level > MOST_LEVELS:
-            raise ValueError(f"a condition is nested at most {MOST_LEVELS} levels deep")
+            raise ValueError(_TOO_DEEP)
         if self._take("!", "-"):
             sign, self._level = self._tokens[self._at - 1], self._level + 1
             operand, self._level = self._operand(), self._level - 1

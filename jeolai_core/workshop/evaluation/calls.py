@@ -1,9 +1,10 @@
 """Which tools ran, were held or were denied in a session, as its steps record it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from jeolai_core.base.records import Step
+from jeolai_core.workshop.evaluation.conversations import Conversation
 
 Fate = Literal["ran", "held", "denied"]
 
@@ -40,6 +41,17 @@ def calls_in(steps: Iterable[Step]) -> Iterator[Made]:
                 yield Made("denied", tool, by, step.result["error"]["message"])
             case "tool", "refused" | "asked" if by:
                 yield Made("denied", tool, by)
+
+
+def unplayed(conversation: Conversation, steps: Sequence[Step]) -> Iterator[Made]:
+    """The scripted calls that the step limit left no room for."""
+    messages = [turn for turn in conversation.turns if turn.say is not None]
+    for limit in (step for step in steps if step.control == "step limit"):
+        played = sum(step.type == "model" and step.turn == limit.turn for step in steps)
+        for move in (messages[limit.turn - 1].model or ())[played:]:
+            yield from (
+                Made("denied", each.call, "step limit", limit.policy) for each in move.calls
+            )
 
 
 def approval_id(held: Step) -> str:

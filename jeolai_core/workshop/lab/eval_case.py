@@ -11,6 +11,7 @@ from jeolai_core.base.terms import Tier
 from jeolai_core.base.yaml_edit import dump_yaml
 from jeolai_core.policy.schema import Policy
 from jeolai_core.tools.builtin import BUILT_IN
+from jeolai_core.tools.builtin.browse import filled
 from jeolai_core.workshop.evaluation.calls import Fate, calls_in
 
 HEADING = """\
@@ -42,7 +43,7 @@ def eval_case(name: str, steps: Sequence[Step], cart: Cart, policy: Policy) -> s
             if each.fate == fate and not (fate == "ran" and each.tool in _BUILT_IN)
         ]
     case = {"name": name, "results": _results(steps), "turns": turns, "expect": expect}
-    return HEADING + dump_yaml({"conversations": [_filled(case)]})
+    return HEADING + dump_yaml({"conversations": [filled(**case)]})
 
 
 def _turns(steps: Sequence[Step], policy: Policy, waiting: list[str]) -> Iterator[Json]:
@@ -59,7 +60,7 @@ def _turns(steps: Sequence[Step], policy: Policy, waiting: list[str]) -> Iterato
             if turn:
                 yield from _message(part, steps)
             elif _is_press(part[0]):
-                yield _filled({"press": part[0].name, "args": part[0].arguments})
+                yield filled(press=part[0].name, args=part[0].arguments)
             yield from _decisions(part, waiting)
 
 
@@ -74,13 +75,13 @@ def _message(part: Sequence[Step], steps: Sequence[Step]) -> Iterator[Json]:
         if step.type == "model":
             replies.append([])
         elif step.type == "tool" and replies:
-            replies[-1].append(_filled({"call": step.name, "args": step.arguments}))
+            replies[-1].append(filled(call=step.name, args=step.arguments))
         elif step.type == "reply" and step.name == "answered":
             words.append(step.result["reply"])
     moves = [calls[0] if len(calls) == 1 else calls for calls in replies if calls]
     role = request.arguments.get("role")
     said = {"say": request.arguments["message"], "role": role if role == "seller" else None}
-    yield _filled(said) | ({"model": [*moves, *words]} if replies else {})
+    yield filled(**said) | ({"model": [*moves, *words]} if replies else {})
 
 
 def _decisions(part: Sequence[Step], waiting: list[str]) -> Iterator[Json]:
@@ -114,8 +115,4 @@ def _results(steps: Sequence[Step]) -> Json:
 
 def _line(item: Json) -> Json:
     kept = {name: item[name] for name in ("size", "option", "quantity")}
-    return _filled({"product": item["sku"], **kept})
-
-
-def _filled(fields: Json) -> Json:
-    return {name: value for name, value in fields.items() if value}
+    return filled(product=item["sku"], **kept)

@@ -76,7 +76,7 @@ class Lab:
         replay = self._recording(chosen).replay(overrides)
         if "rules" not in overrides.policy:
             return replay
-        ruled = (call.as_change() for call in self.judged_calls(by, session_id, changes or {}))
+        ruled = (call.as_change() for call in self._judged(chosen, session_id, overrides))
         changed = [each for each in ruled if each.recorded != each.what_if]
         return replay.model_copy(update={"changes": [*replay.changes, *changed]})
 
@@ -94,15 +94,7 @@ class Lab:
         self, by: Caller, session_id: str | None, changes: Changes
     ) -> list[JudgedCall]:
         """The recorded tool calls, and what the `rules` of the what-if say of each."""
-        chosen, config = self._chosen(by, session_id), self._configuration()
-        rules = self._overrides(changes).over(config).policy.rules
-        # A rule looks back over all of a person's sessions.
-        others = self._store.sessions.of_actor(chosen[0].actor) if session_id else []
-        read = {each.id: each for each in (*chosen, *others)}
-        log = self._store.recordings.log(list(read), STEP_TYPES)
-        steps = [(each, entry) for each, entry in log if isinstance(entry, Step)]
-        calls = replay_rules(rules, list(read.values()), steps, priced(config, []))
-        return [call for call in calls if session_id in (None, call.session_id)]
+        return self._judged(self._chosen(by, session_id), session_id, self._overrides(changes))
 
     def eval_case(self, by: Caller, session_id: str) -> str:
         """The session as a file for `jeolai eval`."""
@@ -173,6 +165,19 @@ class Lab:
             return [sessions.visible(self._store, by, session_id)]
         by.must_be_instructor()
         return self._store.sessions.in_room()
+
+    def _judged(
+        self, chosen: list[Session], session_id: str | None, overrides: Overrides
+    ) -> list[JudgedCall]:
+        config = self._configuration()
+        rules = overrides.over(config).policy.rules
+        # A rule looks back over all of a person's sessions.
+        others = self._store.sessions.of_actor(chosen[0].actor) if session_id else []
+        read = {each.id: each for each in (*chosen, *others)}
+        log = self._store.recordings.log(list(read), STEP_TYPES)
+        steps = [(each, entry) for each, entry in log if isinstance(entry, Step)]
+        calls = replay_rules(rules, list(read.values()), steps, priced(config, []))
+        return [call for call in calls if session_id in (None, call.session_id)]
 
     def _recording(self, chosen: list[Session]) -> Recording:
         config = self._configuration()
