@@ -5,6 +5,7 @@ from html import escape
 
 import streamlit as st
 
+from jeolai.ui.announcement import show_announcement
 from jeolai.ui.lab.controls import WhatIf, show_controls, show_reset
 from jeolai.ui.lab.follow import kept_current
 from jeolai.ui.lab.inside import show_inside
@@ -60,6 +61,7 @@ with sidebar:
 
 with st.container(gap="xxsmall", key="lab"), kept_current(app, by, page):
     show_header()
+    show_announcement(app)
     with sidebar:
         what_if = show_controls(app) if page.sessions else WhatIf()
     show_tabs(page, what_if)

@@ -7,6 +7,7 @@ from jeolai.ui.exercises import show_progress
 from jeolai.ui.navigation import asset
 from jeolai.ui.outside import show_may_have_run, show_servers
 from jeolai.ui.page import show_refusal, signed_in
+from jeolai.ui.room.arena import show_arena
 from jeolai.ui.room.catalog import show_catalog
 from jeolai.ui.room.charts import show_charts
 from jeolai.ui.room.controls import show_controls
@@ -15,15 +16,18 @@ from jeolai.ui.room.join import show_join
 from jeolai.ui.room.page import RoomPage, keep_choices, remember, show_done
 from jeolai.ui.room.people import show_people
 from jeolai.ui.room.person import show_person
+from jeolai.ui.room.presenter import show_presenter
 from jeolai.ui.room.queue import show_queue
 from jeolai_core.base.events import CONTROLS, ROOM, Topic
 from jeolai_core.workshop.room.overview import RoomSummary
 
 SECTIONS = (
+    "Presenter",
     "Join",
     "People",
     "Approvals",
     "Exercises",
+    "Arena",
     "Charts",
     "Controls",
     "Catalog",
@@ -47,10 +51,11 @@ with st.sidebar:
     section = st.radio(
         "Section",
         SECTIONS,
+        index=SECTIONS.index("Join"),
         key="room_section",
         bind="query-params",
         label_visibility="collapsed",
-        on_change=remember(room_opened=None),
+        on_change=remember(room_opened=None, room_projected=None),
     )
 
 
@@ -82,6 +87,8 @@ def follow_the_room() -> RoomSummary:
             show_servers(page.app, page.by)
         elif section == "Exercises":
             show_progress(page.app, page.by)
+        elif section == "Arena":
+            show_arena(page)
         elif section == "Charts":
             show_charts(page, summary)
     return summary
@@ -92,6 +99,8 @@ with st.container(gap="xsmall"):
         summary = follow_the_room()
     if section == "Join":
         show_join()
+    elif section == "Presenter":
+        show_presenter(page)
     elif section == "Controls":
         show_controls(page, status, summary)
     elif section == "Catalog":

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from jeolai.ui import live, outbox
+from jeolai.ui.announcement import show_announcement
 from jeolai.ui.cart import hear_cart_buttons, show_approval, show_cart, show_held
 from jeolai.ui.chat import (
     lines_shown,
@@ -60,6 +61,7 @@ with st.sidebar:
 with st.container(horizontal=True, key="screen"):
     with st.container(gap="xsmall", key="left"):
         show_header(page, status)
+        show_announcement(app)
         with st.container(height=420, border=False, autoscroll=True, gap="xxsmall", key="talk"):
             show_chat(view, view.has_cart, confirmed)
             show_prompts(page, view, status.config.catalog)

@@ -16,9 +16,10 @@ from jeolai.cli.serve import CatalogFile, PromotionsFile
 from jeolai.cli.terminal import plain
 from jeolai.cli.trial import Trial
 from jeolai.web import file_limit
-from jeolai_core import JeolError, Settings, open_app
+from jeolai_core import JeolAI, JeolError, Settings, open_app
 from jeolai_core.app.commands import Spending, check_database
 from jeolai_core.base.clock import Clock, utc_day
+from jeolai_core.base.errors import SetupError
 from jeolai_core.base.files import read_file
 from jeolai_core.base.money import from_nanos
 from jeolai_core.base.product import Catalog
@@ -72,6 +73,7 @@ def doctor(
         if report.demo_notice:
             print(plain(f"note  Demo: {report.demo_notice}"))
         print(f"note  Embeddings: {report.embeddings}")
+        sound &= _check("Arena", partial(_arena, app))
         for model in dict.fromkeys([app.policy.models.economy, app.policy.models.capable]):
             sound &= _check("Model", partial(trial.run, app, model))
         if attendees:
@@ -96,6 +98,18 @@ def _rules(settings: Settings) -> str:
     limits = [f"${cap:,.2f} {_per(scope)}" for scope, cap in policy.budgets if cap]
     limits += [f"{most:,} messages {_per(scope)}" for scope, most in policy.quotas if most]
     return f"{', '.join(limits)}; {len(pricing.models)} models priced"
+
+
+def _arena(app: JeolAI) -> str:
+    course = app.arena.course
+    faults = [fault for level in course.levels for fault in app.arena.faults_of(level)]
+    known = {level.name for level in course.levels}
+    for plan in app.room.presenter.plans.values() if known else ():
+        unknown = {name for step in plan.steps for name in step.opens} - known
+        faults += [f"The plan {plan.name} opens {name}, which is no level." for name in unknown]
+    if faults:
+        raise SetupError(" ".join(faults))
+    return f"{len(known)} levels can be broken, and their answers score 100"
 
 
 def _per(scope: str) -> str:

@@ -22,7 +22,9 @@ from jeolai_core.policy.schema import ShopTerms, read_policy
 from jeolai_core.shop.configuration.catalog import usable_catalog
 from jeolai_core.shop.importers import CatalogReading, read_catalog
 from jeolai_core.text.embeddings import local_embedder
+from jeolai_core.workshop.arena.levels import FILE_NAME as ARENA_FILE
 from jeolai_core.workshop.exercises import FILE_NAME as EXERCISES_FILE
+from jeolai_core.workshop.room.presenter import FILE_NAME as PLANS_FILE
 
 PRODUCTS_SHOWN = 20
 LINE_BYTES = 1_000_000
@@ -31,9 +33,11 @@ LINE_BYTES = 1_000_000
 def init(
     folder: Annotated[Path, Argument(metavar="DIR")] = Path(),
     exercises: Annotated[bool, Option(help="Copy exercises.yaml too.")] = False,
+    arena: Annotated[bool, Option(help="Copy arena.yaml and plans.yaml too.")] = False,
 ) -> None:
     """Copy the four editable files into a folder. A file that is there already is kept."""
-    names = [*EDITABLE_FILES, EXERCISES_FILE] if exercises else list(EDITABLE_FILES)
+    names = [*EDITABLE_FILES, *([EXERCISES_FILE] if exercises else [])]
+    names += [ARENA_FILE, PLANS_FILE] if arena else []
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for name in names:

@@ -22,13 +22,16 @@ class Page(NamedTuple):
 
 PAGES = [
     Page("shop", "Shop"),
+    Page("arena", "Arena"),
     Page("lab", "Lab"),
     Page("room", "Room", for_everyone=False),
 ]
 
 # The links take the empty corner beside the sidebar's own button.
 _STYLE = """
-div:has(> .st-key-pages) { position: absolute; top: .55rem; left: 1rem; width: auto; z-index: 1; }
+div:has(> .st-key-pages) { position: absolute; top: .55rem; left: .8rem; width: auto; z-index: 1; }
+.st-key-pages { gap: 0; }
+.st-key-pages a { padding-inline: .36rem; }
 .stElementContainer:has(> .stHtml > script) { display: none; }
 """
 RETRY_S = 5

@@ -33,6 +33,8 @@ def _dialog(page: ShopPage) -> None:
     ):
         # Written now: a button that writes on demand drops the focus, and Escape stops working.
         row.download_button(label, write(page), file_name=name, on_click="ignore")
+    if policy := page.app.arena.policy_file(page.by, page.session_id):
+        row.download_button("Download policy.yaml", policy, "policy.yaml", on_click="ignore")
 
 
 def _as_json(page: ShopPage) -> str:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping
 from html import escape
+from urllib.parse import quote
 
 from jeolai.ui.chat_markup import chat_html
 from jeolai.ui.exercises import exercises_html
@@ -19,6 +20,7 @@ _PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}</
 <style>{style}
 :root {{ color-scheme: light dark; font: 16px/1.5 system-ui, sans-serif }}
 body {{ max-width: 52rem; margin: 2rem auto; padding: 0 1rem }}
+body > pre {{ white-space: pre-wrap; overflow-wrap: anywhere }}
 .bars {{ display: grid; grid-template-columns: auto 1fr auto; gap: .2rem .75rem }}
 .bars i {{ background: var(--accent); border-radius: .2rem; print-color-adjust: exact }}
 </style><h1>{title}</h1>{body}</html>"""
@@ -34,6 +36,7 @@ def takeaway_html(page: ShopPage) -> str:
             costs[f"Turn {step.turn}"] += step.cost
             tokens[f"Turn {step.turn}"] += step.input_tokens + step.output_tokens
     sections = {
+        "Arena": _arena(page),
         "Cost by turn": _bars(costs, spend_text),
         "Tokens by turn": _bars(tokens, "{:,}".format),
         "Orders": "".join(f"<b>{each.id}</b>{receipt_html(each)}" for each in summary.orders),
@@ -46,6 +49,16 @@ def takeaway_html(page: ShopPage) -> str:
     body += "".join(f"<h2>{name}</h2>{html}" for name, html in sections.items() if html)
     title = escape(f"{app.sign_in.person(by).nickname} at {app.policy.shop.name}")
     return _PAGE.format(title=title, style=asset("style.css"), body=body)
+
+
+def _arena(page: ShopPage) -> str:
+    arena, who = page.app.arena, (page.by, page.session_id)
+    standings = sorted(arena.standings(*who).values(), key=lambda each: each.number)
+    scores = _bars({escape(each.title): each.score or 0 for each in standings}, "{} of 100".format)
+    if not (policy := arena.policy_file(*who)):
+        return scores
+    link = f'<a download="policy.yaml" href="data:text/yaml;charset=utf-8,{quote(policy)}">'
+    return f"{scores}<p>Your rules, as {link}policy.yaml</a>:</p><pre>{escape(policy)}</pre>"
 
 
 def _bars(values: Mapping[str, int], worded: Callable[[int], str]) -> str:

@@ -18,7 +18,7 @@ from jeolai.web.sign_in import address_of, known_caller, sign_in_page
 from jeolai_core import Caller, JeolError
 from jeolai_core.base.errors import NotFound
 
-PAGES = ("", "shop", "room", "lab")
+PAGES = ("", "shop", "room", "lab", "arena")
 PAGE_HEADERS = {
     # Even if an image got into a page, the browser would not fetch it.
     "Content-Security-Policy": "img-src 'self' data: blob:; frame-ancestors 'self'",

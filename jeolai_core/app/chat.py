@@ -16,6 +16,7 @@ from jeolai_core.base.messages import Message
 from jeolai_core.base.records import Answer, Approval, Step, TurnUsage
 from jeolai_core.base.storable import storable_text
 from jeolai_core.guard.grounding.check import Grounding
+from jeolai_core.guard.grounding.evidence import Shop
 from jeolai_core.guard.secrets.masking import find_secrets, mask
 from jeolai_core.models.client import ModelClient, Providers
 from jeolai_core.models.prompt import ChatContext
@@ -60,7 +61,8 @@ class Chat:
     open_gate: Callable[[SessionRequest], Gate]
     get_ready: Callable[[Configuration], None]
     observers: Sequence[Observer]
-    _queue: SessionQueue = field(default_factory=SessionQueue)
+    reply_check: Callable[[Turn, str, Shop], Grounding] = Grounding
+    queue: SessionQueue = field(default_factory=SessionQueue)
     _admitting: threading.Lock = field(default_factory=threading.Lock)
 
     def start(
@@ -97,10 +99,10 @@ class Chat:
                 with store.db.syncing(False), accepted, store.queues.at_front(ticket):
                     return self._run(by, asked, turn)
 
-            return self._queue.submit(session.id, take_turn)
+            return self.queue.submit(session.id, take_turn)
 
     def close(self) -> None:
-        self._queue.close()
+        self.queue.close()
 
     def _admit(
         self, config: Configuration, by: Caller, session_id: str | None, actor_id: str | None
@@ -134,7 +136,7 @@ class Chat:
                 asked.wants_escalation,
                 asked.script,
             )
-            grounding = Grounding(
+            grounding = self.reply_check(
                 turn, config.policy.shop.currency, shop_now(turn, self.configuration)
             )
             run_turn(turn, config, gate.memory, gate.budget, model, gate, gate.consent, grounding)

@@ -52,6 +52,7 @@ from jeolai_core.store.sessions import Session
 from jeolai_core.tools.builtin.browse import Search
 from jeolai_core.tools.direct import DirectCalls
 from jeolai_core.tools.tool import validated
+from jeolai_core.workshop.arena.arena import Arena
 from jeolai_core.workshop.exercises import Exercises
 from jeolai_core.workshop.lab import Lab
 from jeolai_core.workshop.room import Room
@@ -71,6 +72,7 @@ class JeolAI:
     room: Room
     lab: Lab
     exercises: Exercises
+    arena: Arena
     memories: Memories
     outside: Outside
     reviews: Reviews

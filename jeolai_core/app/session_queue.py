@@ -50,3 +50,12 @@ class SessionQueue:
                     return
                 job = self._queues[session_id].popleft()
             job()
+
+
+class Inline(SessionQueue):
+    """Runs a turn on its caller's thread, for a store that has one caller."""
+
+    def submit(self, session_id: str, work: Callable[[], T]) -> Future[T]:
+        future: Future[T] = Future()
+        future.set_result(work())
+        return future

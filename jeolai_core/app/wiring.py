@@ -5,7 +5,8 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 
-from jeolai_core.app.chat import Asked, Chat, Observer
+from jeolai_core.app.agent import open_agent
+from jeolai_core.app.chat import Asked, Observer
 from jeolai_core.app.hosting.recovery import recover
 from jeolai_core.app.hosting.tenants.serving import Opened, Tenants
 from jeolai_core.app.hosting.upkeep import Chore, delete_expired
@@ -14,16 +15,15 @@ from jeolai_core.app.jeolai import JeolAI
 from jeolai_core.app.memories import Memories
 from jeolai_core.app.outside import Outside
 from jeolai_core.app.reviews import Reviews
+from jeolai_core.app.sandbox import Sandbox
 from jeolai_core.app.served_tools import ServedTools
 from jeolai_core.app.status import Diagnostics
 from jeolai_core.app.updates import Updates
 from jeolai_core.app.usage import UsageReports
-from jeolai_core.base.access import SYSTEM, Caller
+from jeolai_core.base.access import Caller
 from jeolai_core.base.clock import Clock
-from jeolai_core.base.records import Approval, Held, Install, Ruling, ToolApproval
 from jeolai_core.base.settings import Settings
 from jeolai_core.base.terms import WEB_SEARCH
-from jeolai_core.memory import UserMemory
 from jeolai_core.memory.remote import check_memory_model
 from jeolai_core.models import outages
 from jeolai_core.models.client import Providers
@@ -31,11 +31,6 @@ from jeolai_core.models.planner import Planner
 from jeolai_core.models.prompt import ChatContext
 from jeolai_core.models.protocol import Model
 from jeolai_core.models.queue import FairQueue
-from jeolai_core.policy.approvals import Approvals
-from jeolai_core.policy.budget import SessionBudget
-from jeolai_core.policy.standing import Budgets
-from jeolai_core.shop.checkout import HeldCheckouts
-from jeolai_core.shop.configuration import Configuration
 from jeolai_core.shop.configuration.opening import read_home, read_stored
 from jeolai_core.shop.configuration.source import ConfigurationSource
 from jeolai_core.store import Store
@@ -44,18 +39,15 @@ from jeolai_core.store.feed import Feed
 from jeolai_core.store.heartbeats import Heartbeats
 from jeolai_core.store.keys import Keys
 from jeolai_core.store.opening import tenant_store
-from jeolai_core.store.requests import SessionRequest
 from jeolai_core.store.sessions import Session
 from jeolai_core.text.embeddings import LocalEmbedder
 from jeolai_core.tools.builtin import BUILT_IN
-from jeolai_core.tools.checkout_consent import CheckoutConsent
-from jeolai_core.tools.direct import DirectCalls
-from jeolai_core.tools.gate import Gate
-from jeolai_core.tools.held_calls import HeldCalls
-from jeolai_core.tools.mcp.installs import HeldInstalls
 from jeolai_core.tools.mcp.tools import McpTools
 from jeolai_core.tools.registry import Registry
 from jeolai_core.tools.tool import Tool
+from jeolai_core.workshop.arena.arena import Arena
+from jeolai_core.workshop.arena.course import Course
+from jeolai_core.workshop.arena.live import LiveModels
 from jeolai_core.workshop.exercises import Exercises
 from jeolai_core.workshop.lab import Lab
 from jeolai_core.workshop.room import open_room
@@ -105,35 +97,6 @@ def open_tenant(
     mcp = McpTools(store)
     switched_off = () if settings.tavily_api_key else (WEB_SEARCH,)
     registry = Registry(process.tools, switched_off, mcp, clock, process.stand_in)
-    budgets = Budgets(store, configuration, registry.smallest_input)
-
-    def open_gate(request: SessionRequest) -> Gate:
-        budget = SessionBudget(budgets, request)
-        memory = UserMemory(request, budget, settings, process.embedder)
-        consent = CheckoutConsent(request, configuration, approvals)
-        return Gate(request, configuration, settings, registry, approvals, budget, memory, consent)
-
-    def ask_rules(session: Session, held: Held, lease: str) -> Ruling | None:
-        if isinstance(held, Install):
-            return None
-        role = held.role if isinstance(held, ToolApproval) else session.role
-        gate = open_gate(SessionRequest(store, session, SYSTEM, role, "button", lease))
-        return gate.ask_rules(held)
-
-    calls = HeldCalls(
-        store, configuration, registry, lambda request, held: open_gate(request).run_approved(held)
-    )
-    approvals = Approvals(
-        store,
-        configuration,
-        heartbeats,
-        kinds={
-            Approval: HeldCheckouts(store, configuration),
-            ToolApproval: calls,
-            Install: HeldInstalls(store, configuration),
-        },
-        ask_rules=ask_rules,
-    )
     planner = Planner(
         lambda: configuration().snapshot,
         lambda: configuration().policy.shop.currency,
@@ -141,29 +104,29 @@ def open_tenant(
         process.embedder,
     )
     providers = Providers(process.model, planner, process.model_queue, shared_limit)
-
-    def get_ready(config: Configuration) -> None:
-        """Wait a moment for what is still loading, so that a first turn is like any other."""
-        mcp.get_ready(config)
-        process.embedder.wait_if_new()
-
-    chat = Chat(
+    agent = open_agent(
         store,
         configuration,
-        heartbeats,
-        budgets,
-        approvals,
+        settings,
+        registry,
         providers,
-        open_gate,
-        get_ready,
+        heartbeats,
+        process.embedder,
         process.observers,
     )
-    direct = DirectCalls(store, heartbeats, open_gate)
+    chat, direct, budgets, approvals = agent.chat, agent.direct, agent.budgets, agent.approvals
 
     def send(by: Caller, message: str, *, session_id: str, wants_escalation: bool) -> None:
         chat.start(by, Asked(message, wants_escalation, ChatContext()), session_id, None).result()
 
-    room = open_room(settings, store, source, budgets, approvals, send, direct)
+    exercises = Exercises(store, settings)
+    arena = Arena(
+        store,
+        Course(store, settings, has_live_model=process.model is not None),
+        Sandbox(clock, heartbeats).play,
+        LiveModels(providers, budgets, heartbeats),
+    )
+    room = open_room(settings, store, source, budgets, approvals, send, direct, exercises, arena)
     app = JeolAI(
         settings=settings,
         clock=clock,
@@ -181,7 +144,8 @@ def open_tenant(
             process.model is None,
             room.rules.reload,
         ),
-        exercises=Exercises(store, settings),
+        exercises=exercises,
+        arena=arena,
         memories=Memories(store),
         outside=Outside(store, configuration, approvals, mcp),
         reviews=Reviews(store, approvals),
@@ -199,14 +163,14 @@ def open_tenant(
         _resources=(own := ExitStack()),
     )
 
-    recover(store, heartbeats, calls, settings)
+    recover(store, heartbeats, agent.held_calls, settings)
     if owner:
         outages.end(store)  # the key may be a new one
     mcp.refresh(configuration())
     if process.follow_approvals:
         process.follow_approvals(store, approvals.pending)
     chores: list[Chore] = [
-        partial(recover, store, heartbeats, calls, settings),
+        partial(recover, store, heartbeats, agent.held_calls, settings),
         approvals.queue,  # closes what has expired, so that open pages hear of it
         partial(delete_expired, store),
         lambda: mcp.refresh(configuration()),

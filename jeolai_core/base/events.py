@@ -13,6 +13,8 @@ ROOM = ""
 """In place of a session id: publish to every session, or watch all of them."""
 CONTROLS = "-controls"
 """In place of a session id: a change that only the instructor's controls show."""
+SCORES = "-scores"
+"""In place of a session id: someone has moved on in the arena, which only the room page shows."""
 
 
 @dataclass(eq=False)

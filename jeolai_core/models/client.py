@@ -29,6 +29,7 @@ from jeolai_core.policy.tiers import TierDecision, plan_call, wanted_models
 from jeolai_core.store.memories import Entry
 from jeolai_core.store.recordings import CallAsked, Sent
 from jeolai_core.store.requests import Turn
+from jeolai_core.store.sessions import Session
 
 RECENT_STEPS = 20
 INTERRUPTED = Reply(None, fault=Fault("interrupted", "The model call was interrupted."))
@@ -43,6 +44,17 @@ class Providers:
     shared_queue: FairQueue
     shared_limit: Callable[[], int]
     queue: FairQueue = field(default_factory=FairQueue)
+
+    @contextmanager
+    def place(
+        self, session: Session, limit: int, shared_limit: int, on_wait: Callable[[], None]
+    ) -> Iterator[None]:
+        """Actors take turns within the tenant's limit, and then tenants do within the key's."""
+        with (
+            self.queue.place(session.actor, limit, on_wait),
+            self.shared_queue.place(session.tenant, shared_limit, on_wait),
+        ):
+            yield
 
 
 class ModelClient:
@@ -77,8 +89,7 @@ class ModelClient:
 
     @contextmanager
     def place_in_queue(self, budget: SessionBudget) -> Iterator[None]:
-        """Actors take turns within the tenant's limit, and then tenants do within the key's."""
-        turn, models = self._turn, self._models
+        turn, models, limit = self._turn, self._models, self._policy.models.concurrent_calls
 
         def on_wait() -> None:
             turn.wait("The model is busy. You are in the queue.")
@@ -88,10 +99,7 @@ class ModelClient:
             yield
             return
         self._shared_limit = self._shared_limit or models.shared_limit()
-        with (
-            models.queue.place(turn.session.actor, self._policy.models.concurrent_calls, on_wait),
-            models.shared_queue.place(turn.store.tenant, self._shared_limit, on_wait),
-        ):
+        with models.place(turn.session, limit, self._shared_limit, on_wait):
             turn.wait(None)
             yield
 

@@ -48,6 +48,8 @@ def rule_faults(policy: Policy, tools: Tools) -> Iterator[tuple[Location, str]]:
     }
     of_any = None if policy.mcp.allowed_hosts else any_of(arguments.values())
     for at, rule in enumerate(policy.rules):
+        if rule.optional:
+            continue
         key = "tool"
         try:
             for name in set(rule.tool) - {EVERY_TOOL}:

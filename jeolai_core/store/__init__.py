@@ -5,6 +5,7 @@ from jeolai_core.base.events import Topic
 from jeolai_core.base.records import Step
 from jeolai_core.store.approvals import ApprovalRows
 from jeolai_core.store.archives import Archives
+from jeolai_core.store.arena import ArenaRows
 from jeolai_core.store.calls import RecentCalls
 from jeolai_core.store.database import Database
 from jeolai_core.store.expiring import Attempts, Links, Outputs, Receipts
@@ -31,6 +32,7 @@ class Store:
         self.transaction = db.transaction
         self.workshops = Workshops(db, tenant, clock)
         self.archives = Archives(db, tenant, clock)
+        self.arena = ArenaRows(db, tenant, clock)
         self.people = People(db, tenant, clock)
         self.sessions = Sessions(db, tenant, clock)
         self.history = History(db, tenant, clock)

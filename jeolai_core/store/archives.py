@@ -1,11 +1,12 @@
 """The sessions of archived workshops, as they stood when each workshop ended."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from pydantic import TypeAdapter
 
+from jeolai_core.base.records import Control
 from jeolai_core.store.repository import Repository
 
 
@@ -17,6 +18,9 @@ class SessionSnapshot:
     """As the export's `sessions` table has it."""
     last_step: int
     order_ids: list[str]
+    exercises: dict[str, bool] = field(default_factory=dict)
+    """Whether each was done in it, by its goal."""
+    stopped: dict[Control, int] = field(default_factory=dict)
 
 
 _SNAPSHOT = TypeAdapter(SessionSnapshot)

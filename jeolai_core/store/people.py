@@ -33,6 +33,14 @@ class Workshop:
     """None means as the policy says."""
     paused: bool
     floor_percent: float
+    open_levels: str | None
+    """The names of the arena's open levels, with spaces between. None means the first level."""
+    live_arena: bool
+    plan: str | None
+    """The one that the instructor is presenting."""
+    plan_step: int
+    plan_started_at: float
+    step_started_at: float
 
 
 class People(Repository):

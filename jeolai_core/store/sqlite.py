@@ -33,6 +33,9 @@ class Sqlite:
         self._lock = threading.Lock()
         self._timed_out, self._sync_level = False, ""
         self._readers: queue.SimpleQueue[sqlite3.Connection] = queue.SimpleQueue()
+        self._open()
+
+    def _open(self) -> None:
         with self._explained():
             self._writer = self._connect()
             self._writer.execute("PRAGMA journal_mode = WAL")
@@ -159,6 +162,24 @@ class Sqlite:
             if advice is _UNWRITABLE and (shortage := open_files.shortage()):
                 raise StorageError(open_files.OUT_OF_FILES) from shortage
             raise StorageError(f"The database {self._path.name} {advice}") from error
+
+
+class InMemory(Sqlite):
+    """A throw-away database, for one thread at a time. It starts as a copy of `image`, or empty."""
+
+    def __init__(self, image: bytes | None = None) -> None:
+        self._image = image
+        super().__init__(Path(":memory:"))
+        self._readers.put(self._writer)  # a second connection would be another database
+
+    def image(self) -> bytes:
+        return self._writer.serialize()
+
+    def _open(self) -> None:
+        if self._image is None:
+            return super()._open()
+        self._writer = self._connect()
+        return self._writer.deserialize(self._image)
 
 
 # A -wal file that stays behind would be applied to the backup, and damage that too.

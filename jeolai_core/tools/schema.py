@@ -1,5 +1,6 @@
 """Argument schemas that every provider accepts, and that cost few tokens."""
 
+from functools import cache
 from typing import Any
 
 from pydantic import BaseModel
@@ -10,6 +11,7 @@ from jeolai_core.base.messages import Json
 _KEPT = ("type", "description", "enum", "required")
 
 
+@cache
 def portable_schema(model: type[BaseModel]) -> Json:
     full = model.model_json_schema()
     schema = _simplified(full, full.get("$defs", {}))

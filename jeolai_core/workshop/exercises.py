@@ -161,6 +161,10 @@ class Exercises:
                 people.setdefault(session.actor, []).append(session)
         return [(sessions[0].nickname, self._done(sessions)) for sessions in people.values()]
 
+    def by_goal(self, session: Session) -> dict[str, bool]:
+        """What was finished in this one session."""
+        return dict(zip((each.goal for each in self.all), self._done([session]), strict=True))
+
     def _done(self, sessions: Sequence[Session]) -> list[bool]:
         progress = [self._read(session) for session in sessions]
         return [

@@ -42,9 +42,7 @@ def test_a_rule_from_the_editor_to_the_queue(tmp_path, visit):
         ann.get_by_role("tab", name="Rules").click()
         expect(ann.locator(".lab-calls")).to_contain_text("big-order: cart.total = 540")
         try_rules(ann, RULES.replace("cart.total", "cart.totl"))
-        expect(ann.locator(".lab-faults")).to_contain_text(
-            "line 4: rules.0.when: cart has no field"
-        )
+        expect(ann.locator(".faults")).to_contain_text("line 4: rules.0.when: cart has no field")
         try_rules(ann, RULES)
         expect(ann.get_by_text("2 held and 0 denied")).to_be_visible()
         expect(ann.get_by_role("button", name="Apply to the room")).to_have_count(0)

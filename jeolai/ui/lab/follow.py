@@ -45,7 +45,8 @@ def kept_current(app: JeolAI, by: Caller, page: LabPage) -> Iterator[None]:
 
 
 def _version(page: LabPage, sessions: Sequence[Choice]) -> object:
-    return {each.session_id: each.nickname for each in sessions}, page.version()
+    names = {each.session_id: each.nickname for each in sessions}
+    return names, page.version(), page.app.room.presenter.position()
 
 
 def _latest_session(app: JeolAI, by: Caller) -> str | None:

@@ -1,13 +1,13 @@
 """The third tab: write rules, and see which recorded calls they would have held or denied."""
 
 import json
-import re
 from html import escape
 
 import streamlit as st
 
 from jeolai.ui.lab.files import show_files
 from jeolai.ui.lab.page import LabPage, show_heading
+from jeolai.ui.rule_markup import faults_html, variables_html
 from jeolai_core.base.errors import BadRequest
 from jeolai_core.base.records import Ruling
 from jeolai_core.workshop.lab import JudgedCall
@@ -21,13 +21,6 @@ rules:
     then: hold
     why: A person checks orders over $500.
 """
-VARIABLES = {
-    "tool, args": 'the call: args.quantity > 3, args.product == "SKU"',
-    "cart": "cart.total, cart.items.exists(i, i.quantity > 5)",
-    "tier, role, actor": 'texts: tier != "normal"',
-    "calls": "this person's, of the last day: size(calls.filter(c, c.tool == tool))",
-    "sum(list)": "sum(cart.items.map(i, i.quantity))",
-}
 
 
 def show_rules(page: LabPage) -> None:
@@ -42,8 +35,7 @@ def show_rules(page: LabPage) -> None:
                 else []
             )
         except BadRequest as error:
-            faults = _with_its_lines(error.message, text)
-            st.html(f'<div class="refusal lab-faults" role="alert">{faults}</div>')
+            st.html(faults_html(error.message, text))
             calls = None
         else:
             in_force = page.app.policy.model_dump(mode="json", include={"rules"})
@@ -51,8 +43,7 @@ def show_rules(page: LabPage) -> None:
     with findings, st.container(gap="xsmall"):
         if calls is not None:
             _show_calls(page, calls)
-        rows = "".join(f"<dt>{name}</dt><dd>{escape(use)}</dd>" for name, use in VARIABLES.items())
-        st.html(f'<dl class="lab-variables">{rows}</dl>')
+        st.html(variables_html())
 
 
 def _edit(page: LabPage) -> str:
@@ -70,16 +61,6 @@ def _edit(page: LabPage) -> str:
             on_click=lambda: state.update(lab_rules_draft=state[key] or "rules: []"),
         )
     return start
-
-
-def _with_its_lines(faults: str, text: str) -> str:
-    """The editor shows no line numbers, so each fault is followed by the line that it names."""
-    lines, told = dict(enumerate(text.splitlines(), start=1)), []
-    for fault in faults.splitlines():
-        number = re.match(r"[^:]*, line (\d+)", fault)
-        line = lines.get(int(number[1]), "") if number else ""
-        told.append(f"{escape(fault)}<code>{escape(line.strip()[:200])}</code>")
-    return "".join(told)
 
 
 def _show_calls(page: LabPage, calls: list[JudgedCall]) -> None:

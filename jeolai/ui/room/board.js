@@ -1,6 +1,6 @@
 // A list of HTML rows. Only the rows that changed are replaced, so what is open or ticked stays.
 export default function ({ data, parentElement, setTriggerValue }) {
-  const board = (parentElement.board ??= create(parentElement));
+  const board = (parentElement.board ??= create(parentElement, data.kind === "timer" ? 250 : 5000));
   const { list } = board;
   const keyOf = (element) => element.closest("[data-key]")?.dataset.key;
 
@@ -34,7 +34,9 @@ export default function ({ data, parentElement, setTriggerValue }) {
     }
     for (const box of list.querySelectorAll("input")) box.checked = board.chosen.has(keyOf(box));
     for (const time of list.querySelectorAll("time")) {
-      const text = age(Date.now() / 1000 + board.clockGap - time.dataset.at);
+      const since = Date.now() / 1000 + board.clockGap - time.dataset.at;
+      const text = "due" in time.dataset ? countdown(since) : age(since);
+      time.classList.toggle("over", "due" in time.dataset && since >= 1);
       if (time.textContent !== text) time.textContent = text;
     }
   };
@@ -62,7 +64,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   };
 }
 
-function create(parent) {
+function create(parent, tickMs) {
   const list = parent.appendChild(document.createElement("div"));
   const board = { list, chosen: new Set(), serverChose: [] };
   board.listeners = new AbortController();
@@ -71,8 +73,13 @@ function create(parent) {
   for (const name of ["pointerup", "pointercancel", "contextmenu"]) {
     addEventListener(name, release, { signal: board.listeners.signal });
   }
-  board.timer = setInterval(() => board.paint(), 5000);
+  board.timer = setInterval(() => board.paint(), tickMs);
   return board;
+}
+
+function countdown(overdue) {
+  const seconds = Math.abs(Math.floor(overdue));
+  return `${Math.floor(seconds / 60)}:${`${seconds % 60}`.padStart(2, "0")} ${overdue >= 1 ? "over" : "left"}`;
 }
 
 function age(seconds) {

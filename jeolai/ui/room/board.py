@@ -40,3 +40,7 @@ def show_board(
 def age_html(moment: float) -> str:
     """The browser keeps it up to date, so a quiet room needs no redraw."""
     return f'<time data-at="{moment:.0f}"></time>'
+
+
+def countdown_html(moment: float) -> str:
+    return f'<time data-due data-at="{moment:.0f}"></time>'

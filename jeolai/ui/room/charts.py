@@ -1,4 +1,4 @@
-"""The room's four charts."""
+"""The room's charts."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,12 +6,14 @@ from html import escape
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from jeolai.ui.figure import Figure
 from jeolai.ui.gauges import NEUTRAL, TIER_COLOURS
 from jeolai.ui.markup import TIER_SIGNS
 from jeolai.ui.room.page import RoomPage
 from jeolai_core.base.money import cap_text, from_nanos, spend_text
+from jeolai_core.base.records import Control
 from jeolai_core.base.terms import TIERS
 from jeolai_core.workshop.room.overview import Costs, RoomSummary
 
@@ -25,12 +27,18 @@ Chart = tuple[str, str, Figure]
 def show_charts(page: RoomPage, summary: RoomSummary) -> None:
     costs = page.room.overview.costs(page.by)
     charts = [_spend(summary, costs), _tiers(summary), _models(costs), _rejections(summary)]
-    places = [*st.columns(2, gap="medium"), *st.columns(2, gap="medium")]
-    for place, (title, note, figure) in zip(places, charts, strict=True):
-        place.html(f'<div class="caption"><h2>{title}</h2><small>{note}</small></div>')
-        place.plotly_chart(
-            figure, config={"staticPlot": True}, key=title, height=262, alt=f"{title}. {note}"
-        )
+    first, second, third = st.columns(3, gap="medium")
+    for place, chart in zip((first, second, first, second), charts, strict=True):
+        _show(place, chart, height=250)
+    _show(third, _stops(*page.room.overview.stopped(page.by)), height=580)
+
+
+def _show(place: DeltaGenerator, chart: Chart, height: int) -> None:
+    title, note, figure = chart
+    place.html(f'<div class="caption"><h2>{title}</h2><small>{note}</small></div>')
+    place.plotly_chart(
+        figure, config={"staticPlot": True}, key=title, height=height, alt=f"{title}. {note}"
+    )
 
 
 def _spend(summary: RoomSummary, costs: Costs) -> Chart:
@@ -95,7 +103,17 @@ def _rejections(summary: RoomSummary) -> Chart:
     return "Guard rejections", note, _bars(bars, [NEUTRAL] * len(bars))
 
 
-def _bars(bars: Sequence[tuple[str, float, str]], colours: Sequence[str]) -> Figure:
+def _stops(shop: Counter[Control], arena: Counter[Control]) -> Chart:
+    bars = [(str(name), count, f"{count:,}") for name, count in shop.most_common()]
+    bars += [(f"{name}<br>(arena)", count, f"{count:,}") for name, count in arena.most_common()]
+    figure = _bars(bars, [ACCENT] * len(shop) + [NEUTRAL] * len(arena), fewest_rows=9)
+    note = f"{shop.total():,} times in the shop, and {arena.total():,} in the arena"
+    return "What each control stopped", note, figure
+
+
+def _bars(
+    bars: Sequence[tuple[str, float, str]], colours: Sequence[str], fewest_rows: int = 4
+) -> Figure:
     """Each bar is a label, a length and a figure. Rows are numbered, since names can repeat."""
     rows, lengths = list(range(len(bars))), [length for _, length, _ in bars]
     trace = {
@@ -111,8 +129,8 @@ def _bars(bars: Sequence[tuple[str, float, str]], colours: Sequence[str]) -> Fig
     labels = {"tickvals": rows, "ticktext": [label for label, *_ in bars], "showgrid": False}
     return _figure(
         [trace],
-        xaxis={"visible": False, "range": [0, max([*lengths, 1]) * 1.3]},
-        yaxis=labels | {"range": [max(len(bars), 4) - 0.5, -0.5], "zeroline": False},
+        xaxis={"visible": False, "range": [0, max([*lengths, 1]) * 1.6]},
+        yaxis=labels | {"range": [max(len(bars), fewest_rows) - 0.5, -0.5], "zeroline": False},
     )
 
 

@@ -12,7 +12,7 @@ from jeolai.ui.text import literal
 from jeolai_core.app.status import Status
 from jeolai_core.base.spend import PERIODS
 from jeolai_core.policy.schema import Policy
-from jeolai_core.workshop.room.export import TABLES, Format, export_name
+from jeolai_core.workshop.room.export import TABLES, Format, export_name, report_name
 from jeolai_core.workshop.room.overview import RoomSummary
 from jeolai_core.workshop.room.rehearsal import MOST_ATTENDEES
 
@@ -95,7 +95,9 @@ def _rehearsal(page: RoomPage) -> None:
 
 def _export(page: RoomPage) -> None:
     numbers = [workshop.number for workshop in reversed(page.room.workshops.all(page.by))]
-    with _card("Export", "The files hold everyone's chat."):
+    with _card(
+        "Export", "CSV and JSON hold everyone's chat. The report, for the client, has none."
+    ):
         row = _row()
         number = row.selectbox("Workshop", numbers)
         table = row.selectbox("Records", [None, *TABLES], format_func=lambda each: each or "all")
@@ -109,6 +111,13 @@ def _export(page: RoomPage) -> None:
                 mime=media_type,
                 on_click="ignore",
             )
+        row.download_button(
+            "Report",
+            lambda: page.room.exports.report(page.by, number).content,
+            file_name=report_name(number),
+            mime="text/html",
+            on_click="ignore",
+        )
 
 
 def _next_workshop(page: RoomPage, policy: Policy, number: int) -> None:

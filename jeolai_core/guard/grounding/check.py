@@ -48,7 +48,7 @@ class Grounding:
 
     def stream(self, piece: str) -> SentenceGate:
         """Each sentence is shown as soon as it has passed."""
-        self._gate = self._gate or SentenceGate(self._evidence, self._currency)
+        self._gate = self._gate or self._new_gate()
         self._show(self._gate.feed(storable_text(piece)))
         return self._gate
 
@@ -80,6 +80,9 @@ class Grounding:
             policy=" ".join(dict.fromkeys(each.reason for each in self._withheld)),
             control="reply check",
         )
+
+    def _new_gate(self) -> SentenceGate:
+        return SentenceGate(self._evidence, self._currency)
 
     def _show(self, text: str) -> None:
         if self._turn.draft.text == self._earlier_text:

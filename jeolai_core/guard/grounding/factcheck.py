@@ -1,6 +1,7 @@
 """Check the sentences of one reply, in order, against the records."""
 
 import re
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from jeolai_core.guard.grounding.deeds import wrong_deed
@@ -19,7 +20,9 @@ from jeolai_core.guard.grounding.terms import (
 )
 from jeolai_core.text import read
 
-CHECKS = (
+Check = Callable[[Statement, Talk], str | None]
+"""It says why a sentence must be withheld, if it must."""
+CHECKS: Sequence[Check] = (
     wrong_deed,
     wrong_code,
     wrong_percent,
@@ -37,8 +40,8 @@ _MARKUP = re.compile(r"[`\\\u00ad\u200b-\u200f\u2060\ufeff™]|\*\*|__|</?[a-z]{
 
 
 class FactCheck:
-    def __init__(self, evidence: Evidence, currency: str) -> None:
-        self._evidence, self._currency = evidence, currency
+    def __init__(self, evidence: Evidence, currency: str, checks: Sequence[Check] = CHECKS) -> None:
+        self._evidence, self._currency, self._checks = evidence, currency, checks
         self._headings: list[str] = []
         """Of the table that the reply is in."""
 
@@ -51,7 +54,7 @@ class FactCheck:
         statement, talk = Statement(text[:LONGEST_SENTENCE], self._records), self._talk
         if not statement.tokens:
             return None
-        fault = next(filter(None, (check(statement, talk) for check in CHECKS)), None)
+        fault = next(filter(None, (check(statement, talk) for check in self._checks)), None)
         talk.note(statement)
         return fault
 

@@ -1,11 +1,12 @@
 """Cuts a streamed reply into sentences, and releases each once it has been checked."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from jeolai_core.guard.grounding.deeds import NOT_ORDERED
 from jeolai_core.guard.grounding.evidence import Evidence
-from jeolai_core.guard.grounding.factcheck import FactCheck
+from jeolai_core.guard.grounding.factcheck import CHECKS, Check, FactCheck
 
 NOTE = "(I left out a detail that the shop's records do not confirm.)"
 ORDER_NOTE = "(Nothing was ordered in this turn.)"
@@ -29,9 +30,9 @@ class Withheld:
 class SentenceGate:
     """Takes a reply in pieces of any size and releases whole sentences or lines, once checked."""
 
-    def __init__(self, evidence: Evidence, currency: str) -> None:
+    def __init__(self, evidence: Evidence, currency: str, checks: Sequence[Check] = CHECKS) -> None:
         self.withheld: list[Withheld] = []
-        self._check = FactCheck(evidence, currency)
+        self._check = FactCheck(evidence, currency, checks)
         self._released: list[str] = []
         self._held: list[str] = []
         self._in_row = False

@@ -49,6 +49,8 @@ class Rule(Section):
     when: Annotated[str, BeforeValidator(_as_text), AfterValidator(_compiled)]
     then: Annotated[Literal["hold", "deny"], AnyCase]
     why: str = Field(min_length=1, max_length=500)
+    optional: bool = Field(False, exclude_if=lambda optional: not optional)
+    """It may name tools that this shop lacks, so its names are not checked when it loads."""
 
     def covers(self, tool: str) -> bool:
         return tool in self.tool or EVERY_TOOL in self.tool

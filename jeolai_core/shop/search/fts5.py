@@ -47,9 +47,9 @@ _FIND = "SELECT " + ", ".join(
 class Fts5(FullText):
     """SQLite FTS5 in memory. The file under `cache_dir` only spares the next start the build."""
 
-    def __init__(self, products: Sequence[Product], cache_dir: Path) -> None:
-        path = cache_dir / f"text-{fingerprint(products)}.sqlite"
-        self._db = _load(path) or _save(_build(products), path)
+    def __init__(self, products: Sequence[Product], cache_dir: Path | None) -> None:
+        path = cache_dir and cache_dir / f"text-{fingerprint(products)}.sqlite"
+        self._db = (_load(path) or _save(_build(products), path)) if path else _build(products)
         weakref.finalize(self, self._db.close)
         db, lock = self._db, threading.Lock()
         self._find = lru_cache(maxsize=CACHED_PHRASES)(lambda phrase: _find(db, lock, phrase))

@@ -11,16 +11,22 @@ from jeolai_core.policy.standing import Budgets
 from jeolai_core.shop.configuration.source import ConfigurationSource
 from jeolai_core.store import Store
 from jeolai_core.tools.direct import DirectCalls
+from jeolai_core.workshop.arena.arena import Arena
+from jeolai_core.workshop.arena.leaderboard import Leaderboard
+from jeolai_core.workshop.exercises import Exercises
+from jeolai_core.workshop.room.archive import Archive
 from jeolai_core.workshop.room.budgets import RoomBudgets
 from jeolai_core.workshop.room.catalog import RoomCatalog
 from jeolai_core.workshop.room.export import Exports
 from jeolai_core.workshop.room.forecast import Forecasts
 from jeolai_core.workshop.room.overview import Overview
 from jeolai_core.workshop.room.people import RoomPeople
+from jeolai_core.workshop.room.presenter import Presenter
 from jeolai_core.workshop.room.queue import ApprovalQueue
 from jeolai_core.workshop.room.rehearsal import Rehearsal, SendMessage
 from jeolai_core.workshop.room.rules import RoomRules
 from jeolai_core.workshop.room.workshops import RoomWorkshops
+from jeolai_core.workshop.stops import Stops
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,8 @@ class Room:
     exports: Exports
     forecasts: Forecasts
     rehearsal: Rehearsal
+    leaderboard: Leaderboard
+    presenter: Presenter
 
 
 def open_room(
@@ -47,18 +55,24 @@ def open_room(
     approvals: Approvals,
     chat: SendMessage,
     buttons: DirectCalls,
+    exercises: Exercises,
+    arena: Arena,
 ) -> Room:
     """Close its `rehearsal` when done."""
-    rehearsal = Rehearsal(store, configuration.current, budgets, approvals, chat, buttons)
+    rehearsal = Rehearsal(store, configuration.current, budgets, approvals, chat, buttons, arena)
+    stops = Stops(store)
+    archive = Archive(store, budgets, exercises, stops)
     return Room(
-        overview=Overview(store, budgets),
+        overview=Overview(store, budgets, stops),
         budgets=RoomBudgets(store, budgets),
         queue=ApprovalQueue(store, approvals),
         people=RoomPeople(store, approvals),
         rules=RoomRules(settings, store, configuration, approvals),
         catalog=RoomCatalog(settings, store, configuration, approvals),
-        workshops=RoomWorkshops(store, budgets, approvals, rehearsal),
-        exports=Exports(store, budgets),
+        workshops=RoomWorkshops(store, archive, approvals, rehearsal),
+        exports=Exports(archive),
         forecasts=Forecasts(budgets, store.clock),
         rehearsal=rehearsal,
+        leaderboard=Leaderboard(store),
+        presenter=Presenter(store, settings, arena.course),
     )

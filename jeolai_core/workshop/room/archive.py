@@ -1,33 +1,54 @@
-"""Snapshots of an ended workshop's sessions, so that its export never changes again."""
+"""Snapshots of a workshop's sessions. An ended one's are stored, so its export never changes."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
+from jeolai_core.base.errors import NotFound
 from jeolai_core.policy.standing import Budgets
 from jeolai_core.policy.tiers import read_tier
 from jeolai_core.shop import reports
 from jeolai_core.store import Store
 from jeolai_core.store.archives import SessionSnapshot
 from jeolai_core.store.people import Workshop
+from jeolai_core.workshop.exercises import Exercises
 from jeolai_core.workshop.room.overview import room_session
+from jeolai_core.workshop.stops import Stops
 
 
-def snapshots(store: Store, budgets: Budgets, workshop: Workshop) -> list[SessionSnapshot]:
-    """As things are now, under today's rules and the workshop's own pause."""
-    sessions = store.sessions.of_workshop(workshop.number)
-    last_steps = store.archives.last_steps(workshop.number)  # second, so that it has them all
-    found = []
-    for session, now in zip(sessions, budgets.tiers(sessions), strict=True):
-        standing = replace(now.standing, paused=bool(workshop.paused))
-        shown = room_session(session, read_tier(standing, now.rules, now.smallest_input))
-        row = shown.as_json() | reports.totals(session, shown).as_json()
-        order_ids = [order.id for order in store.orders.of_session(session)]
-        found.append(SessionSnapshot(row, last_steps[session.id], order_ids))
-    return found
+@dataclass(frozen=True)
+class Archive:
+    store: Store
+    budgets: Budgets
+    exercises: Exercises
+    stops: Stops
 
+    def read(self, number: int | None) -> tuple[Workshop, list[SessionSnapshot]]:
+        """Of that workshop, or of the current one as it is now."""
+        workshops = self.store.workshops.all()
+        number = len(workshops) if number is None else number
+        if not 1 <= number <= len(workshops):
+            raise NotFound("There is no such workshop.")
+        chosen = workshops[number - 1]
+        return chosen, self._snapshots(chosen) if chosen is workshops[-1] else self.keep(chosen)
 
-def archive(store: Store, budgets: Budgets, workshop: Workshop) -> list[SessionSnapshot]:
-    """The stored snapshots. They are taken now if there are none."""
-    with store.transaction():
-        if not store.archives.of_workshop(workshop.number):
-            store.archives.add(workshop.number, snapshots(store, budgets, workshop))
-        return store.archives.of_workshop(workshop.number)
+    def keep(self, workshop: Workshop) -> list[SessionSnapshot]:
+        """The stored snapshots. They are taken now if there are none."""
+        archives = self.store.archives
+        with self.store.transaction():
+            if not archives.of_workshop(workshop.number):
+                archives.add(workshop.number, self._snapshots(workshop))
+            return archives.of_workshop(workshop.number)
+
+    def _snapshots(self, workshop: Workshop) -> list[SessionSnapshot]:
+        """As things are now, under today's rules and the workshop's own pause."""
+        store = self.store
+        sessions = store.sessions.of_workshop(workshop.number)
+        last_steps = store.archives.last_steps(workshop.number)  # second, so that it has them all
+        found = []
+        for session, now in zip(sessions, self.budgets.tiers(sessions), strict=True):
+            standing = replace(now.standing, paused=bool(workshop.paused))
+            shown = room_session(session, read_tier(standing, now.rules, now.smallest_input))
+            row = shown.as_json() | reports.totals(session, shown).as_json()
+            order_ids = [order.id for order in store.orders.of_session(session)]
+            done, stopped = self.exercises.by_goal(session), self.stops.of_session(session.id)
+            found.append(SessionSnapshot(row, last_steps[session.id], order_ids, done, stopped))
+        return found

@@ -4,31 +4,54 @@ import io
 import json
 import time
 import zipfile
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, Literal, get_args
+
+from pydantic import Field
 
 from jeolai_core.base.access import Caller
 from jeolai_core.base.csv_text import csv_bytes
-from jeolai_core.base.errors import NotFound
-from jeolai_core.base.records import AuditEntry, Order, Record, Step, Totals
-from jeolai_core.policy.standing import Budgets
-from jeolai_core.store import Store
+from jeolai_core.base.records import AuditEntry, Order, Record, Spend, Step, Totals
 from jeolai_core.store.archives import SessionSnapshot
-from jeolai_core.workshop.room.archive import archive, snapshots
+from jeolai_core.workshop.room.archive import Archive
 from jeolai_core.workshop.room.overview import RoomSession
+from jeolai_core.workshop.room.report import Report, exercises_of
 
-Table = Literal["sessions", "traces", "orders", "audit"]
+Table = Literal["sessions", "traces", "orders", "audit", "exercises", "scores"]
 Format = Literal["csv", "json"]
 TABLES: tuple[Table, ...] = get_args(Table)
 Row = dict[str, Any]
 
-_OWNER = ("session_id", "actor_id", "nickname", "simulated")
+DAY_S = 86_400
+_PERSON = ("actor_id", "nickname", "simulated")
+_OWNER = ("session_id", *_PERSON)
+_OF_A_PERSON = ("exercises", "scores")
+
+
+class ExerciseDone(Record):
+    exercise: str
+    done: bool
+
+
+class LevelScore(Record):
+    level: str
+    step: str
+    score: int | None
+    loss: Spend = Field(serialization_alias="loss_usd")
+    tries: int
+    hints: int
+
+
 _RECORDS: dict[Table, tuple[type[Record], ...]] = {
     "sessions": (RoomSession, Totals),
     "traces": (Step,),
     "orders": (Order,),
     "audit": (AuditEntry,),
+    "exercises": (ExerciseDone,),
+    "scores": (LevelScore,),
 }
 
 
@@ -47,22 +70,21 @@ def export_name(workshop: int, form: Format, table: Table | None) -> tuple[str, 
     return (f"{stem}.csv", "text/csv") if table else (f"{stem}.zip", "application/zip")
 
 
+def report_name(workshop: int) -> str:
+    return f"jeolai-workshop-{workshop}-report.html"
+
+
 class Exports:
-    def __init__(self, store: Store, budgets: Budgets) -> None:
-        self._store, self._budgets = store, budgets
+    def __init__(self, archive: Archive) -> None:
+        self._store, self._archive = archive.store, archive
 
     def file(
         self, by: Caller, form: Format, table: Table | None = None, workshop: int | None = None
     ) -> ExportFile:
-        """One table, or all four: as one JSON object, or as a zip of CSV files."""
+        """One table, or all: as one JSON object, or as a zip of CSV files."""
         by.must_be_instructor()
-        workshops = self._store.workshops.all()
-        number = len(workshops) if workshop is None else workshop
-        if not 1 <= number <= len(workshops):
-            raise NotFound("There is no such workshop.")
-        chosen = workshops[number - 1]
-        read = snapshots if chosen is workshops[-1] else archive
-        sessions = read(self._store, self._budgets, chosen)
+        chosen, sessions = self._archive.read(workshop)
+        number = chosen.number
         tables: Sequence[Table] = [table] if table else TABLES
         rows = {each: self._rows(each, number, sessions) for each in tables}
         if form == "json":
@@ -73,6 +95,24 @@ class Exports:
             content = _csv(table, rows[table]) if table else _zip(rows, chosen.started_at)
         return ExportFile(*export_name(number, form, table), content)
 
+    def report(self, by: Caller, workshop: int | None = None) -> ExportFile:
+        """It leaves out the instructor, and the attendees of a rehearsal that was cleared."""
+        by.must_be_instructor()
+        store, (chosen, sessions) = self._store, self._archive.read(workshop)
+        instructors, shop = store.people.instructors(), self._archive.budgets.rules().policy.shop
+        people = {
+            actor: own
+            for actor, own in _by_actor(sessions).items()
+            if actor not in instructors and not (own[0].row["simulated"] and own[0].row["removed"])
+        }
+        costs = Counter[str]()
+        for each in store.ledger.spending(chosen.number, 0, DAY_S):
+            costs[each.model] += 0 if each.simulated else each.cost
+        standings = [each for each in store.arena.standings(chosen.number) if each.actor in people]
+        started = datetime.fromtimestamp(chosen.started_at, store.clock.local(shop.timezone).tzinfo)
+        report = Report(shop.name, chosen.number, started, people, standings, +costs)
+        return ExportFile(report_name(chosen.number), "text/html", report.html().encode())
+
     def _rows(
         self, table: Table, workshop: int, sessions: Sequence[SessionSnapshot]
     ) -> Iterator[Row]:
@@ -80,11 +120,23 @@ class Exports:
             yield from (entry.as_json() for entry in self._store.audit.of_workshop(workshop))
         elif table == "sessions":
             yield from (session.row for session in sessions)
+        elif table in _OF_A_PERSON:
+            for actor, own in _by_actor(sessions).items():
+                found = _exercises(own) if table == "exercises" else self._scores(workshop, actor)
+                person = {name: own[0].row[name] for name in _PERSON}
+                yield from (person | record.as_json() for record in found)
         else:
             for session in sessions:
                 owner = {name: session.row[name] for name in _OWNER}
                 records = self._steps(session) if table == "traces" else self._orders(session)
                 yield from (owner | record.as_json() for record in records)
+
+    def _scores(self, workshop: int, actor: str) -> Sequence[Record]:
+        standings = self._store.arena.standings(workshop, actor)
+        return [
+            LevelScore(**each.model_dump() | {"hints": sum(each.hints.values())}, step=each.step)
+            for each in sorted(standings, key=lambda each: each.number)
+        ]
 
     def _steps(self, session: SessionSnapshot) -> Sequence[Record]:
         steps = self._store.trace.after(session.row["session_id"], 0)
@@ -95,8 +147,20 @@ class Exports:
         return [orders[order_id] for order_id in session.order_ids]
 
 
+def _by_actor(sessions: Sequence[SessionSnapshot]) -> dict[str, list[SessionSnapshot]]:
+    found = defaultdict(list)
+    for session in sessions:
+        found[session.row["actor_id"]].append(session)
+    return found
+
+
+def _exercises(own: Sequence[SessionSnapshot]) -> Sequence[Record]:
+    return [ExerciseDone(exercise=goal, done=done) for goal, done in exercises_of(own).items()]
+
+
 def _csv(table: Table, rows: Iterable[Row]) -> bytes:
-    columns = [*(() if table == "audit" else _OWNER)] + [
+    owner = () if table == "audit" else _PERSON if table in _OF_A_PERSON else _OWNER
+    columns = [*owner] + [
         name
         for record in _RECORDS[table]
         for name in record.model_json_schema(mode="serialization")["properties"]

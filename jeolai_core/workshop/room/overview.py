@@ -6,13 +6,14 @@ from itertools import accumulate
 
 from jeolai_core.base.access import Caller
 from jeolai_core.base.money import Nanos
-from jeolai_core.base.records import BudgetStatus, Moment
+from jeolai_core.base.records import BudgetStatus, Control, Moment
 from jeolai_core.base.spend import Budget
 from jeolai_core.policy.standing import Budgets, budget_of, room_key, status
 from jeolai_core.policy.tiers import TierDecision
 from jeolai_core.store import Store
 from jeolai_core.store.people import Workshop
 from jeolai_core.store.sessions import Session
+from jeolai_core.workshop.stops import Stops
 
 RATE_MINUTES = 5
 CURVE_POINTS = 120
@@ -92,8 +93,8 @@ def room_session(session: Session, tier: TierDecision) -> RoomSession:
 
 
 class Overview:
-    def __init__(self, store: Store, budgets: Budgets) -> None:
-        self._store, self._budgets = store, budgets
+    def __init__(self, store: Store, budgets: Budgets, stops: Stops) -> None:
+        self._store, self._budgets, self._stops = store, budgets, stops
 
     def sessions(self, by: Caller) -> list[RoomSession]:
         by.must_be_instructor()
@@ -128,6 +129,21 @@ class Overview:
         moments = [start, *(each.at for each in real), now]
         curve = list(zip(moments, [*totals, totals[-1]], strict=True))
         return Costs(curve, dict(by_model[False]), dict(by_model[True]))
+
+    def stopped(self, by: Caller) -> tuple[Counter[Control], Counter[Control]]:
+        """How often each control has acted: in the shop, and in the arena."""
+        by.must_be_instructor()
+        store, sessions = self._store, self._store.sessions.in_room()
+        present, shop, arena = (
+            {each.actor for each in sessions},
+            Counter[Control](),
+            Counter[Control](),
+        )
+        for session in sessions:
+            shop.update(self._stops.of_session(session.id))
+        for each in store.arena.standings(store.workshops.current().number):
+            arena.update(each.stopped if each.actor in present else {})
+        return shop, arena
 
     def _spend_per_minute(self, workshop: Workshop) -> Nanos:
         now = self._store.clock.now()

@@ -24,6 +24,8 @@ from jeolai_core.shop.configuration import Configuration
 from jeolai_core.store import Store
 from jeolai_core.store.sessions import Session
 from jeolai_core.tools.direct import DirectCalls
+from jeolai_core.workshop.arena.arena import Arena
+from jeolai_core.workshop.arena.simulated import make_a_move
 from jeolai_core.workshop.room.simulated_attendee import script
 from jeolai_core.workshop.sign_in import add_person
 
@@ -32,6 +34,8 @@ MOST_ATTENDEES = 100
 PACE_S = 12.0
 # Some have dragged their own slider, so that every tier and the approval queue have someone.
 OWN_SLIDERS: tuple[Tier, ...] = ("gated", "normal", "downgraded", "normal", "normal")
+SKILLS = (0.9, 0.6, 0.75, 0.1)
+"""In the arena. Some get stuck, so that there is someone to help."""
 
 
 class SendMessage(Protocol):
@@ -51,8 +55,9 @@ class Rehearsal:
         approvals: Approvals,
         chat: SendMessage,
         buttons: DirectCalls,
+        arena: Arena,
     ) -> None:
-        self._buttons = buttons
+        self._buttons, self._arena = buttons, arena
         self._store, self._configuration = store, configuration
         self._budgets, self._approvals, self._chat = budgets, approvals, chat
         self._lock = threading.RLock()
@@ -134,7 +139,7 @@ class Rehearsal:
         self._store.feed.deliver(CONTROLS, "session")
 
     def _play(self, simulated: list[Session], pace_s: float) -> None:
-        """One thread sends for everyone, each when they are due, until the scripts run out."""
+        """One thread sends for everyone, each when they are due, until they have nothing to do."""
         rng = random.Random()
         scripts = [
             script(self._store, self._configuration, self._buttons, session, rng)
@@ -144,10 +149,13 @@ class Rehearsal:
         while due and not self._stop.wait(due[0][0] - time.monotonic()):
             _, number = heapq.heappop(due)
             session = simulated[number]
-            # One who is muted, or is refused, just tries their next message later.
+            # One who is muted, or is refused, just tries again later.
+            is_playing = False
+            with suppress(JeolError):
+                is_playing = make_a_move(self._arena, session, SKILLS[number % len(SKILLS)], rng)
             with suppress(JeolError):
                 message = next(scripts[number], "")
-                if message == "":
+                if message == "" and not is_playing:
                     continue
                 if message:
                     by, escalate = Caller("attendee", session.actor), rng.random() < 0.2

@@ -4,18 +4,17 @@ from jeolai_core.base.access import Caller
 from jeolai_core.base.errors import Conflict
 from jeolai_core.base.events import ROOM
 from jeolai_core.policy.approvals import Approvals
-from jeolai_core.policy.standing import Budgets
 from jeolai_core.store import Store
 from jeolai_core.store.people import Workshop
-from jeolai_core.workshop.room.archive import archive
+from jeolai_core.workshop.room.archive import Archive
 from jeolai_core.workshop.room.rehearsal import Rehearsal
 
 
 class RoomWorkshops:
     def __init__(
-        self, store: Store, budgets: Budgets, approvals: Approvals, rehearsal: Rehearsal
+        self, store: Store, archive: Archive, approvals: Approvals, rehearsal: Rehearsal
     ) -> None:
-        self._store, self._budgets = store, budgets
+        self._store, self._archive = store, archive
         self._approvals, self._rehearsal = approvals, rehearsal
 
     def all(self, by: Caller) -> list[Workshop]:
@@ -37,7 +36,7 @@ class RoomWorkshops:
             self._approvals.deny_all(by, store.sessions.in_room(), "The workshop has ended.")
             before, after = {"workshop": number}, {"workshop": number + 1}
             store.audit.record(by.who, "workshop.archive", before, after)
-            archive(store, self._budgets, store.workshops.current())
+            self._archive.keep(store.workshops.current())
             store.workshops.start()
             store.people.clear_floors()
             store.people.clear_mutes()
