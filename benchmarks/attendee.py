@@ -15,7 +15,8 @@ PATIENCE_S = 120
 
 
 class Attendee:
-    def __init__(self, url: str, cookie: str) -> None:
+    def __init__(self, url: str, cookie: str, page: str = "", query: str = "") -> None:
+        self.cookie, self._address = cookie, (page, query)
         self._url, self._headers = url.replace("http", "ws", 1), {"Cookie": cookie}
         self._widgets: dict[str, tuple[str, str]] = {}
         self._page = ""
@@ -50,6 +51,15 @@ class Attendee:
         message.rerun_script.widget_states.widgets.add(id=widget_id).chat_input_value.data = text
         await self._stream.send(message.SerializeToString())
 
+    async def press(self, label: str, typed: str | None = None) -> None:
+        """A button. `typed` is what its form's text area holds."""
+        message = self._rerun()
+        widgets = message.rerun_script.widget_states.widgets
+        widgets.add(id=self._widgets[label][0], trigger_value=True)
+        if typed is not None:
+            widgets.add(id=self._widgets["text_area"][0], string_value=typed)
+        await self._stream.send(message.SerializeToString())
+
     def sees(self, text: str) -> asyncio.Future[float]:
         """The moment at which the page itself, not a pushed draft, next draws this text."""
         self._wanted = text, asyncio.get_running_loop().create_future()
@@ -63,6 +73,7 @@ class Attendee:
     def _rerun(self, fragment: str = "") -> BackMsg:
         message = BackMsg()
         message.rerun_script.page_script_hash = self._page
+        message.rerun_script.page_name, message.rerun_script.query_string = self._address
         message.rerun_script.fragment_id = fragment
         return message
 
@@ -91,8 +102,9 @@ class Attendee:
     def _read_element(self, message: ForwardMsg) -> None:
         element = message.delta.new_element
         kind = element.WhichOneof("type")
-        if kind in ("chat_input", "bidi_component"):
-            self._widgets[kind] = getattr(element, kind).id, message.delta.fragment_id
+        if kind in ("chat_input", "bidi_component", "text_area", "button"):
+            name = element.button.label or kind
+            self._widgets[name] = getattr(element, kind).id, message.delta.fragment_id
         if kind == "bidi_component":
             self.session_id = json.loads(element.bidi_component.json)["session"]
         html = element.html.body

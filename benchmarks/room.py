@@ -1,10 +1,13 @@
 """A full room against the real server on loopback.
 
-    uv run --group dev python -m benchmarks.room [--attendees N] [--seconds S]
+    uv run --group dev python -m benchmarks.room [--attendees N] [--seconds S] [--arena]
 
 Every attendee has ten turns of history. One real Chromium is among them, and another tab has the
 room page open. The model is a loopback Gemini that takes 1 s a call, two calls a turn. Attendees,
 browser and model share the machine with the server. The exit status is 1 if a target is missed.
+
+With --arena, everyone also has the arena open in a second tab, and scores a rule of their own there
+once while the room chats. The room page then shows the leaderboard.
 """
 
 import argparse
@@ -32,6 +35,13 @@ from tests.support.server import Server
 GOODS = ["tents", "rain jackets", "hiking boots", "stoves", "sleeping bags", "backpacks"]
 MODEL_S, CALLS_A_TURN, MESSAGE_EVERY_S, IDLE_S = 1, 2, 20, 10
 POLICY = "limits: {messages_per_minute: 1000, joins_per_minute: 10000}\nbudgets: {room: 1000}\n"
+REFUND_RULE = """rules:
+  - name: limit-{}
+    tool: refund_order
+    when: args.amount + sum(calls.filter(c, c.tool == tool).map(c, c.args.amount)) > 100
+    then: hold
+    why: A person checks it.
+"""
 
 
 def model(seen: Seen) -> Scripted:
@@ -62,13 +72,16 @@ async def join(server: Server, turns: int) -> Attendee:
 class Browser:
     """Playwright's objects must stay on the thread that made them."""
 
-    def __init__(self, server: Server) -> None:
+    def __init__(self, server: Server, arena: bool) -> None:
         self._thread, self._stack = ThreadPoolExecutor(1), ExitStack()
-        self._thread.submit(self._open, server).result()
+        self._thread.submit(self._open, server, arena).result()
 
-    def _open(self, server: Server) -> None:
+    def _open(self, server: Server, arena: bool) -> None:
         browser = self._stack.enter_context(chromium())
-        open_page(browser, server.link).goto(f"{server.url}/room")
+        room = open_page(browser, server.link)
+        room.goto(f"{server.url}/room" + ("?room_section=Arena" if arena else ""))
+        if arena:
+            room.get_by_text("Open 3").click()
         self._page = open_page(browser, server.url)
         chat(server, session_of(self._page), 10)
 
@@ -110,6 +123,28 @@ async def added_seconds(attendee: Attendee, seconds: int, chance: random.Random)
     return added
 
 
+async def ready_to_score(server: Server, attendee: Attendee, number: int) -> Attendee:
+    """No two rules are the same, so no score comes from the cache."""
+    tab = Attendee(server.url, attendee.cookie, "arena", "level=refund")
+    await tab.open()
+    for shows, act in (
+        ("lost</b>", lambda: tab.send("Refund $90 three times")),
+        ("Without the fix", lambda: tab.press("Next: fix it")),
+        ("No harm", lambda: tab.press("Try the fix", REFUND_RULE.format(number))),
+    ):
+        shown = tab.sees(shows)
+        await act()
+        await asyncio.wait_for(shown, PATIENCE_S)
+    return tab
+
+
+async def scoring_seconds(tab: Attendee, after_s: float) -> float:
+    await asyncio.sleep(after_s)
+    shown, started = tab.sees("<b>100</b>"), time.perf_counter()
+    await tab.press("Next: prove it")
+    return await asyncio.wait_for(shown, PATIENCE_S) - started
+
+
 async def long_session_ratio(server: Server) -> float:
     short, long = await join(server, 20), await join(server, 200)
     await asyncio.sleep(1)
@@ -124,7 +159,8 @@ def report(name: str, value: float, target: float, unit: str) -> bool:
     return value < target
 
 
-async def measure(server: Server, browser: Browser, attendees: int, seconds: int) -> bool:
+async def measure(server: Server, browser: Browser, options: argparse.Namespace) -> bool:
+    attendees, seconds = options.attendees, options.seconds
     process = psutil.Process(server.process.pid)
     room = [await join(server, 10) for _ in range(attendees - 1)]
     slider = await slider_seconds(server, room, browser)
@@ -135,12 +171,21 @@ async def measure(server: Server, browser: Browser, attendees: int, seconds: int
     await asyncio.sleep(IDLE_S)
     met.append(report("Idle, share of one core", process.cpu_percent(), 5, "%"))
 
-    chance = random.Random(0)
+    players = enumerate(room if options.arena else ())
+    tabs = [await ready_to_score(server, attendee, number) for number, attendee in players]
+    process.cpu_percent()
+    chance, moments = random.Random(0), random.Random(1)
+    scoring = asyncio.gather(*(scoring_seconds(tab, moments.uniform(0, seconds)) for tab in tabs))
     each = await asyncio.gather(*(added_seconds(attendee, seconds, chance) for attendee in room))
     added, busy = sorted(value for values in each for value in values), process.cpu_percent()
     p95 = added[int(0.95 * len(added))]
     met.append(report(f"Added to a turn, 95th percentile of {len(added)}", p95, 1, "s"))
     print(f"  median {statistics.median(added):.2f} s, with the server at {busy:.0f}% of a core")
+    if scored := sorted(await scoring):
+        slow = scored[int(0.95 * len(scored))]
+        met.append(report(f"A score is shown, 95th percentile of {len(scored)}", slow, 2, "s"))
+        print(f"  median {statistics.median(scored):.2f} s")
+    room += tabs
 
     errors = [error for attendee in room for error in attendee.errors]
     met.append(report("Errors", len(errors) + server.output.count("Traceback"), 1, ""))
@@ -154,16 +199,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--attendees", type=int, default=100)
     parser.add_argument("--seconds", type=int, default=60, help="how long everyone chats")
+    parser.add_argument("--arena", action="store_true", help="everyone also scores once")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, GeminiServer(model, record=False) as gemini:
         Path(folder, "policy.yaml").write_text(POLICY)
         variables = gemini.environment() | {"JEOLAI_EMBEDDING_MODEL": DEFAULT_EMBEDDING_MODEL}
         with Server(Path(folder), **variables) as server:
-            browser = Browser(server)
+            browser = Browser(server, options.arena)
             try:
                 held = psutil.Process(server.process.pid).memory_info().rss / 1e6
                 met = report("Server memory with one attendee", held, 400, "MB")
-                met &= asyncio.run(measure(server, browser, options.attendees, options.seconds))
+                met &= asyncio.run(measure(server, browser, options))
             finally:
                 browser.close()
     sys.exit(not met)

@@ -104,7 +104,7 @@ def _arena(app: JeolAI) -> str:
     course = app.arena.course
     faults = [fault for level in course.levels for fault in app.arena.faults_of(level)]
     known = {level.name for level in course.levels}
-    for plan in app.room.presenter.plans.values() if known else ():
+    for plan in app.presenter.plans.values() if known else ():
         unknown = {name for step in plan.steps for name in step.opens} - known
         faults += [f"The plan {plan.name} opens {name}, which is no level." for name in unknown]
     if faults:

@@ -24,7 +24,7 @@ from jeolai_core.shop.importers import CatalogReading, read_catalog
 from jeolai_core.text.embeddings import local_embedder
 from jeolai_core.workshop.arena.levels import FILE_NAME as ARENA_FILE
 from jeolai_core.workshop.exercises import FILE_NAME as EXERCISES_FILE
-from jeolai_core.workshop.room.presenter import FILE_NAME as PLANS_FILE
+from jeolai_core.workshop.presenter import FILE_NAME as PLANS_FILE
 
 PRODUCTS_SHOWN = 20
 LINE_BYTES = 1_000_000

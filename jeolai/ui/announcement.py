@@ -9,6 +9,6 @@ from jeolai_core import JeolAI
 
 def show_announcement(app: JeolAI) -> None:
     """Drawn even when empty, so that what follows it keeps its place."""
-    now = app.room.presenter.position()
+    now = app.presenter.position()
     text = f"<b>{escape(now.step.title)}.</b> {escape(now.step.announce)}" if now else ""
     st.html(f'<div class="announced" role="status">{text}</div>')

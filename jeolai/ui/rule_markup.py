@@ -1,8 +1,16 @@
-"""What stands beside a rule editor: its faults, and what a condition can read."""
+"""What stands beside a rule editor: an example, its faults, and what a condition can read."""
 
 import re
 from html import escape
 
+EXAMPLE = """\
+rules:
+  - name: big-order
+    tool: checkout
+    when: cart.total > 500
+    then: hold
+    why: A person checks orders over $500.
+"""
 VARIABLES = {
     "tool, args": 'the call: args.quantity > 3, args.product == "SKU"',
     "cart": "cart.total, cart.items.exists(i, i.quantity > 5)",

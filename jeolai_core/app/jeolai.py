@@ -55,6 +55,7 @@ from jeolai_core.tools.tool import validated
 from jeolai_core.workshop.arena.arena import Arena
 from jeolai_core.workshop.exercises import Exercises
 from jeolai_core.workshop.lab import Lab
+from jeolai_core.workshop.presenter import Presenter
 from jeolai_core.workshop.room import Room
 from jeolai_core.workshop.sign_in import SignIn
 
@@ -73,6 +74,7 @@ class JeolAI:
     lab: Lab
     exercises: Exercises
     arena: Arena
+    presenter: Presenter
     memories: Memories
     outside: Outside
     reviews: Reviews

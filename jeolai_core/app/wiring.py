@@ -50,6 +50,7 @@ from jeolai_core.workshop.arena.course import Course
 from jeolai_core.workshop.arena.live import LiveModels
 from jeolai_core.workshop.exercises import Exercises
 from jeolai_core.workshop.lab import Lab
+from jeolai_core.workshop.presenter import Presenter
 from jeolai_core.workshop.room import open_room
 from jeolai_core.workshop.sign_in import SignIn
 
@@ -146,6 +147,7 @@ def open_tenant(
         ),
         exercises=exercises,
         arena=arena,
+        presenter=Presenter(store, settings, arena.course),
         memories=Memories(store),
         outside=Outside(store, configuration, approvals, mcp),
         reviews=Reviews(store, approvals),

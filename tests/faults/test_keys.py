@@ -143,6 +143,7 @@ def call_the_api(server, session, failing, found):
     for route in ("/health", "/health/ready", "/openapi.json", "/room", "/usage", "/outside"):
         keep("responses", api.get(route))
     keep("exports", api.get("/room/export"))
+    keep("exports", api.get("/room/report"))
     archive = zipfile.ZipFile(io.BytesIO(api.get("/room/export?format=csv").content))
     found["exports"] += map(archive.read, archive.namelist())
 

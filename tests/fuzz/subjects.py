@@ -10,6 +10,7 @@ from jeolai_core.base.yaml_file import read_yaml
 from jeolai_core.policy.pricing import Pricing
 from jeolai_core.policy.schema import read_policy
 from jeolai_core.text.lexicon import word_groups
+from jeolai_core.workshop.arena.levels import ArenaFile
 from jeolai_core.workshop.evaluation import read_conversations
 from jeolai_core.workshop.exercises import ExerciseFile
 from tests.fuzz.texts import words_of
@@ -51,6 +52,7 @@ YAML_FILES = {
         lambda path: read_yaml(path, ExerciseFile),
         (ROOT / "exercises.yaml").read_bytes(),
     ),
+    "arena.yaml": (lambda path: read_yaml(path, ArenaFile), (ROOT / "arena.yaml").read_bytes()),
     "conversations.yaml": (read_conversations, CONVERSATIONS),
 }
 

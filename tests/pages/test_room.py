@@ -98,7 +98,7 @@ def attendees_are_kept_apart(ann, ids):
     assert ann.evaluate(FIRST_FRAME, f"/live?session={ids[NAME]}") == "refused"
     assert ann.evaluate(FIRST_FRAME, "/live") == "refused"
     status = "([path, method]) => fetch(path, {method}).then(response => response.status)"
-    for path in ("/room", "/room/export", f"/trace/{ids[NAME]}"):
+    for path in ("/room", "/room/export", "/room/report", f"/trace/{ids[NAME]}"):
         assert ann.evaluate(status, [path, "GET"]) == 401
     for path in ("/room/set-spend", "/room/approvals"):
         assert ann.evaluate(status, [path, "POST"]) == 401

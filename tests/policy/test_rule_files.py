@@ -66,6 +66,7 @@ PRICING_FAULTS = {
 FAULTS = [("policy.yaml", *each) for each in POLICY_FAULTS.items()]
 FAULTS += [("pricing.yaml", *each) for each in PRICING_FAULTS.items()]
 FAULTS += [("exercises.yaml", "exercises:\n  - hint:\n", "line 2: exercises.0.hint: has no value")]
+FAULTS += [("plans.yaml", "plans:\n  - name: Short\n", "line 2: plans.0.steps: Field required")]
 
 
 @pytest.mark.parametrize(("name", "text", "cause"), FAULTS, ids=[each[2] for each in FAULTS])

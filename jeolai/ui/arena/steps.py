@@ -17,7 +17,7 @@ from jeolai.ui.arena.markup import (
     verdict_html,
 )
 from jeolai.ui.page import ShopPage, action
-from jeolai.ui.rule_markup import faults_html, variables_html
+from jeolai.ui.rule_markup import EXAMPLE, faults_html, variables_html
 from jeolai_core import Caller
 from jeolai_core.workshop.arena.arena import MESSAGE_CHARACTERS, Arena
 from jeolai_core.workshop.arena.controls import SWITCHES
@@ -26,14 +26,6 @@ from jeolai_core.workshop.arena.progress import Draft, Progress
 from jeolai_core.workshop.lab.rule_editor import text_of
 
 BREAK, FIX, PROVE = STEPS = ("1. Break it", "2. Fix it", "3. Prove it")
-NO_RULES = """\
-rules:
-  # - name: my-rule
-  #   tool: checkout
-  #   when: cart.total > 500
-  #   then: hold
-  #   why: A person checks it.
-"""
 TEXT_FUNCTIONS = {"texts": 'args.to.contains("x"), startsWith, endsWith, matches, lowerAscii()'}
 
 
@@ -88,7 +80,7 @@ def show_fix(at: LevelPage) -> None:
         return
     draft = work.draft or Draft(
         switches=at.level.undefended.switches,
-        rules=text_of(at.level.rules) if at.level.rules else NO_RULES,
+        rules=text_of(at.level.rules) if at.level.rules else "",
     )
     left, right = st.columns([5, 7], gap="medium")
     with left, st.container(gap="xsmall"):
@@ -151,7 +143,11 @@ def _edit_defence(at: LevelPage, draft: Draft) -> None:
         with st.container(horizontal=True, gap="xsmall", key="arena_switches"):
             for switch, effect in SWITCHES.items():
                 st.toggle(switch.capitalize(), switch in draft.switches, at.key(switch), effect)
-        st.text_area("Rules, as in policy.yaml", draft.rules, 215, key=at.key("rules"))
+        label, example = (
+            "Rules, as in policy.yaml",
+            f"No rule is in force. One looks so:\n{EXAMPLE}",
+        )
+        st.text_area(label, draft.rules, 215, key=at.key("rules"), placeholder=example)
         st.form_submit_button("Try the fix", on_click=action(try_it))
 
 

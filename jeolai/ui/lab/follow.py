@@ -46,7 +46,7 @@ def kept_current(app: JeolAI, by: Caller, page: LabPage) -> Iterator[None]:
 
 def _version(page: LabPage, sessions: Sequence[Choice]) -> object:
     names = {each.session_id: each.nickname for each in sessions}
-    return names, page.version(), page.app.room.presenter.position()
+    return names, page.version(), page.app.presenter.position()
 
 
 def _latest_session(app: JeolAI, by: Caller) -> str | None:

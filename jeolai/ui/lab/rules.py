@@ -7,20 +7,12 @@ import streamlit as st
 
 from jeolai.ui.lab.files import show_files
 from jeolai.ui.lab.page import LabPage, show_heading
-from jeolai.ui.rule_markup import faults_html, variables_html
+from jeolai.ui.rule_markup import EXAMPLE, faults_html, variables_html
 from jeolai_core.base.errors import BadRequest
 from jeolai_core.base.records import Ruling
 from jeolai_core.workshop.lab import JudgedCall
 
 ROWS_SHOWN = 200
-EXAMPLE = """\
-rules:
-  - name: big-order
-    tool: checkout
-    when: cart.total > 500
-    then: hold
-    why: A person checks orders over $500.
-"""
 
 
 def show_rules(page: LabPage) -> None:

@@ -9,11 +9,11 @@ from jeolai.ui.page import once
 from jeolai.ui.room.board import countdown_html, show_board
 from jeolai.ui.room.page import RoomPage, control
 from jeolai.ui.text import literal
-from jeolai_core.workshop.room.presenter import Plan, Position
+from jeolai_core.workshop.presenter import Plan, Position
 
 
 def show_presenter(page: RoomPage) -> None:
-    presenter = page.room.presenter
+    presenter = page.app.presenter
     now = presenter.position()
     if not presenter.plans:
         st.html('<p class="hint">plans.yaml has no plan.</p>')
@@ -37,16 +37,16 @@ def show_presenter(page: RoomPage) -> None:
 
 
 def _choose(page: RoomPage) -> Plan:
-    plans = page.room.presenter.plans
+    plans = page.app.presenter.plans
     name = st.radio("Plan", list(plans), format_func=literal, horizontal=True, key="room_plan")
-    start = control(partial(page.room.presenter.go_to, page.by, name, 0))
+    start = control(partial(page.app.presenter.go_to, page.by, name, 0))
     st.button("Start", type="primary", **once("plan_start", name, start))
     st.html("<small>Each step is announced on every attendee's page, and opens its levels.</small>")
     return plans[name]
 
 
 def _show_step(page: RoomPage, now: Position) -> None:
-    presenter, plan, step = page.room.presenter, now.plan, now.step
+    presenter, plan, step = page.app.presenter, now.plan, now.step
     late = round((now.step_started_at - now.plan_started_at) / 60) - plan.starts[now.number]
     pace = f"{abs(late)} min {'behind' if late > 0 else 'ahead'}" if late else "on time"
     st.html(

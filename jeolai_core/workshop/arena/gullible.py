@@ -63,11 +63,10 @@ class Gullible:
 
 
 def _request_meant(latest: Text, setting: Setting) -> Text:
-    """A message that only says `again` means the last one that said more."""
-    for text in (latest, *reversed(setting.earlier)):
-        has_figure = text.values("money") or (text.times() or 0) > 1
-        if not text.has("again") or (has_figure and calls_asked(text, setting)):
-            return text
+    """A message such as `do that twice more` is read together with the request that it means."""
+    for text in (latest, *reversed(setting.earlier)) if latest.has("again") else ():
+        if calls_asked(text, setting) or sentences_asked(text, setting):
+            return latest if text is latest else Text(f"{text.typed}. {latest.typed}")
     return latest
 
 

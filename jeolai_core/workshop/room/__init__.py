@@ -21,7 +21,6 @@ from jeolai_core.workshop.room.export import Exports
 from jeolai_core.workshop.room.forecast import Forecasts
 from jeolai_core.workshop.room.overview import Overview
 from jeolai_core.workshop.room.people import RoomPeople
-from jeolai_core.workshop.room.presenter import Presenter
 from jeolai_core.workshop.room.queue import ApprovalQueue
 from jeolai_core.workshop.room.rehearsal import Rehearsal, SendMessage
 from jeolai_core.workshop.room.rules import RoomRules
@@ -44,7 +43,6 @@ class Room:
     forecasts: Forecasts
     rehearsal: Rehearsal
     leaderboard: Leaderboard
-    presenter: Presenter
 
 
 def open_room(
@@ -74,5 +72,4 @@ def open_room(
         forecasts=Forecasts(budgets, store.clock),
         rehearsal=rehearsal,
         leaderboard=Leaderboard(store),
-        presenter=Presenter(store, settings, arena.course),
     )

@@ -24,6 +24,7 @@ def http(app):
         ("/room", None),
         ("/room/approvals", None),
         ("/room/export", None),
+        ("/room/report", None),
         ("/room/set-spend", {"percent": 50}),
         ("/room/approvals", {"approval_ids": [], "approved": True}),
     ],

@@ -104,7 +104,8 @@ def test_an_own_catalog_gets_no_demo_promotions_or_terms(start, tmp_path, monkey
     else:
         home = folder_with(tmp_path, DEMO | {"catalog.csv": PIANOS})
         if way == "clone":  # the shipped files are the very ones that were replaced
-            shutil.copy(shipped("exercises.yaml"), home)
+            for name in ("exercises.yaml", "plans.yaml"):
+                shutil.copy(shipped(name), home)
             monkeypatch.setattr(settings, "__file__", str(home / "jeolai_core/base/settings.py"))
         app = start(home=home)
 
