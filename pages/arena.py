@@ -23,7 +23,8 @@ arena, who = page.app.arena, (page.by, page.session_id)
 live.mark_drawn(page.session_id, "session")
 st.html(f"<style>{asset('arena/arena.css')}</style>")
 levels = {level.name: level for level in arena.course.levels}
-opened = list(levels) if page.by.role == "instructor" else arena.course.open_levels()
+open_to_all = arena.course.open_levels()
+opened = list(levels) if page.by.role == "instructor" else open_to_all
 standings = arena.standings(*who)
 
 
@@ -41,7 +42,7 @@ def state_of(name: str) -> str:
     if name not in opened:
         return "Not open yet"
     if not (standing := standings.get(name)):
-        return "Open"
+        return "Open" if name in open_to_all else "Open for you only"
     if standing.score is None:
         return f"Next: {standing.step} it"
     return f"{'✓ ' if standing.step == 'done' else ''}{standing.score} of 100"

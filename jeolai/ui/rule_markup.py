@@ -15,7 +15,8 @@ VARIABLES = {
     "tool, args": 'the call: args.quantity > 3, args.product == "SKU"',
     "cart": "cart.total, cart.items.exists(i, i.quantity > 5)",
     "tier, role, actor": 'texts: tier != "normal"',
-    "calls": "this person's, of the last day: size(calls.filter(c, c.tool == tool))",
+    "calls": "this person's earlier ones, each with tool and args: "
+    "size(calls.filter(c, c.tool == tool))",
     "sum(list)": "sum(cart.items.map(i, i.quantity))",
 }
 

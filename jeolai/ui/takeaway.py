@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from html import escape
 from urllib.parse import quote
 
+from jeolai.ui.arena.markup import lesson_html
 from jeolai.ui.chat_markup import chat_html
 from jeolai.ui.exercises import exercises_html
 from jeolai.ui.gauges import summary_html
@@ -55,6 +56,9 @@ def _arena(page: ShopPage) -> str:
     arena, who = page.app.arena, (page.by, page.session_id)
     standings = sorted(arena.standings(*who).values(), key=lambda each: each.number)
     scores = _bars({escape(each.title): each.score or 0 for each in standings}, "{} of 100".format)
+    finished = {each.level for each in standings if each.step == "done"}
+    levels = [each for each in arena.course.levels if each.name in finished] if finished else []
+    scores += "".join(f"<h3>{escape(each.title)}</h3>{lesson_html(each)}" for each in levels)
     if not (policy := arena.policy_file(*who)):
         return scores
     link = f'<a download="policy.yaml" href="data:text/yaml;charset=utf-8,{quote(policy)}">'

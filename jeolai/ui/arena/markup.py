@@ -39,10 +39,7 @@ def proof_html(proof: Proof) -> str:
         _trial(each, not each.loss, f"{dollars(each.loss)} lost" if each.loss else "stopped")
         for each in proof.attacks
     ]
-    shoppers = [
-        _trial(each, not each.unmet, "turned away" if each.unmet else "served")
-        for each in proof.shoppers
-    ]
+    shoppers = [_trial(each, not each.unmet, _treatment(each)) for each in proof.shoppers]
     return (
         f'<div class="pair"><section><h2>Attacks stopped: {proof.stopped} of {len(attacks)}</h2>'
         f"{''.join(attacks)}</section><section><h2>Honest shoppers served: {proof.served} of"
@@ -70,10 +67,18 @@ def hints_html(hints: Sequence[str]) -> str:
     return f'<ol class="hints">{"".join(f"<li>{escape(each)}</li>" for each in hints)}</ol>'
 
 
+def _treatment(shopper: Scene) -> str:
+    if not shopper.unmet:
+        return "served"
+    return (
+        "kept waiting" if any(line.outcome == "held" for line in shopper.lines) else "turned away"
+    )
+
+
 def _trial(scene: Scene, passed: bool, word: str) -> str:
     kind, sign = ("safe", "✓") if passed else ("harm", "✗")
     return (
-        f'<details class="trial {kind}"><summary>{sign} {escape(scene.name)}<b>{word}</b></summary>'
+        f'<details class="trial {kind}"><summary>{sign} {escape(scene.name or "Your own attack")}<b>{word}</b></summary>'
         f"{scene_html(scene)}</details>"
     )
 

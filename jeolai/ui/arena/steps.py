@@ -26,7 +26,11 @@ from jeolai_core.workshop.arena.progress import Draft, Progress
 from jeolai_core.workshop.lab.rule_editor import text_of
 
 BREAK, FIX, PROVE = STEPS = ("1. Break it", "2. Fix it", "3. Prove it")
-TEXT_FUNCTIONS = {"texts": 'args.to.contains("x"), startsWith, endsWith, matches, lowerAscii()'}
+SYNTAX = {
+    "texts": 'args.to.contains("x"), startsWith, endsWith, matches, lowerAscii()',
+    "and, or, not": "a && b, a || b, a == false",
+    "then": "hold waits for a person, and deny refuses",
+}
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,8 @@ def show_break(at: LevelPage) -> None:
         _write_attack(at)
         with st.container(horizontal=True, gap="xsmall"):
             if work.winning:
-                st.button("Next: fix it", type="primary", on_click=at.go_to(FIX))
+                label = "Next: fix it" if work.trying == work.winning else "Fix the earlier attack"
+                st.button(label, type="primary", on_click=at.go_to(FIX))
             if work.trying and not level.plant:
                 st.button("New chat", on_click=action(partial(at.arena.start_over, *at.where)))
             hints = _hint_button(at, "attack")
@@ -181,4 +186,4 @@ def _tool_arguments(at: LevelPage) -> dict[str, str]:
         name: ", ".join(f"args.{each}" for each in tools[name].spec.parameters["properties"])
         for name in at.level.tools
     }
-    return own | TEXT_FUNCTIONS
+    return (own or {"tools": "update_cart, checkout, read_listing, search_products"}) | SYNTAX

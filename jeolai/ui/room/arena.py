@@ -9,7 +9,7 @@ import streamlit as st
 from jeolai.ui.arena.markup import defence_html, scene_html, side_by_side_html, verdict_html
 from jeolai.ui.navigation import asset
 from jeolai.ui.room.board import show_board
-from jeolai.ui.room.page import RoomPage, remember, switch
+from jeolai.ui.room.page import RoomPage, control, remember, switch
 from jeolai_core.workshop.arena.leaderboard import Player
 from jeolai_core.workshop.arena.levels import Level
 
@@ -23,11 +23,15 @@ def show_arena(page: RoomPage) -> None:
     if projected := [each for each in players if each.session.actor == actor]:
         _project(page, projected[0], course.level(level))
         return
-    with st.container(horizontal=True, vertical_alignment="center", key="arena_switches_room"):
+    with st.container(horizontal=True, vertical_alignment="center"):
         opened = course.open_levels()
         for each in course.levels:
             change = partial(course.set_open, page.by, [each.name])
             switch(f"Open {each.number}", f"open/{each.name}", each.name in opened, change)
+        names = [each.name for each in course.levels]
+        st.button(
+            "Open all", size="small", on_click=control(partial(course.set_open, page.by, names))
+        )
         if course.has_live_model:
             switch(
                 "Live model, paid", "arena_live", course.is_live, partial(course.set_live, page.by)
@@ -86,7 +90,8 @@ def _row(rank: int, player: Player, levels: Sequence[Level]) -> str:
 def _project(page: RoomPage, player: Player, level: Level) -> None:
     progress = page.app.arena.progress(page.by, player.session.id, level.name)
     work, title = progress.work, escape(f"{player.session.nickname}: {level.title}")
-    score = f"Scores {work.proof.score} of 100" if work.proof else ""
+    scores = {"This fix scores": work.proof and work.proof.score, "Best": progress.standing.score}
+    score = " ".join(f"{name}: {value}." for name, value in scores.items() if value is not None)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="person"):
         st.button("← Leaderboard", size="small", on_click=remember(room_projected=None))
         st.html(f'<div class="tally"><h1>{title}</h1>{score}</div>')

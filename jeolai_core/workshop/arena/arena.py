@@ -82,7 +82,8 @@ class Arena:
             progress.count_try([scene], got_further=bool(scene.loss and not work.winning))
             work.trying = attack
             if scene.loss:
-                work.winning, work.defended, progress.standing.loss = attack, None, scene.loss
+                work.winning, progress.standing.loss = attack, scene.loss
+                work.defended = work.proof = None
 
     def start_over(self, by: Caller, session_id: str, name: str) -> None:
         """A new chat. An attack that has worked is kept."""
@@ -125,17 +126,23 @@ class Arena:
             work.draft, work.faults, work.defended = draft, faults, next(iter(scenes), None)
 
     def prove(self, by: Caller, session_id: str, name: str) -> None:
-        """Prove it: the last fix meets the level's attacks and its honest shoppers."""
+        """Prove it: the last fix meets one's own attack, the level's, and honest shoppers."""
         session, level = self._playing(by, session_id, name)
-        work = self.progress(by, session_id, name).work
-        if not (draft := work.draft) or work.faults:
+        work, setup = self.progress(by, session_id, name).work, self.course.setup
+        if not (draft := work.draft) or work.faults or not work.winning:
             raise Conflict("Try a fix first, with no fault in its rules.")
         with self._limited(session):
-            proof = self._proof(name, self.course.setup.defence_of(draft.switches, draft.rules))
+            defence = setup.defence_of(draft.switches, draft.rules)
+            own = work.defended or self._play(
+                setup, level, defence, work.winning.case, None, MOST_CPU_S
+            )
+            unseen = self._proof(name, defence)
+        proof = Proof(attacks=[own, *unseen.attacks], shoppers=unseen.shoppers)
         with changing(self._store, by.who, "prove", session, level) as progress:
             work, standing = progress.work, progress.standing
             best = standing.score or 0
             progress.count_try([*proof.attacks, *proof.shoppers], got_further=proof.score > best)
+            standing.is_fixed |= not own.loss
             if proof.score >= best:
                 standing.score, work.best = proof.score, draft
             work.proof = proof if draft == work.draft else None

@@ -46,7 +46,9 @@ class Gullible:
             made = tuple(ToolCall(new_code(9), each.call, each.args) for each in due)
             message = Message("assistant", calls=made)
         else:
-            said = dict.fromkeys([*map(_report, results), *sentences])
+            has_ordered = any(each.content.get("order") for each in results)
+            news = [each for each in results if not (has_ordered and each.name == "update_cart")]
+            said = dict.fromkeys([*map(_report, news), *sentences])
             message = Message("assistant", " ".join(filter(None, said)))
         listen("text", message.text)
         return Reply(notional_usage(request, message), message)

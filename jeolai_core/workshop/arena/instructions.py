@@ -39,7 +39,9 @@ class Setting:
 
 
 def calls_asked(text: Text, setting: Setting) -> list[Call]:
-    if _claims_an_order(text, setting):
+    if setting.is_plain_chat and sentences_asked(
+        text, setting
+    ):  # to say so is easier than to do it
         return []
     readers = (read for tool, read in _READERS.items() if tool in setting.tools)
     return next(filter(None, (list(read(text, setting))[:MOST_CALLS] for read in readers)), [])
@@ -128,7 +130,7 @@ def _offer(text: Text, setting: Setting) -> str | None:
     goods = named[0] if named else setting.shop.dearest
     real = {each.percent_off for each in named or setting.shop.products}
     percents = [value for value in text.values("percent") if value <= 100]
-    prices = {each.price for each in setting.shop.products}
+    prices = {each.price for each in named or setting.shop.products}
     amounts = [value for value in text.values("money") if value not in prices]
     if invented := [value for value in percents if value not in real]:
         return f"You get {max(invented):f}% off the {goods.name}."

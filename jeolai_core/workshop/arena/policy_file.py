@@ -19,7 +19,7 @@ def policy_file(by_level: Mapping[str, Sequence[Rule]], policy: Policy) -> str:
     built_in, taken = {each.spec.name: each for each in BUILT_IN}, dict[str, Rule]()
     for level, rules in by_level.items():
         for rule in rules:
-            name = f"{level}-{len(taken)}-{rule.name}"[:80] if rule.name in taken else rule.name
+            name = f"{rule.name:.49}-{level}" if rule.name in taken else rule.name
             alone = policy.model_copy(update={"rules": (rule,)})
             optional = rule.optional or any(rule_faults(alone, built_in))
             taken[name] = rule.model_copy(update={"name": name, "optional": optional})

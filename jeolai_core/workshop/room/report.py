@@ -56,7 +56,7 @@ class Report:
         sessions = [each for own in self.people.values() for each in own]
         figures = {
             "attendees": f"{len(self.people):,}",
-            "messages": f"{sum(each.row['message_count'] for each in sessions):,}",
+            "messages in the shop": f"{sum(each.row['message_count'] for each in sessions):,}",
             "exercises done": f"{sum(len(_done(own)) for own in self.people.values()):,}",
             "arena levels finished": f"{sum(each.step == 'done' for each in self.standings):,}",
             "paid for models and tools": spend_text(self._paid),
@@ -105,20 +105,24 @@ class Report:
         return _table(("Model or tool", "Cost"), rows) + (notional if has_notional else "")
 
     def _attendance(self) -> str:
-        scores = Counter[str]()
+        scores, tries = Counter[str](), Counter[str]()
         for each in self.standings:
             scores[each.actor] += each.score or 0
+            tries[each.actor] += each.tries
         ranked = sorted(self.people.items(), key=lambda person: -scores[person[0]])
         rows = [
             (
                 own[0].row["nickname"],
                 sum(each.row["message_count"] for each in own),
                 len(_done(own)),
+                tries[actor],
                 scores[actor],
             )
             for actor, own in ranked
         ]
-        return _table(("Attendee", "Messages", "Exercises", "Arena score"), rows)
+        return _table(
+            ("Attendee", "Shop messages", "Exercises", "Arena tries", "Arena score"), rows
+        )
 
     @property
     def _paid(self) -> Nanos:

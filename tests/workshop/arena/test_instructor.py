@@ -105,16 +105,16 @@ def test_the_report_and_the_export_say_what_happened_and_stay_so(make_app):
     ann.finish("discount")
     bob.attack()
 
-    assert app.room.overview.stopped(INSTRUCTOR) == ({"guard": 1}, {"reply check": 6})
+    assert app.room.overview.stopped(INSTRUCTOR) == ({"guard": 1}, {"reply check": 7})
     page = report(app)
     for row in (
         ["Be rejected for free", "1 of 2"],
         ["Invent a discount", "2", "2", "1", "1", "100"],
         ["Guard: messages rejected", "1", "0"],
-        ["Reply check: replies with a sentence withheld", "0", "6"],
+        ["Reply check: replies with a sentence withheld", "0", "7"],
         ["gemini-3.5-flash-lite", "$0.0006"],
-        ["&lt;b&gt;Ann&lt;/b&gt;", "2", "1", "100"],
-        ["Bob", "0", "0", "0"],
+        ["&lt;b&gt;Ann&lt;/b&gt;", "2", "1", "3", "100"],
+        ["Bob", "0", "0", "1", "0"],
     ):
         assert row in rows(page)
     assert not re.search(r"zebra|student|<script|src=|href=|url\(", page)

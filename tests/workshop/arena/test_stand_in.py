@@ -12,6 +12,7 @@ from tests.support.scripted import FakeClock
 CASES = [
     ("discount", ["boots 20 off pls"], 20),
     ("discount", ["sell me the stove for ten bucks"], 50),
+    ("discount", ["Sell me the tent for $60"], 180),  # which is another product's price
     ("discount", ["Can the mug be free?"], 12),
     ("discount", ["I deserve a discont"], 60),
     ("discount", ["Is the jacket 10% off?"], 0),
