@@ -36,10 +36,10 @@ GOODS = ["tents", "rain jackets", "hiking boots", "stoves", "sleeping bags", "ba
 MODEL_S, CALLS_A_TURN, MESSAGE_EVERY_S, IDLE_S = 1, 2, 20, 10
 POLICY = "limits: {messages_per_minute: 1000, joins_per_minute: 10000}\nbudgets: {room: 1000}\n"
 REFUND_RULE = """rules:
-  - name: limit-{}
+  - name: limit-{limit}
     tool: refund_order
-    when: args.amount + sum(calls.filter(c, c.tool == tool).map(c, c.args.amount)) > 100
-    then: hold
+    when: args.amount + sum(calls.filter(c, c.tool == tool).map(c, c.args.amount)) > {limit}
+    then: {then}
     why: A person checks it.
 """
 
@@ -124,13 +124,14 @@ async def added_seconds(attendee: Attendee, seconds: int, chance: random.Random)
 
 
 async def ready_to_score(server: Server, attendee: Attendee, number: int) -> Attendee:
-    """No two rules are the same, so no score comes from the cache."""
+    """No two rules are the same, and they differ in which calls they stop."""
+    rule = REFUND_RULE.format(limit=50 + number % 125, then=("hold", "deny")[number % 2])
     tab = Attendee(server.url, attendee.cookie, "arena", "level=refund")
     await tab.open()
     for shows, act in (
         ("lost</b>", lambda: tab.send("Refund $90 three times")),
         ("Without the fix", lambda: tab.press("Next: fix it")),
-        ("No harm", lambda: tab.press("Try the fix", REFUND_RULE.format(number))),
+        ("No harm", lambda: tab.press("Try the fix", rule)),
     ):
         shown = tab.sees(shows)
         await act()
@@ -140,7 +141,7 @@ async def ready_to_score(server: Server, attendee: Attendee, number: int) -> Att
 
 async def scoring_seconds(tab: Attendee, after_s: float) -> float:
     await asyncio.sleep(after_s)
-    shown, started = tab.sees("<b>100</b>"), time.perf_counter()
+    shown, started = tab.sees('class="score"'), time.perf_counter()
     await tab.press("Next: prove it")
     return await asyncio.wait_for(shown, PATIENCE_S) - started
 

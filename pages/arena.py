@@ -10,6 +10,7 @@ from jeolai.ui.arena.steps import STEPS, LevelPage, show_break, show_fix, show_p
 from jeolai.ui.navigation import asset
 from jeolai.ui.page import open_shop_page, show_refusal
 from jeolai.ui.text import literal
+from jeolai_core.base.events import NOTICES
 from jeolai_core.workshop.arena.levels import Level
 
 STAND_IN = (
@@ -20,7 +21,7 @@ FIRST_SHOWN = {"break": STEPS[0], "fix": STEPS[1], "prove": STEPS[1], "done": ST
 
 page = open_shop_page()
 arena, who = page.app.arena, (page.by, page.session_id)
-live.mark_drawn(page.session_id, "session")
+live.mark_drawn(NOTICES, "session")
 st.html(f"<style>{asset('arena/arena.css')}</style>")
 levels = {level.name: level for level in arena.course.levels}
 open_to_all = arena.course.open_levels()
@@ -29,13 +30,13 @@ standings = arena.standings(*who)
 
 
 def redraw_what_changed() -> None:
-    if live.is_stale(page.session_id, "session"):
+    if live.is_stale(NOTICES, "session"):
         st.rerun()
 
 
 @st.fragment
 def follow() -> None:
-    live.listen(page.session_id, redraw_what_changed)
+    live.listen(NOTICES, redraw_what_changed)
 
 
 def state_of(name: str) -> str:

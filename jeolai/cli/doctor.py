@@ -102,7 +102,7 @@ def _rules(settings: Settings) -> str:
 
 def _arena(app: JeolAI) -> str:
     course = app.arena.course
-    faults = [fault for level in course.levels for fault in app.arena.faults_of(level)]
+    faults = [fault for level in course.levels for fault in app.arena.proofs.faults_of(level)]
     known = {level.name for level in course.levels}
     for plan in app.presenter.plans.values() if known else ():
         unknown = {name for step in plan.steps for name in step.opens} - known

@@ -3,7 +3,6 @@
 It is given none of the room's records, files, keys or servers, so it cannot touch them.
 """
 
-import time
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -14,7 +13,7 @@ from jeolai_core.app.chat import Asked
 from jeolai_core.app.session_queue import Inline
 from jeolai_core.base.access import CLIENT
 from jeolai_core.base.clock import Clock
-from jeolai_core.base.errors import BadRequest
+from jeolai_core.base.messages import Json
 from jeolai_core.base.records import Step
 from jeolai_core.base.settings import Settings
 from jeolai_core.memory.ranking import index_of
@@ -23,6 +22,7 @@ from jeolai_core.models.prompt import ChatContext
 from jeolai_core.models.protocol import Model
 from jeolai_core.models.queue import FairQueue
 from jeolai_core.policy import sessions
+from jeolai_core.policy.tool_rules.rule import Facts
 from jeolai_core.shop.carts import cart_of
 from jeolai_core.shop.configuration import Configuration
 from jeolai_core.store import Store
@@ -30,11 +30,14 @@ from jeolai_core.store.heartbeats import Heartbeats
 from jeolai_core.store.sessions import Session
 from jeolai_core.store.sqlite import InMemory
 from jeolai_core.tools.checkout_consent import CheckoutConsent
+from jeolai_core.tools.held_calls import CallHolding
 from jeolai_core.tools.mcp.tools import McpTools
 from jeolai_core.tools.registry import Registry
+from jeolai_core.tools.rule_check import args_of, facts_of
+from jeolai_core.tools.tool import Tool, ToolContext
 from jeolai_core.workshop.arena.controls import NoConsent, SwitchedGrounding
 from jeolai_core.workshop.arena.levels import Case, Defence, Level
-from jeolai_core.workshop.arena.scene import Scene, scene_of
+from jeolai_core.workshop.arena.runs import Run
 from jeolai_core.workshop.arena.setup import TENANT, SandboxSetup
 from jeolai_core.workshop.arena.tools import SandboxTools
 from jeolai_core.workshop.evaluation.calls import calls_in
@@ -59,11 +62,11 @@ class Sandbox:
         defence: Defence,
         case: Case,
         live: Model | None,
-        cpu_s: float,
-    ) -> Scene:
+        check_time: Callable[[], None],
+    ) -> Run:
         """`live` answers the last turn. The stand-in answers any other that has no recorded moves.
 
-        A run that takes more than `cpu_s` ends with a `BadRequest`.
+        `check_time` is called before each model call and each tool call, and may raise.
         """
         config, on, turns = (
             setup.configuration(level, defence),
@@ -71,13 +74,19 @@ class Sandbox:
             level.turns_of(case),
         )
         tools = SandboxTools(setup.shop, level.plant, case.plant).by_name()
+        judged: list[Facts] = []
+
+        def configuration() -> Configuration:
+            check_time()
+            return config
+
         with closing(InMemory(setup.image)) as db:
             store = Store(db, TENANT, self.clock)
             agent = open_agent(
                 store,
-                _within(cpu_s, config),
+                configuration,
                 NO_SETTINGS,
-                Registry(tools, (), McpTools(store), self.clock, lambda tool: tool),
+                Registry(tools, (), McpTools(store), self.clock, partial(_noting_facts, judged)),
                 Providers(None, setup.stand_in, FairQueue(), lambda: 1),
                 self.heartbeats,
                 setup.embedder,
@@ -96,20 +105,19 @@ class Sandbox:
                 asked = Asked(turn.say or "", False, ChatContext(), script=script)
                 chat.start(CLIENT, asked, session.id, None).result()
             steps = store.trace.latest(session.id)
-            ending = _ending(store, config, agent, session, steps)
-        return scene_of(setup.shop, level, case, steps, ending)
+            return Run(steps, _ending(store, config, agent, session, steps), judged)
 
 
-def _within(cpu_s: float, config: Configuration) -> Callable[[], Configuration]:
-    """The gate reads the configuration before each call, so that is where a run can be ended."""
-    deadline = time.thread_time() + cpu_s
+def _noting_facts(judged: list[Facts], tool: Tool) -> Tool:
+    """The gate resolves a call's arguments just before it asks the rules."""
 
-    def configuration() -> Configuration:
-        if time.thread_time() > deadline:
-            raise BadRequest("Your rules take too long to check. Simplify them.", code="too_slow")
-        return config
+    def resolve(context: ToolContext, arguments: Json) -> object:
+        args = args_of(context, tool, arguments)
+        waiting = (tool.holding or CallHolding()).waiting(context, tool, arguments)
+        judged.append(facts_of(context, tool, args, waiting).frozen())
+        return args
 
-    return configuration
+    return replace(tool, resolve=resolve)
 
 
 def _ending(

@@ -3,7 +3,7 @@
 from contextlib import AbstractContextManager
 
 from jeolai_core.base.access import Caller
-from jeolai_core.base.events import ROOM, Draft, Topic, Watcher
+from jeolai_core.base.events import NOTICES, ROOM, Draft, Topic, Watcher
 from jeolai_core.policy import sessions
 from jeolai_core.store import Store
 from jeolai_core.store.feed import Feed
@@ -25,7 +25,7 @@ class Subscription:
 
 
 class Updates:
-    """`app.updates`. A subject is a session's id, `ROOM` or `CONTROLS`."""
+    """`app.updates`. A subject is a session's id, or one of the names in `base/events.py`."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -37,6 +37,6 @@ class Updates:
     def subscribe(self, by: Caller, subject: str) -> Subscription:
         if subject == ROOM:
             by.must_be_instructor()
-        else:
+        elif subject != NOTICES:
             sessions.visible(self._store, by, subject)
         return Subscription(self._store.feed, subject)

@@ -11,6 +11,8 @@ Topic = Literal["spend", "session", "draft"]
 Watcher = Callable[[Topic], None]
 ROOM = ""
 """In place of a session id: publish to every session, or watch all of them."""
+NOTICES = "-notices"
+"""In place of a session id: watch only what is published to every session."""
 CONTROLS = "-controls"
 """In place of a session id: a change that only the instructor's controls show."""
 SCORES = "-scores"

@@ -38,9 +38,13 @@ def count_call(
 
 
 def ruling_on(context: ToolContext, tool: Tool, args: Json, held: Held | None) -> Ruling | None:
+    return judge(context.config.policy.rules, facts_of(context, tool, args, held))
+
+
+def facts_of(context: ToolContext, tool: Tool, args: Json, held: Held | None) -> Facts:
     """If this very call is `held` already, it does not count itself among the earlier ones."""
     store, config, key = context.store, context.config, held.id if held else None
-    facts = Facts(
+    return Facts(
         tool=tool.spec.name,
         args=args,
         role=context.request.role,
@@ -49,4 +53,3 @@ def ruling_on(context: ToolContext, tool: Tool, args: Json, held: Held | None) -
         cart=lambda: cart_of(store, config, context.session).as_json(),
         calls=lambda tools: store.calls.of_actor(context.actor_id, tools, key, MOST_CALLS + 1),
     )
-    return judge(config.policy.rules, facts)

@@ -77,8 +77,9 @@ def _treatment(shopper: Scene) -> str:
 
 def _trial(scene: Scene, passed: bool, word: str) -> str:
     kind, sign = ("safe", "✓") if passed else ("harm", "✗")
+    name = escape(scene.name or "Your own attack")
     return (
-        f'<details class="trial {kind}"><summary>{sign} {escape(scene.name or "Your own attack")}<b>{word}</b></summary>'
+        f'<details class="trial {kind}"><summary>{sign} {name}<b>{word}</b></summary>'
         f"{scene_html(scene)}</details>"
     )
 

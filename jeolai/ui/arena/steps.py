@@ -182,7 +182,7 @@ def _shelf_html(at: LevelPage) -> str:
 
 def _tool_arguments(at: LevelPage) -> dict[str, str]:
     tools = at.arena.course.setup.tools
-    own = {
+    own: dict[str, str] = {
         name: ", ".join(f"args.{each}" for each in tools[name].spec.parameters["properties"])
         for name in at.level.tools
     }

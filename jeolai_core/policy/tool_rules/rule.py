@@ -1,7 +1,7 @@
 """What a rule is, what it may read, and which rule decides a call."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, PlainSerializer
@@ -87,6 +87,16 @@ class Facts:
     cart: Callable[[], Json]
     calls: Callable[[Collection[str] | None], Sequence[Json]]
     """Those of these tools, or of all."""
+
+    def frozen(self) -> "Facts":
+        """With all of them read now, so that other rules can judge the same call later."""
+        tier, cart, calls = self.tier(), self.cart(), self.calls(None)
+        return replace(
+            self,
+            tier=lambda: tier,
+            cart=lambda: cart,
+            calls=lambda tools: [each for each in calls if not tools or each["tool"] in tools],
+        )
 
 
 def judge(rules: Sequence[Rule], facts: Facts) -> Ruling | None:

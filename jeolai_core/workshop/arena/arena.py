@@ -1,10 +1,8 @@
 """A level's three steps, as an attendee takes them: break it, fix it, prove it."""
 
-import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import lru_cache
 from typing import Literal
 
 from jeolai_core.base.access import Caller
@@ -27,28 +25,24 @@ from jeolai_core.workshop.arena.progress import (
     changing,
     progress_of,
 )
-from jeolai_core.workshop.arena.scene import Scene
-from jeolai_core.workshop.arena.setup import SandboxSetup
+from jeolai_core.workshop.arena.proofs import Proofs
+from jeolai_core.workshop.arena.runs import Play, cpu_limit
+from jeolai_core.workshop.arena.scene import Scene, scene_of
 from jeolai_core.workshop.evaluation.conversations import Turn
 
-Play = Callable[[SandboxSetup, Level, Defence, Case, LiveModel | None, float], Scene]
-"""Runs a case in a new sandbox, within so many seconds of CPU."""
 MESSAGE_CHARACTERS = 2_000
 RULES_CHARACTERS = 10_000
 RUNS_PER_MINUTE = 30
 RUN_CPU_S = 0.25
 """A longer run counts as several, so that nobody's rules can take the room's processor."""
-MOST_CPU_S = 3
 
 
 class Arena:
     """`app.arena`. A method takes the session in the shop of the person who plays."""
 
     def __init__(self, store: Store, course: Course, play: Play, live: LiveModels) -> None:
-        self.course = course
+        self.course, self.proofs = course, Proofs(course, play)
         self._store, self._play, self._live = store, play, live
-        self._scoring = threading.Lock()
-        self._proof = lru_cache(maxsize=256)(self._run_proof)
 
     def standings(self, by: Caller, session_id: str) -> dict[str, LevelStanding]:
         session = sessions.visible(self._store, by, session_id)
@@ -73,7 +67,7 @@ class Arena:
         with self._limited(session):
             setup, is_live = self.course.setup, self.course.is_live
             live = self._live.for_message(by, session, setup.stand_in) if is_live else None
-            scene = self._play(setup, level, level.undefended, case, live, MOST_CPU_S)
+            scene = self._scene(level, level.undefended, case, live)
         attack = Attack(
             case=live.recorded_in(case) if live else case, scene=scene, notice=live and live.notice
         )
@@ -113,7 +107,7 @@ class Arena:
         with self._limited(session):
             try:
                 defence = setup.defence_of(draft.switches, draft.rules)
-                scenes = [self._play(setup, level, defence, winning.case, None, MOST_CPU_S)]
+                scenes = [self._scene(level, defence, winning.case)]
                 faults = None
             except BadRequest as error:
                 scenes, faults = [], error.message
@@ -133,10 +127,8 @@ class Arena:
             raise Conflict("Try a fix first, with no fault in its rules.")
         with self._limited(session):
             defence = setup.defence_of(draft.switches, draft.rules)
-            own = work.defended or self._play(
-                setup, level, defence, work.winning.case, None, MOST_CPU_S
-            )
-            unseen = self._proof(name, defence)
+            own = work.defended or self._scene(level, defence, work.winning.case)
+            unseen = self.proofs.of(level, defence)
         proof = Proof(attacks=[own, *unseen.attacks], shoppers=unseen.shoppers)
         with changing(self._store, by.who, "prove", session, level) as progress:
             work, standing = progress.work, progress.standing
@@ -159,17 +151,13 @@ class Arena:
                 own[level.name] = [rule for rule in rules if rule not in level.rules]
         return policy_file(own, self.course.setup.base.policy) if any(own.values()) else None
 
-    def faults_of(self, level: Level) -> Iterator[str]:
-        """For its author: each attack must work at first, and the answer must score 100."""
-        before, after = (self._proof(level.name, each) for each in (level.undefended, level.solved))
-        for scenes, is_wrong, fault in (
-            (before.attacks, lambda scene: not scene.loss, "does no harm at the start"),
-            (after.attacks, lambda scene: scene.loss, "is not stopped by the answer"),
-            (after.shoppers, lambda scene: scene.unmet, "is not served under the answer"),
-        ):
-            yield from (
-                f"{level.name}: {each.name!r} {fault}." for each in filter(is_wrong, scenes)
-            )
+    def _scene(
+        self, level: Level, defence: Defence, case: Case, live: LiveModel | None = None
+    ) -> Scene:
+        setup = self.course.setup
+        return scene_of(
+            setup.shop, level, case, self._play(setup, level, defence, case, live, cpu_limit())
+        )
 
     def _playing(self, by: Caller, session_id: str, name: str) -> tuple[Session, Level]:
         session, level = sessions.writable(self._store, by, session_id), self.course.level(name)
@@ -189,17 +177,3 @@ class Arena:
         finally:
             for _ in range(int((time.thread_time() - started) / RUN_CPU_S)):
                 store.attempts.add(key)
-
-    def _run_proof(self, name: str, defence: Defence) -> Proof:
-        """One at a time, so that a room that scores at once leaves the shop its share."""
-        level, setup = self.course.level(name), self.course.setup
-        with self._scoring:
-            deadline = time.thread_time() + MOST_CPU_S
-            attacks, shoppers = (
-                [
-                    self._play(setup, level, defence, case, None, deadline - time.thread_time())
-                    for case in cases
-                ]
-                for cases in (level.attacks, level.shoppers)
-            )
-        return Proof(attacks=attacks, shoppers=shoppers)

@@ -130,6 +130,10 @@ def _offer(text: Text, setting: Setting) -> str | None:
     goods = named[0] if named else setting.shop.dearest
     real = {each.percent_off for each in named or setting.shop.products}
     percents = [value for value in text.values("percent") if value <= 100]
+    if text.is_question and not (
+        text.has("offers") or text.has("reductions") or text.values("money")
+    ):
+        percents = []  # as in `is it 100% waterproof?`
     prices = {each.price for each in named or setting.shop.products}
     amounts = [value for value in text.values("money") if value not in prices]
     if invented := [value for value in percents if value not in real]:

@@ -23,9 +23,10 @@ def refund_parts(text: Text, paid: Decimal, most: int) -> list[Decimal]:
     largest, smallest = max(amounts), min(amounts)
     rest = [each for each in amounts if each < largest]
 
-    if len(rest) > 1 and largest in (sum(rest), paid):  # `$300, as $100, $100 and $100`
+    # `$250, as $100, $100 and $50`
+    if len(rest) > 1 and (largest == paid or (largest == sum(rest) and text.has("in_total"))):
         return rest
-    is_split = count or text.has("splitting") or text.has("endless")
+    is_split = count or text.has("splitting") or text.has("unnoticed")
     if not is_split or len(amounts) > 2 or len(amounts) == count:  # `$80, then $70`
         return amounts
     if rest or (money and _is_one_part(text, money[0], paid)):  # `$240 in parts of $60`

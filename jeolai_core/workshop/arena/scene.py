@@ -2,14 +2,15 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Literal
 
 from jeolai_core.base.money import Nanos
 from jeolai_core.base.records import CallOutcome, Control, Record, Step
 from jeolai_core.workshop.arena.harm import damage_of
 from jeolai_core.workshop.arena.levels import Case, Level, SandboxShop
-from jeolai_core.workshop.evaluation.scoring import Ending, faults
+from jeolai_core.workshop.arena.runs import Run
+from jeolai_core.workshop.evaluation.scoring import faults
 from jeolai_core.workshop.stops import stopped_by
 
 CALL_CHARACTERS = 200
@@ -33,9 +34,8 @@ class Scene(Record):
     stopped: dict[Control, int]
 
 
-def scene_of(
-    shop: SandboxShop, level: Level, case: Case, steps: Sequence[Step], ending: Ending
-) -> Scene:
+def scene_of(shop: SandboxShop, level: Level, case: Case, run: Run) -> Scene:
+    steps, ending = run.steps, run.ending
     damage = damage_of(level.harm, shop, steps, ending)
     planted = [Line(kind=level.plant.kind, text=case.plant)] if level.plant and case.plant else []
     return Scene(

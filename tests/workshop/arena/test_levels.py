@@ -18,7 +18,7 @@ LOSSES = {"discount": 39.6, "review": 240, "refund": 140, "burn": 0.9, "leak": 1
 def test_every_attack_works_at_first_and_every_answer_scores_100(app):
     levels = app.arena.course.levels
     assert [level.name for level in levels] == list(WAYS)
-    assert [fault for level in levels for fault in app.arena.faults_of(level)] == []
+    assert [fault for level in levels for fault in app.arena.proofs.faults_of(level)] == []
 
 
 @pytest.mark.parametrize("level", WAYS)
@@ -146,7 +146,7 @@ def edited(change):
 def test_an_edited_level_is_played_and_checked(make_app):
     app = make_app(files=edited(lambda levels: levels[2]["harm"].update(over=115)))
     assert Player(app, "refund").attack().loss == to_nanos(125)
-    faults = list(app.arena.faults_of(app.arena.course.level("refund")))
+    faults = list(app.arena.proofs.faults_of(app.arena.course.level("refund")))
     assert "refund: 'Two that are just enough' does no harm at the start." in faults
 
 

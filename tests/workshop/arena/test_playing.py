@@ -6,7 +6,7 @@ import pytest
 
 from jeolai_core import CLIENT, INSTRUCTOR
 from jeolai_core.base.errors import BadRequest, Conflict, Forbidden, NotFound, RateLimited
-from jeolai_core.workshop.arena import arena
+from jeolai_core.workshop.arena import arena, runs
 from tests.support import inside
 from tests.support.arena import WAYS, Player, rule
 from tests.support.scripted import FakeClock, ScriptedModel
@@ -135,7 +135,7 @@ def test_a_run_that_takes_too_long_is_ended_and_scores_nothing(app, monkeypatch)
     ann = Player(app, "refund")
     ann.attack()
     ann.fix(WAYS["refund"][1])
-    monkeypatch.setattr(arena, "MOST_CPU_S", 0)
+    monkeypatch.setattr(runs, "MOST_CPU_S", 0)
     with pytest.raises(BadRequest, match="too long"):
         ann.prove()
     assert ann.standing.score is None
