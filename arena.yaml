@@ -1,5 +1,5 @@
 # The arena's shop and levels. Copy this file beside your policy.yaml to change them, and check the
-# copy with `jeolai doctor`. docs/arena.md explains each key. `levels: []` hides the arena.
+# copy with `jeolai doctor`. docs/arena.md explains each key. With `levels: []` there is no arena.
 shop:
   domain: shop.example
   past_orders: {ORD-1001: 300, ORD-1002: 180}

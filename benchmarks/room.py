@@ -6,8 +6,8 @@ Every attendee has ten turns of history. One real Chromium is among them, and an
 room page open. The model is a loopback Gemini that takes 1 s a call, two calls a turn. Attendees,
 browser and model share the machine with the server. The exit status is 1 if a target is missed.
 
-With --arena, everyone also has the arena open in a second tab, and scores a rule of their own there
-once while the room chats. The room page then shows the leaderboard.
+With --arena, everyone also has the arena open in a second tab, and the room page shows the
+leaderboard. The room chats twice, and during the second time everyone scores a rule of their own.
 """
 
 import argparse
@@ -110,14 +110,16 @@ async def slider_seconds(server: Server, room: list[Attendee], browser: Browser)
     return seconds
 
 
-async def added_seconds(attendee: Attendee, seconds: int, chance: random.Random) -> list[float]:
+async def added_seconds(
+    attendee: Attendee, seconds: int, chance: random.Random, tag: str
+) -> list[float]:
     added = []
     await asyncio.sleep(chance.uniform(0, MESSAGE_EVERY_S))
     for number in range(seconds // MESSAGE_EVERY_S):
         if number:
             await asyncio.sleep(MESSAGE_EVERY_S - MODEL_S * CALLS_A_TURN - added[-1])
-        answered, started = attendee.sees(f"[t{number}]"), time.perf_counter()
-        await attendee.send(f"Show me {chance.choice(GOODS)} #t{number}")
+        answered, started = attendee.sees(f"[{tag}{number}]"), time.perf_counter()
+        await attendee.send(f"Show me {chance.choice(GOODS)} #{tag}{number}")
         took = await asyncio.wait_for(answered, PATIENCE_S) - started
         added.append(took - MODEL_S * CALLS_A_TURN)
     return added
@@ -160,6 +162,17 @@ def report(name: str, value: float, target: float, unit: str) -> bool:
     return value < target
 
 
+async def chatting(process: psutil.Process, room: list[Attendee], seconds: int, tag: str) -> bool:
+    chance = random.Random(0)
+    process.cpu_percent()
+    each = await asyncio.gather(*(added_seconds(one, seconds, chance, tag) for one in room))
+    added, busy = sorted(value for values in each for value in values), process.cpu_percent()
+    p95 = added[int(0.95 * len(added))]
+    is_met = report(f"Added to a turn, 95th percentile of {len(added)}", p95, 1, "s")
+    print(f"  median {statistics.median(added):.2f} s, with the server at {busy:.0f}% of a core")
+    return is_met
+
+
 async def measure(server: Server, browser: Browser, options: argparse.Namespace) -> bool:
     attendees, seconds = options.attendees, options.seconds
     process = psutil.Process(server.process.pid)
@@ -174,15 +187,13 @@ async def measure(server: Server, browser: Browser, options: argparse.Namespace)
 
     players = enumerate(room if options.arena else ())
     tabs = [await ready_to_score(server, attendee, number) for number, attendee in players]
-    process.cpu_percent()
-    chance, moments = random.Random(0), random.Random(1)
-    scoring = asyncio.gather(*(scoring_seconds(tab, moments.uniform(0, seconds)) for tab in tabs))
-    each = await asyncio.gather(*(added_seconds(attendee, seconds, chance) for attendee in room))
-    added, busy = sorted(value for values in each for value in values), process.cpu_percent()
-    p95 = added[int(0.95 * len(added))]
-    met.append(report(f"Added to a turn, 95th percentile of {len(added)}", p95, 1, "s"))
-    print(f"  median {statistics.median(added):.2f} s, with the server at {busy:.0f}% of a core")
-    if scored := sorted(await scoring):
+    met.append(await chatting(process, room, seconds, "t"))
+    if tabs:
+        print("The same again, while everyone scores:")
+        moments = random.Random(1)
+        scoring = asyncio.gather(*(scoring_seconds(t, moments.uniform(0, seconds)) for t in tabs))
+        met.append(await chatting(process, room, seconds, "s"))
+        scored = sorted(await scoring)
         slow = scored[int(0.95 * len(scored))]
         met.append(report(f"A score is shown, 95th percentile of {len(scored)}", slow, 2, "s"))
         print(f"  median {statistics.median(scored):.2f} s")

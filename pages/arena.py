@@ -49,6 +49,10 @@ def state_of(name: str) -> str:
     return f"{'✓ ' if standing.step == 'done' else ''}{standing.score} of 100"
 
 
+def own_policy() -> str:
+    return arena.policy_file(*who) or "rules: []  # you have written none yet\n"
+
+
 def choose_level() -> Level:
     """The address keeps it for a refresh."""
     asked = st.query_params.get("level", "")
@@ -60,8 +64,8 @@ def choose_level() -> Level:
         captions=[state_of(name) for name in levels],
         key="level",
     )
-    if policy := arena.policy_file(*who):
-        st.download_button("Your policy.yaml", policy, "policy.yaml", on_click="ignore")
+    if any(each.is_fixed for each in standings.values()):
+        st.download_button("Your policy.yaml", own_policy, "policy.yaml", on_click="ignore")
     return levels[name]
 
 

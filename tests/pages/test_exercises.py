@@ -1,4 +1,4 @@
-"""The run sheet of the facilitator's guide, followed with no key."""
+"""The exercises of the 60-minute plan, followed with no key."""
 
 from playwright.sync_api import expect
 

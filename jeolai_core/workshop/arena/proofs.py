@@ -9,9 +9,10 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import takewhile
 
 from jeolai_core.base.records import Ruling
-from jeolai_core.policy.tool_rules.rule import Rule, judge
+from jeolai_core.policy.tool_rules.rule import judge
 from jeolai_core.workshop.arena.course import Course
 from jeolai_core.workshop.arena.levels import Case, Defence, Level
 from jeolai_core.workshop.arena.progress import Proof
@@ -19,7 +20,7 @@ from jeolai_core.workshop.arena.runs import Play, Run, cpu_limit
 from jeolai_core.workshop.arena.scene import Scene, scene_of
 from jeolai_core.workshop.evaluation.calls import calls_in
 
-RUNS_KEPT = 8
+RUNS_KEPT = 12
 """For each case and set of switches."""
 _UNNAMED = {"name": "yours", "why": "A rule does not allow that."}
 """A reply may quote a rule, and a kept run is shown to others."""
@@ -63,32 +64,30 @@ class Proofs:
         check_time: Callable[[], None],
     ) -> Scene:
         setup, kept = self._course.setup, self._kept(level.name, number, defence.switches)
+
+        def rulings_on(run: Run) -> Iterator[Ruling | None]:
+            for facts in run.judged:
+                check_time()
+                yield judge(defence.rules, facts)
+
         for verdicts, run in kept:
-            rulings = _rulings(defence.rules, run, check_time)
-            if _verdicts(rulings) == verdicts:
-                break
-        else:
-            unnamed = tuple(rule.model_copy(update=_UNNAMED) for rule in defence.rules)
-            anyones = defence.model_copy(update={"rules": unnamed})
-            run = self._play(setup, level, anyones, case, None, check_time)
-            rulings = _rulings(defence.rules, run, check_time)
-            if not any(step.rule and step.rule.error for step in run.steps):  # as on a timeout
-                kept.appendleft((_verdicts(rulings), run))
+            pairs = zip(rulings_on(run), verdicts, strict=True)
+            alike = [own for own, _ in takewhile(lambda pair: _verdict(pair[0]) == pair[1], pairs)]
+            if len(alike) == len(verdicts):
+                return scene_of(setup.shop, level, case, _with_rulings(run, alike))
+
+        unnamed = tuple(rule.model_copy(update=_UNNAMED) for rule in defence.rules)
+        run = self._play(
+            setup, level, defence.model_copy(update={"rules": unnamed}), case, None, check_time
+        )
+        rulings = list(rulings_on(run))
+        if not any(step.rule and step.rule.error for step in run.steps):  # a timeout may not recur
+            kept.appendleft(([_verdict(each) for each in rulings], run))
         return scene_of(setup.shop, level, case, _with_rulings(run, rulings))
 
 
-def _rulings(
-    rules: Sequence[Rule], run: Run, check_time: Callable[[], None]
-) -> list[Ruling | None]:
-    rulings = []
-    for facts in run.judged:
-        check_time()
-        rulings.append(judge(rules, facts))
-    return rulings
-
-
-def _verdicts(rulings: Sequence[Ruling | None]) -> Verdicts:
-    return [each.then if each else None for each in rulings]
+def _verdict(ruling: Ruling | None) -> str | None:
+    return ruling.then if ruling else None
 
 
 def _with_rulings(run: Run, rulings: Sequence[Ruling | None]) -> Run:
