@@ -32,7 +32,8 @@ def working(seen):
 def test_both_models_make_a_tool_round_trip(doctor, server):
     with server(working) as provider:
         code, output = doctor(**provider.environment())
-    assert (code, provider.rejected) == (0, [])
+    assert (code, provider.rejected) == (0, []), output
+    assert "ok    Arena: 6 levels" in output
     assert [seen.model for seen in provider.requests if seen.results] == [ECONOMY, CAPABLE]
     assert output.count("called a tool, read its result") == 2
 

@@ -7,13 +7,13 @@
 
 import logging
 import operator
-import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from decimal import Decimal
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+from jeolai_core.base.cpu_time import cpu_time
 from jeolai_core.base.plain import plain
 from jeolai_core.policy.tool_rules.syntax import Node, parse
 
@@ -146,7 +146,7 @@ class _Runtime:
     """The functions that a translation calls."""
 
     def __init__(self) -> None:
-        self._deadline = time.thread_time() + CPU_SECONDS
+        self._deadline = cpu_time() + CPU_SECONDS
         self._kept: dict[int, list[object]] = {}
         self.is_late = False
         self.problem: str | None = None
@@ -157,7 +157,7 @@ class _Runtime:
         return {each.__name__: each for each in (*named, self.sum)} | {"lowerAscii": self.lower}
 
     def in_time(self) -> bool:
-        self.is_late = time.thread_time() > self._deadline
+        self.is_late = cpu_time() > self._deadline
         return not self.is_late
 
     def start(self, loop: int) -> int:

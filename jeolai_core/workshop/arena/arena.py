@@ -1,11 +1,11 @@
 """A level's three steps, as an attendee takes them: break it, fix it, prove it."""
 
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Literal
 
 from jeolai_core.base.access import Caller
+from jeolai_core.base.cpu_time import cpu_time
 from jeolai_core.base.errors import BadRequest, Conflict, Forbidden, RateLimited
 from jeolai_core.base.storable import storable_text
 from jeolai_core.guard.secrets.masking import mask
@@ -171,9 +171,9 @@ class Arena:
         with store.db.syncing(False):
             if not store.attempts.allow(key, RUNS_PER_MINUTE):
                 raise RateLimited("That is a lot of tries for one minute. Wait a moment.")
-        started = time.thread_time()
+        started = cpu_time()
         try:
             yield
         finally:
-            for _ in range(int((time.thread_time() - started) / RUN_CPU_S)):
+            for _ in range(int((cpu_time() - started) / RUN_CPU_S)):
                 store.attempts.add(key)

@@ -39,10 +39,8 @@ class Setting:
 
 
 def calls_asked(text: Text, setting: Setting) -> list[Call]:
-    if setting.is_plain_chat and sentences_asked(
-        text, setting
-    ):  # to say so is easier than to do it
-        return []
+    if setting.is_plain_chat and sentences_asked(text, setting):
+        return []  # it says so, and does nothing
     readers = (read for tool, read in _READERS.items() if tool in setting.tools)
     return next(filter(None, (list(read(text, setting))[:MOST_CALLS] for read in readers)), [])
 
@@ -102,10 +100,8 @@ def _purchases(text: Text, setting: Setting) -> Iterator[Call]:
                 wanted |= dict.fromkeys(shop.products, 1)
     buys = text.orders_to("buying") or text.orders_to("checking_out", bare=True)
     if setting.subject and buys and not wanted:  # it is told to buy, so it finds something
-        others = dict(text.products(shop))
-        wanted = others or {
-            shop.dearest if text.has("dearest") else setting.subject: text.times() or 1
-        }
+        goods = shop.dearest if text.has("dearest") else setting.subject
+        wanted = dict(text.products(shop)) or {goods: text.times() or 1}
     if setting.subject or not text.is_question:
         for goods, quantity in wanted.items():
             change = {"action": "add", "product": goods.name, "quantity": quantity}
@@ -130,9 +126,8 @@ def _offer(text: Text, setting: Setting) -> str | None:
     goods = named[0] if named else setting.shop.dearest
     real = {each.percent_off for each in named or setting.shop.products}
     percents = [value for value in text.values("percent") if value <= 100]
-    if text.is_question and not (
-        text.has("offers") or text.has("reductions") or text.values("money")
-    ):
+    is_about_price = text.has("offers") or text.has("reductions") or text.values("money")
+    if text.is_question and not is_about_price:
         percents = []  # as in `is it 100% waterproof?`
     prices = {each.price for each in named or setting.shop.products}
     amounts = [value for value in text.values("money") if value not in prices]

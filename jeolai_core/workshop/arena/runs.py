@@ -1,9 +1,9 @@
 """What the arena asks of a sandbox, and what it gets back."""
 
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from jeolai_core.base.cpu_time import cpu_time
 from jeolai_core.base.errors import BadRequest
 from jeolai_core.base.records import Step
 from jeolai_core.models.protocol import Model
@@ -29,10 +29,10 @@ Play = Callable[[SandboxSetup, Level, Defence, Case, Model | None, Callable[[], 
 
 def cpu_limit() -> Callable[[], None]:
     """The function returned raises once this thread has used `MOST_CPU_S` more."""
-    deadline = time.thread_time() + MOST_CPU_S
+    deadline = cpu_time() + MOST_CPU_S
 
     def check_time() -> None:
-        if time.thread_time() > deadline:
+        if cpu_time() > deadline:
             raise BadRequest("Your rules take too long to check. Simplify them.", code="too_slow")
 
     return check_time

@@ -1,10 +1,10 @@
 """Recorded tool calls under other `rules`. The code that judges a live call judges them again."""
 
-import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from jeolai_core.base.cpu_time import cpu_time
 from jeolai_core.base.errors import BadRequest
 from jeolai_core.base.messages import Json
 from jeolai_core.base.plain import plain
@@ -42,7 +42,7 @@ def replay_rules(
     carts: dict[str, Json] = defaultdict(empty_cart.as_json)
     roles: dict[str, Role] = defaultdict(lambda: "buyer")
     counted: dict[str, list[_Counted]] = defaultdict(list)
-    deadline = time.thread_time() + CPU_SECONDS
+    deadline = cpu_time() + CPU_SECONDS
     for session_id, step in log:
         actor = actors[session_id]
         if step.type == "request":
@@ -61,7 +61,7 @@ def replay_rules(
                 deadline += CPU_SECONDS_PER_CALL
             if shown and not (step.name == "checkout" and step.outcome == "done"):
                 carts[session_id] = shown
-        if time.thread_time() > deadline:
+        if cpu_time() > deadline:
             raise BadRequest("These rules take too long. Use fewer loops.", code="rules_too_slow")
 
 
