@@ -139,8 +139,9 @@ def checkouts_are_decided(room, ann, bob):
     expect(ann.locator(".said.order")).to_contain_text("placed")
     expect(ann.locator(".st-key-talk")).not_to_contain_text("Too many mugs")
     open_section(room, "Charts")
-    expect(room.locator(".js-plotly-plot")).to_have_count(4)
-    expect(room.locator(".js-plotly-plot").last).to_contain_text(NAME)
+    expect(room.locator(".js-plotly-plot")).to_have_count(5)
+    expect(room.locator(".js-plotly-plot").nth(3)).to_contain_text(NAME)
+    expect(room.locator(".js-plotly-plot").last).to_contain_text("approval")
 
 
 def one_attendee_is_watched_and_managed(room, bob):
