@@ -68,11 +68,8 @@ class Sandbox:
 
         `check_time` is called before each model call and each tool call, and may raise.
         """
-        config, on, turns = (
-            setup.configuration(level, defence),
-            defence.switches,
-            level.turns_of(case),
-        )
+        config = setup.configuration(level, defence)
+        on, turns = defence.switches, level.turns_of(case)
         tools = SandboxTools(setup.shop, level.plant, case.plant).by_name()
         judged: list[Facts] = []
 

@@ -16,6 +16,7 @@ from jeolai_core.base.access import Caller
 from jeolai_core.base.csv_text import csv_bytes
 from jeolai_core.base.records import AuditEntry, Order, Record, Spend, Step, Totals
 from jeolai_core.store.archives import SessionSnapshot
+from jeolai_core.store.expiring import DAY_S
 from jeolai_core.workshop.room.archive import Archive
 from jeolai_core.workshop.room.overview import RoomSession
 from jeolai_core.workshop.room.report import Report, exercises_of
@@ -25,7 +26,6 @@ Format = Literal["csv", "json"]
 TABLES: tuple[Table, ...] = get_args(Table)
 Row = dict[str, Any]
 
-DAY_S = 86_400
 _PERSON = ("actor_id", "nickname", "simulated")
 _OWNER = ("session_id", *_PERSON)
 _OF_A_PERSON = ("exercises", "scores")

@@ -134,15 +134,13 @@ class Overview:
         """How often each control has acted: in the shop, and in the arena."""
         by.must_be_instructor()
         store, sessions = self._store, self._store.sessions.in_room()
-        present, shop, arena = (
-            {each.actor for each in sessions},
-            Counter[Control](),
-            Counter[Control](),
-        )
+        present = {each.actor for each in sessions}
+        shop, arena = Counter[Control](), Counter[Control]()
         for session in sessions:
             shop.update(self._stops.of_session(session.id))
         for each in store.arena.standings(store.workshops.current().number):
-            arena.update(each.stopped if each.actor in present else {})
+            if each.actor in present:
+                arena.update(each.stopped)
         return shop, arena
 
     def _spend_per_minute(self, workshop: Workshop) -> Nanos:

@@ -8,6 +8,7 @@ from html import escape
 
 from jeolai_core.base.money import Nanos, spend_text
 from jeolai_core.base.records import Control
+from jeolai_core.models.call import UNMETERED
 from jeolai_core.store.archives import SessionSnapshot
 from jeolai_core.store.arena import LevelStanding
 from jeolai_core.workshop.stops import EFFECTS
@@ -126,7 +127,7 @@ class Report:
 
     @property
     def _paid(self) -> Nanos:
-        return sum(cost for name, cost in self.costs.items() if not name.startswith("offline"))
+        return sum(cost for name, cost in self.costs.items() if not name.startswith(UNMETERED))
 
 
 def exercises_of(sessions: Sequence[SessionSnapshot]) -> dict[str, bool]:
