@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from jeolai.site import current
 from jeolai.ui.navigation import asset
@@ -20,7 +21,31 @@ def _component() -> Callable[..., Any]:
 
 def listen(session_id: str, on_change: Callable[[], None], key: str = "live") -> None:
     """Call this inside a fragment, or every nudge reruns the whole page."""
-    _component()(key=key, data={"session": session_id}, on_changed_change=on_change, height=0)
+
+    def hear() -> None:
+        on_change()
+        if _changed_outside_this_run():
+            st.rerun()
+
+    _component()(key=key, data={"session": session_id}, on_changed_change=hear, height=0)
+
+
+def _changed_outside_this_run() -> bool:
+    """Whether a widget has changed that the fragment about to run does not hold.
+
+    The browser sends a press and a nudge of the same instant as one request, which names only one
+    fragment. Streamlit has no public way to ask what else came with it.
+    """
+    run = get_script_run_ctx()
+    if not run or not run.fragment_ids_this_run:
+        return False
+    state = run.session_state._state  # noqa: SLF001
+    sent, has_changed = state._new_widget_state, state._widget_changed  # noqa: SLF001
+    return any(
+        widget.fragment_id not in run.fragment_ids_this_run and has_changed(widget.id)
+        for widget in sent.widget_metadata.values()
+        if widget.id in sent.states
+    )
 
 
 def mark_drawn(session_id: str, topic: Topic) -> None:

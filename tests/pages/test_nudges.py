@@ -1,0 +1,67 @@
+"""A nudge from the push channel redraws one fragment, and never swallows a press."""
+
+import pytest
+from playwright.sync_api import expect
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+
+from tests.support.browser import ask, the_one
+from tests.support.server import Server
+
+KEEP_CHANNEL = """window.WebSocket = class extends WebSocket {
+    constructor(url, protocols) {
+        super(url, protocols);
+        if (url.includes("/live?")) window.channel = this;
+    }
+}"""
+NUDGE = """channel.onmessage({data: '{"changed": true}'})"""
+
+
+@pytest.fixture
+def server(tmp_path):
+    with Server(tmp_path) as server:
+        yield server
+        assert "Traceback" not in server.output
+
+
+def open_watched(visit, url):
+    """The page, and how each run of its script has ended."""
+    page, endings = visit("about:blank"), []
+
+    def hear(frame):
+        if isinstance(frame, bytes) and (sent := ForwardMsg.FromString(frame)).HasField(
+            "script_finished"
+        ):
+            endings.append(sent.script_finished)
+
+    page.on("websocket", lambda socket: socket.on("framereceived", hear))
+    page.add_init_script(KEEP_CHANNEL)
+    page.goto(url)
+    return page, endings
+
+
+def settle(page):
+    page.wait_for_function("window.channel?.readyState === WebSocket.OPEN")
+    page.wait_for_timeout(1000)
+    expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
+
+
+def test_a_press_in_the_same_instant_as_a_nudge_is_drawn(server, visit):
+    page, _ = open_watched(visit, server.link)
+    page.get_by_role("link", name="Lab").click()
+    tab = the_one(page.get_by_role("tab", name="Rules"))
+    settle(page)
+    tab.evaluate(f"tab => {{ {NUDGE}; tab.click() }}")
+    expect(page.get_by_text("No tool call is recorded yet")).to_be_visible()
+
+
+def test_a_nudge_alone_does_not_run_the_whole_page(server, visit):
+    page, endings = open_watched(visit, server.link)
+    ask(page, "add a Stoop camera")
+    for link in ("Shop", "Arena", "Lab", "Room"):
+        page.get_by_role("link", name=link, exact=True).first.click()
+        settle(page)
+        endings.clear()
+        page.evaluate(NUDGE)
+        while not endings:
+            page.wait_for_timeout(50)
+        assert endings[0] == ForwardMsg.FINISHED_FRAGMENT_RUN_SUCCESSFULLY, link
