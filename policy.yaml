@@ -28,6 +28,7 @@ tiers:
 
 when_exhausted: offline   # offline: the planner carries on for free. refuse: the chat stops.
 self_service: true        # attendees may move their own slider and decide their own checkout
+# retention_days: 90      # erase a chat that has been idle this long; left out, chats are kept
 
 # Every model named here needs a price in pricing.yaml.
 models:

@@ -4,7 +4,7 @@ from fastapi import FastAPI
 from starlette.middleware import Middleware
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
-from jeolai.api import chat, health, lab, memories, outside, room, sessions, shop, usage
+from jeolai.api import actors, chat, health, lab, memories, outside, room, sessions, shop, usage
 from jeolai.api.failures import BODY_BYTES, HANDLERS, Failure
 from jeolai.api.requests import QueryAndSizeCheck
 from jeolai.api.tracing import CallersTrace
@@ -16,6 +16,7 @@ ROUTERS = (
     shop.router,
     room.router,
     memories.router,
+    actors.router,
     outside.router,
     lab.router,
     usage.router,

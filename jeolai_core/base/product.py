@@ -45,15 +45,22 @@ class Variant:
     """A product's variants with the same pool draw on one count, which each has as its `stock`."""
     listed: ListPrice | None = None
     """What `price` is worked out from. None means that `price` is exact and holds on every day."""
+    code: str = ""
+    """The shop's own code for it, which no other variant has. See `Product.variant_id`."""
 
     @classmethod
     def at(
-        cls, listed: ListPrice, stock: int | None, options: Options = (), pool: str = ""
+        cls,
+        listed: ListPrice,
+        stock: int | None,
+        options: Options = (),
+        pool: str = "",
+        code: str = "",
     ) -> "Variant":
         """A variant at its regular price in hundredths. `Product.priced` gives the final one."""
         price = to_minor(listed.regular, 2)
         is_exact = not listed.sale and price == listed.regular * 100
-        return cls(price, stock, options, pool, None if is_exact else listed)
+        return cls(price, stock, options, pool, None if is_exact else listed, code)
 
     @property
     def key(self) -> str:
@@ -109,11 +116,19 @@ class Product:
     description: str = ""
     decimals: int = 2
     """The decimals of its variants' prices. A product that was stored without them has 2."""
+    image: str = ""
+    """The http or https address of its picture, or empty."""
+    url: str = ""
+    """The http or https address of its page in the shop, or empty."""
 
     @property
     def price(self) -> Minor:
         """The lowest price of any variant."""
         return min(variant.price for variant in self.variants)
+
+    def variant_id(self, variant: Variant) -> str:
+        """The shop's own code, or else one made from the sku and options: `JKT-001:Blue:M`."""
+        return variant.code or ":".join([self.sku, *(text for _, text in sorted(variant.options))])
 
     def in_units(self, amount: Minor) -> float:
         """One of its prices in whole currency units."""

@@ -49,6 +49,7 @@ Cap = Annotated[Dollars, AfterValidator(_some_money)]
 Percent = Annotated[Decimal, BeforeValidator(_without_sign), Field(ge=0, le=100)]
 CapOrOff = Annotated[Cap | None, BeforeValidator(_unless_off)]
 Quota = Annotated[Annotated[int, Field(ge=1, le=10**12)] | None, BeforeValidator(_unless_off)]
+Days = Annotated[Annotated[int, Field(ge=1, le=36_500)] | None, BeforeValidator(_unless_off)]
 
 
 class Budgets(Section):
@@ -224,6 +225,8 @@ class Policy(Section):
     tiers: Tiers
     when_exhausted: Annotated[Literal["offline", "refuse"], AnyCase]
     self_service: bool
+    retention_days: Days = None
+    """A chat that has been idle for this long is erased. None keeps every chat."""
     models: Models
     limits: Limits
     tools: dict[Role, tuple[str, ...]]
