@@ -10,9 +10,10 @@ from jeolai_core.app.bootstrap import open_app
 from jeolai_core.app.jeolai import JeolAI
 from jeolai_core.base.access import CLIENT, INSTRUCTOR, Caller
 from jeolai_core.base.errors import JeolError
-from jeolai_core.base.records import Answer
+from jeolai_core.base.records import Answer, Order
 from jeolai_core.base.settings import Settings
 from jeolai_core.models.prompt import ChatContext
+from jeolai_core.shop.order_system import OrderSystem, Placed
 from jeolai_core.tools.tool import Arguments, ToolContext, tool
 
 __all__ = [
@@ -24,6 +25,9 @@ __all__ = [
     "ChatContext",
     "JeolAI",
     "JeolError",
+    "Order",
+    "OrderSystem",
+    "Placed",
     "Settings",
     "ToolContext",
     "open_app",

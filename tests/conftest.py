@@ -76,18 +76,25 @@ def no_real_provider(monkeypatch):
 def make_app(tmp_path, database_url):
     """Open the app in the test's folder. After `app.close()`, another call is a restart.
 
-    `policy` is written to policy.yaml, `files` maps other file names to their text, and any other
-    keyword is a field of `Settings`. Embeddings are off unless `embedding_model` is given.
+    `policy` is written to policy.yaml, `files` maps other file names to their text, `system` is
+    the order system, and any other keyword is a field of `Settings`. Embeddings are off unless
+    `embedding_model` is given.
     """
     opened = []
 
-    def make(model=None, *, policy=None, files=None, clock=None, tools=(), **settings):
+    def make(model=None, *, policy=None, files=None, clock=None, tools=(), system=None, **settings):
         written = dict(files or {}, **({"policy.yaml": yaml.safe_dump(policy)} if policy else {}))
         for name, text in written.items():
             (tmp_path / name).write_text(text, encoding="utf-8")
         fields = {"home": tmp_path, "embedding_model": "off", "database_url": database_url}
         opened.append(
-            open_app(Settings(**fields | settings), model=model, clock=clock, tools=tools)
+            open_app(
+                Settings(**fields | settings),
+                model=model,
+                clock=clock,
+                tools=tools,
+                order_system=system,
+            )
         )
         return opened[-1]
 

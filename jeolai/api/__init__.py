@@ -4,7 +4,19 @@ from fastapi import FastAPI
 from starlette.middleware import Middleware
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
-from jeolai.api import actors, chat, health, lab, memories, outside, room, sessions, shop, usage
+from jeolai.api import (
+    actors,
+    catalog,
+    chat,
+    health,
+    lab,
+    memories,
+    outside,
+    room,
+    sessions,
+    shop,
+    usage,
+)
 from jeolai.api.failures import BODY_BYTES, HANDLERS, Failure
 from jeolai.api.requests import QueryAndSizeCheck
 from jeolai.api.tracing import CallersTrace
@@ -14,6 +26,7 @@ ROUTERS = (
     chat.router,
     sessions.router,
     shop.router,
+    catalog.router,
     room.router,
     memories.router,
     actors.router,

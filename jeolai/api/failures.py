@@ -24,6 +24,7 @@ _STATUS = {
     errors.StaleView: 409,
     errors.RateLimited: 429,
     errors.ModelError: 502,
+    errors.OutcomeUnknown: 502,
     errors.StorageError: 503,
     errors.LeaseExpired: 503,
 }

@@ -116,7 +116,7 @@ class _Write:
             self.app.idempotency.atomic(self.by, key, asked, lambda: _text(write()))
         )
 
-    def calling_out(self, body: BaseModel, write: Callable[[], object]) -> Response:
+    def calling_out(self, body: BaseModel | None, write: Callable[[], object]) -> Response:
         """For a write that waits for an outside server, and so must hold no transaction."""
 
         def run(keep: Keeper | None) -> object:
@@ -127,7 +127,7 @@ class _Write:
 
         return json_response(self.slowly(body, run))
 
-    def slowly(self, body: BaseModel, write: Callable[[Keeper | None], object]) -> str:
+    def slowly(self, body: BaseModel | None, write: Callable[[Keeper | None], object]) -> str:
         """For a write that no transaction can span. It must pass its result to the keeper."""
         if not (key := self.idempotency_key):
             return _text(write(None))

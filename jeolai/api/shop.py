@@ -72,7 +72,8 @@ def checkout(
     """
     total = body.expected_total if body else None
     asked = None if total is None else body
-    return write(asked, lambda: app.checkout(by, session_id, total))
+    run = write.calling_out if app.reviews.checkout_calls_out() else write
+    return run(asked, lambda: app.checkout(by, session_id, total))
 
 
 @router.get("/approvals", openapi_extra=FOR_REVIEWERS)

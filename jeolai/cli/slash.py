@@ -59,7 +59,7 @@ def _decide(terminal: TerminalChat, request_id: str, approved: bool) -> None:
         return servers(terminal, install.name)
     outcome = app.approve(INSTRUCTOR, terminal.session_id, approved, approval_id=request.id)
     if outcome.order:
-        screen.line(f"Approved. Order {outcome.order.id} is placed.", "green")
+        screen.line(f"Approved. {outcome.order.notice}", "green")
         return screen.cart(outcome.order)
     if approved and isinstance(outcome.approval, ToolApproval):
         tool, result = outcome.approval.tool, outcome.approval.result or {}

@@ -13,7 +13,17 @@ export default function ({ data, parentElement, setTriggerValue }) {
     if (button.ariaHasPopup) askWhich(button.getAttribute("aria-description"), variants, press);
     else press(variants[0]);
   }, { signal: listeners.signal });
+  addEventListener("securitypolicyviolation", reloadForNewCatalog, { signal: listeners.signal });
   return () => listeners.abort();
+}
+
+// A page may load pictures from the hosts of the catalog that it was opened with.
+function reloadForNewCatalog({ blockedURI, originalPolicy }) {
+  const origin = URL.canParse(blockedURI) && new URL(blockedURI).origin;
+  const isOfCard = [...document.querySelectorAll(".card img")].some(({ src }) => new URL(src).origin === origin);
+  if (!isOfCard || originalPolicy.includes(origin) || sessionStorage.reloadedFrom === originalPolicy) return;
+  sessionStorage.reloadedFrom = originalPolicy;
+  location.reload();
 }
 
 // The dialog is outside the page's own elements, so no redraw closes it.

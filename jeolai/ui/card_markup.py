@@ -7,7 +7,7 @@ from functools import lru_cache
 from html import escape
 
 from jeolai.ui.pictures import picture_url
-from jeolai.ui.text import reply_html
+from jeolai.ui.text import link_html, reply_html
 from jeolai_core.base.money import price_text, short_price_text
 from jeolai_core.base.records import Cart, CartItem, Listing
 from jeolai_core.shop.cards import Card
@@ -61,11 +61,11 @@ def card_html(
     if card.discount:
         price = f"{reduced} <s>{price}</s>"
     varies = any(offer.price != product.price for offer in product.variants)
-    picture = picture_url(product.sku, product.subcategory)
+    picture = card.picture or picture_url(product.sku, product.subcategory)
     parts = [
-        picture and f'<img src="{picture}" alt="" loading="lazy">',
+        picture and f'<img src="{escape(picture)}" alt="" loading="lazy">',
         f"<i>{number}</i>" if number else "",
-        f"<b>{escape(product.name)}</b>",
+        f"<b>{link_html(product.name, product.url)}</b>",
         f'<div class="about">{reply_html(said) if said else escape(facts)}</div>',
         _promotion_html(promotion) if promotion else "",
         f"<span>{'from ' if varies else ''}{price}</span>",

@@ -6,9 +6,10 @@ Code's own lines stand outside the bubbles, where no model's words can imitate t
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from html import escape
+from urllib.parse import urlsplit
 
 from jeolai.ui.card_markup import reply_with_cards
-from jeolai.ui.text import reply_html
+from jeolai.ui.text import link_html, reply_html
 from jeolai.ui.trace_markup import step_id
 from jeolai_core.base.events import Draft
 from jeolai_core.base.messages import Action
@@ -109,7 +110,11 @@ def _code_lines(steps: Sequence[Step]) -> list[str]:
 
 def _code_line(step: Step) -> str:
     if not step.control:
-        return f'<div class="said notice order">{escape(step.label)}</div>'
+        address = (step.result or {}).get("payment_url") or ""
+        link = address and link_html(str(urlsplit(address).hostname), address)
+        return (
+            f'<div class="said notice order">{escape(step.label.removesuffix(address))}{link}</div>'
+        )
     return (
         f'<a class="said control" href="#{step_id(step)}" title="Open its step in the trace">'
         f"<b>{step.control}</b> {escape(_what_it_did(step))}</a>"

@@ -1,6 +1,7 @@
 """The summary dialog."""
 
 import json
+from html import escape
 
 import streamlit as st
 
@@ -24,7 +25,7 @@ def _dialog(page: ShopPage) -> None:
     st.html(summary_html(page.app, summary))
     with st.container(height=330, border=True):
         for order in summary.orders:
-            st.html(f"<b>Order {order.id}</b>{receipt_html(order)}")
+            st.html(f"<b>Order {escape(order.number)}</b>{receipt_html(order)}")
         st.html(chat_html(page.app.trace(page.by, page.session_id)))
     row = st.container(horizontal=True)
     for label, write, name in (

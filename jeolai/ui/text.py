@@ -23,6 +23,13 @@ def reply_html(text: str) -> str:
     return "<p>" + styled.replace("\n\n", "\n</p><p>") + "</p>"
 
 
+def link_html(text: str, address: str | None) -> str:
+    """For an address from the shop's records. It opens in a new tab."""
+    if not address:
+        return escape(text)
+    return f'<a href="{escape(address)}" target="_blank" rel="noopener">{escape(text)}</a>'
+
+
 def _table(table: re.Match[str]) -> str:
     rows = (row.strip().strip("|").split("|") for row in (table[1] + table[2]).splitlines())
     cells = ("".join(f"<td>{cell.strip()}</td>" for cell in row) for row in rows)

@@ -15,15 +15,10 @@ from jeolai.api.failures import respond
 from jeolai.site import current
 from jeolai.site.cookies import set_caller
 from jeolai.web.sign_in import address_of, known_caller, sign_in_page
-from jeolai_core import Caller, JeolError
+from jeolai_core import Caller, JeolAI, JeolError
 from jeolai_core.base.errors import NotFound
 
 PAGES = ("", "shop", "room", "lab", "arena")
-PAGE_HEADERS = {
-    # Even if an image got into a page, the browser would not fetch it.
-    "Content-Security-Policy": "img-src 'self' data: blob:; frame-ancestors 'self'",
-    "Referrer-Policy": "same-origin",
-}
 
 
 class Dispatcher:
@@ -75,8 +70,9 @@ class Dispatcher:
             await answer(NotFound("There is nothing at this address."))(scope, receive, send)
 
     async def _page(self, request: Request, receive: Receive, send: Send) -> None:
-        app, extra = current().app, Response(headers=PAGE_HEADERS)
+        app = current().app
         try:
+            extra = Response(headers=await run_in_threadpool(_page_headers, app))
             if not await run_in_threadpool(known_caller, request):
                 person = await run_in_threadpool(app.sign_in.join, address_of(request))
                 set_caller(app, request, extra, Caller("attendee", person.actor))
@@ -90,6 +86,15 @@ class Dispatcher:
             await send(message)
 
         return await self._pages(request.scope, receive, send_with_headers)
+
+
+def _page_headers(app: JeolAI) -> dict[str, str]:
+    """Even if an image got into a reply, only one from the catalog's own hosts could load."""
+    sources = " ".join(["'self' data: blob:", *app.status().config.catalog.stored.picture_origins])
+    return {
+        "Content-Security-Policy": f"img-src {sources}; frame-ancestors 'self'",
+        "Referrer-Policy": "same-origin",
+    }
 
 
 def _from_own_page(connection: HTTPConnection) -> bool:

@@ -14,6 +14,7 @@ from jeolai_core.policy.budget import SessionBudget
 from jeolai_core.policy.standing import Budgets
 from jeolai_core.shop.checkout import HeldCheckouts
 from jeolai_core.shop.configuration import Configuration
+from jeolai_core.shop.order_system import OrderSystem
 from jeolai_core.store import Store
 from jeolai_core.store.heartbeats import Heartbeats
 from jeolai_core.store.requests import SessionRequest
@@ -45,6 +46,7 @@ def open_agent(
     heartbeats: Heartbeats,
     embedder: LocalEmbedder,
     observers: Sequence[Observer] = (),
+    order_system: OrderSystem | None = None,
     consent_check: type[CheckoutConsent] = CheckoutConsent,
 ) -> Agent:
     budgets = Budgets(store, configuration, registry.smallest_input)
@@ -53,7 +55,17 @@ def open_agent(
         budget = SessionBudget(budgets, request)
         memory = UserMemory(request, budget, settings, embedder)
         consent = consent_check(request, configuration, approvals)
-        return Gate(request, configuration, settings, registry, approvals, budget, memory, consent)
+        return Gate(
+            request,
+            configuration,
+            settings,
+            registry,
+            approvals,
+            budget,
+            memory,
+            consent,
+            order_system,
+        )
 
     def ask_rules(session: Session, held: Held, lease: str) -> Ruling | None:
         if isinstance(held, Install):
@@ -75,7 +87,7 @@ def open_agent(
         configuration,
         heartbeats,
         kinds={
-            Approval: HeldCheckouts(store, configuration),
+            Approval: HeldCheckouts(store, configuration, order_system),
             ToolApproval: calls,
             Install: HeldInstalls(store, configuration),
         },

@@ -17,12 +17,13 @@ from jeolai_core.base.settings import Settings, read_settings
 from jeolai_core.models.protocol import Model
 from jeolai_core.models.providers import open_model
 from jeolai_core.models.queue import FairQueue
+from jeolai_core.shop.order_system import OrderSystem
 from jeolai_core.store.heartbeats import Heartbeats
 from jeolai_core.store.keys import load_keys
 from jeolai_core.store.opening import explain_file_errors, open_database, open_feeds
 from jeolai_core.store.tenants import TenantDirectory
 from jeolai_core.text.embeddings import local_embedder
-from jeolai_core.tools.added import all_tools
+from jeolai_core.tools.added import read_additions
 from jeolai_core.tools.tool import Tool
 
 Folder = Literal["own", "own_if_free", "visit"]
@@ -32,6 +33,7 @@ def open_app(
     settings: Settings | None = None,
     *,
     tools: Iterable[Tool] = (),
+    order_system: OrderSystem | None = None,
     model: Model | None = None,
     stand_in: Callable[[Tool], Tool] = lambda tool: tool,
     clock: Clock | None = None,
@@ -44,7 +46,7 @@ def open_app(
     stores a changed file. The result is the home tenant, and its `tenants` has the others.
     """
     settings, clock = settings or read_settings(), clock or Clock()
-    known = all_tools(settings, tools)
+    known, order_system = read_additions(settings, tools, order_system)
     if not model and settings.chosen_provider != "offline":
         model = open_model(settings)
 
@@ -78,6 +80,7 @@ def open_app(
             model=model,
             model_queue=FairQueue(),
             tools=known,
+            order_system=None if settings.simulate_orders else order_system,
             stand_in=stand_in,
             observers=observers,
             follow_approvals=follow_approvals,

@@ -13,7 +13,7 @@ from jeolai_core.base.access import Caller
 from jeolai_core.base.errors import BadRequest, JeolError, RateLimited, StorageError
 from jeolai_core.base.events import Draft, Event
 from jeolai_core.base.messages import Message
-from jeolai_core.base.records import Answer, Approval, Step, TurnUsage
+from jeolai_core.base.records import Answer, Approval, Order, Step, TurnUsage
 from jeolai_core.base.storable import storable_text
 from jeolai_core.guard.grounding.check import Grounding
 from jeolai_core.guard.grounding.evidence import Shop
@@ -24,6 +24,8 @@ from jeolai_core.policy import sessions
 from jeolai_core.policy.approvals import Approvals, reviewable
 from jeolai_core.policy.quotas import count_message
 from jeolai_core.policy.standing import Budgets, status
+from jeolai_core.shop.browsing import on_page
+from jeolai_core.shop.cards import cards_of
 from jeolai_core.shop.carts import cart_of, has_cart
 from jeolai_core.shop.configuration import Configuration
 from jeolai_core.shop.shown import awaits_yes
@@ -135,6 +137,7 @@ class Chat:
                 asked.context,
                 asked.wants_escalation,
                 asked.script,
+                viewing=on_page(config, viewed) if (viewed := asked.context.product) else None,
             )
             grounding = self.reply_check(
                 turn, config.policy.shop.currency, shop_now(turn, self.configuration)
@@ -174,10 +177,17 @@ class Chat:
             approval=waiting[-1] if waiting else None,
             needs_confirmation=not is_held and awaits_yes(session, cart),
             actions=gate.consent.actions(),
+            products=[card.record for card in cards_of(self.store, config, steps, turn.draft.text)],
             cart=cart if has_cart(config.policy, turn.role) else None,
+            order=self._order_placed(turn, gate),
             truncated="output cap" in last_by,
             notice=last_by["quota"].label if "quota" in last_by else None,
         )
+
+    def _order_placed(self, turn: Turn, gate: Gate) -> Order | None:
+        results = (each.content for each in gate.consent.results if each.name == "checkout")
+        placed = next((each["order"] for each in results if each.get("order")), None)
+        return placed and self.store.orders.find(placed["id"])
 
     def _fail(self, turn: Turn, gate: Gate, error: JeolError) -> None:
         """What the turn did before it failed still stands, so the error says what that was."""

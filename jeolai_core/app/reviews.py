@@ -48,10 +48,14 @@ class Reviews:
         It stays true once the call is sent, so that a retry takes the same way and waits for it.
         """
         if approval_id:
-            return isinstance(self._find(approval_id), ToolApproval)
+            return self._approvals.calls_out([self._find(approval_id)])
         session = sessions.find(self._store, session_id)
         of_session = self._store.approvals.of_session(session.id) if session else []
-        return any(isinstance(each, ToolApproval) for each in of_session)
+        return self._approvals.calls_out(of_session)
+
+    def checkout_calls_out(self) -> bool:
+        """Whether a checkout waits for the shop's own system, and so must hold no transaction."""
+        return self._approvals.kinds[Approval].calls_out()
 
     def _find(self, approval_id: str) -> Held | None:
         return self._store.approvals.find(storable_text(approval_id))

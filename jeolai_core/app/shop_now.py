@@ -42,7 +42,7 @@ def shop_now(turn: Turn, configuration: Callable[[], Configuration]) -> Shop:
             return public
         approvals = store.approvals.of_session(turn.session.id)
         return public | {
-            "orders": [each.as_json() for each in store.orders.of_session(turn.session)],
+            "orders": [each.without_link() for each in store.orders.of_session(turn.session)],
             "approvals": [{"id": each.id, "status": each.status} for each in approvals],
             "cart": cart_of(store, config, turn.session).as_json(),
         }
@@ -65,7 +65,7 @@ def shop_now(turn: Turn, configuration: Callable[[], Configuration]) -> Shop:
         return [{"size": v.size, "stock": v.stock} for each in found for v in each.variants]
 
     def named(text: str) -> list[Json]:
-        words, by_name = _words(text), _by_name(config.catalog)
+        words, by_name = _words(text), _by_name(config.catalog.stored)
         runs = (words[at : at + n] for at in range(len(words)) for n in range(2, LONGEST_NAME + 1))
         found = {by_name[run].sku: by_name[run] for run in runs if run in by_name}
         return [{"sku": each.sku, "name": each.name} for each in found.values()]

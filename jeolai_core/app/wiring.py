@@ -33,6 +33,7 @@ from jeolai_core.models.protocol import Model
 from jeolai_core.models.queue import FairQueue
 from jeolai_core.shop.configuration.opening import read_home, read_stored
 from jeolai_core.shop.configuration.source import ConfigurationSource
+from jeolai_core.shop.order_system import OrderSystem
 from jeolai_core.store import Store
 from jeolai_core.store.database import Database
 from jeolai_core.store.feed import Feed
@@ -69,6 +70,8 @@ class Process:
     model: Model | None
     model_queue: FairQueue
     tools: Mapping[str, Tool]
+    order_system: OrderSystem | None
+    """Of the home tenant alone: no other's orders go to it."""
     stand_in: Callable[[Tool], Tool]
     observers: Sequence[Observer]
     follow_approvals: Callable[[Store, Callable[[Session], object]], None] | None
@@ -114,6 +117,7 @@ def open_tenant(
         heartbeats,
         process.embedder,
         process.observers,
+        process.order_system if name == settings.tenant else None,
     )
     chat, direct, budgets, approvals = agent.chat, agent.direct, agent.budgets, agent.approvals
 

@@ -90,9 +90,9 @@ class ModelError(JeolError):
 class OutcomeUnknown(JeolError):
     """A person must check whether a call that changes something ran. It has not failed."""
 
-    def __init__(self, cause: str, *, code: str) -> None:
-        message = f"{cause} The call may have run. Check whether it did before repeating it."
-        super().__init__(message, code=code, may_have_run=True)
+    def __init__(self, cause: str, *, code: str, advice: str = "") -> None:
+        advice = advice or "The call may have run. Check whether it did before repeating it."
+        super().__init__(f"{cause} {advice}", code=code, may_have_run=True)
 
 
 def may_have_run(result: Mapping[str, object] | None) -> bool:

@@ -1,13 +1,22 @@
 """What a shop sells."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
 from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
+from functools import cached_property
 
 from jeolai_core.base.money import Minor, from_minor, to_minor
 
 Options = tuple[tuple[str, str], ...]
+LivePrices = Mapping[str, Mapping[str, Decimal]]
+"""Prices that were set in place of the file's, by sku and then by the variant's key."""
+MOST_PICTURE_HOSTS = 30
+"""Each is named in a page's header, which a proxy keeps short."""
+_ORIGIN = re.compile(r"https?://[a-z0-9.-]{1,253}(:\d{1,5})?(?=[/?#]|$)", re.IGNORECASE | re.ASCII)
 _ANSWERS = frozenset({"yes", "no", "true", "false", "on", "off", "with", "without", "none"})
 
 
@@ -126,6 +135,12 @@ class Product:
         """The lowest price of any variant."""
         return min(variant.price for variant in self.variants)
 
+    @property
+    def picture_origin(self) -> str | None:
+        """Such as `https://cdn.shop.example`."""
+        found = _ORIGIN.match(self.image)
+        return found[0].lower() if found else None
+
     def variant_id(self, variant: Variant) -> str:
         """The shop's own code, or else one made from the sku and options: `JKT-001:Blue:M`."""
         return variant.code or ":".join([self.sku, *(text for _, text in sorted(variant.options))])
@@ -134,15 +149,22 @@ class Product:
         """One of its prices in whole currency units."""
         return from_minor(amount, self.decimals)
 
-    def priced(self, decimals: int, day: date) -> "Product":
+    def list_price(self, variant: Variant) -> ListPrice:
+        return variant.listed or ListPrice(Decimal(variant.price).scaleb(-self.decimals))
+
+    def priced(
+        self, decimals: int, day: date, live: Mapping[str, Decimal] | None = None
+    ) -> "Product":
         """At that day's prices, in a currency with that many decimals. Nothing is converted."""
-        if decimals == self.decimals and not any(v.listed and v.listed.sale for v in self.variants):
+        has_sale = any(each.listed and each.listed.sale for each in self.variants)
+        if decimals == self.decimals and not has_sale and not live:
             return self
         variants = []
         for variant in self.variants:
-            listed = variant.listed or ListPrice(Decimal(variant.price).scaleb(-self.decimals))
+            set_price = live.get(variant.key) if live else None
+            listed = self.list_price(variant) if set_price is None else ListPrice(set_price)
             price = to_minor(listed.on(day), decimals)
-            is_same = (price, decimals) == (variant.price, self.decimals)
+            is_same = (price, decimals) == (variant.price, self.decimals) and set_price is None
             variants.append(variant if is_same else replace(variant, price=price, listed=listed))
         return replace(self, variants=tuple(variants), decimals=decimals)
 
@@ -152,6 +174,7 @@ class Catalog:
 
     def __init__(self, products: Iterable[Product]) -> None:
         self._by_sku = {product.sku: product for product in products}
+        self._stored: Catalog | None = None
 
     def __iter__(self) -> Iterator[Product]:
         return iter(self._by_sku.values())
@@ -159,12 +182,38 @@ class Catalog:
     def __len__(self) -> int:
         return len(self._by_sku)
 
+    @property
+    def stored(self) -> "Catalog":
+        """As it was before any repricing. What does not depend on prices is cached by this."""
+        return self if self._stored is None else self._stored
+
     def get(self, sku: str) -> Product | None:
         return self._by_sku.get(sku)
 
-    def priced(self, decimals: int, day: date) -> "Catalog":
-        products = [product.priced(decimals, day) for product in self]
-        return self if products == list(self) else Catalog(products)
+    def has_variant(self, variant_id: str) -> bool:
+        return variant_id in self.stored._places
+
+    def variant(self, variant_id: str) -> tuple[Product, Variant]:
+        sku, index = self.stored._places[variant_id]
+        product = self._by_sku[sku]
+        return product, product.variants[index]
+
+    def repriced(self, products: Iterable[Product]) -> "Catalog":
+        """With these in place of the same products at other prices."""
+        other = copy(self)
+        other._by_sku = self._by_sku | {product.sku: product for product in products}
+        other._stored = self.stored
+        return other
+
+    @cached_property
+    def picture_origins(self) -> tuple[str, ...]:
+        """The only places from which a page may load pictures."""
+        origins = Counter(filter(None, (product.picture_origin for product in self)))
+        return tuple(origin for origin, _ in origins.most_common(MOST_PICTURE_HOSTS))
+
+    @cached_property
+    def _places(self) -> dict[str, tuple[str, int]]:
+        return {p.variant_id(v): (p.sku, at) for p in self for at, v in enumerate(p.variants)}
 
 
 @dataclass(frozen=True, slots=True)

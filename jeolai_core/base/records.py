@@ -73,6 +73,8 @@ def line_name(name: str, size: str | None, option: str | None) -> str:
 
 class CartItem(Priced):
     sku: str
+    variant_id: str | None = None
+    """None on a line that was stored without it."""
     name: str
     size: str | None
     option: str | None
@@ -117,6 +119,26 @@ class Order(Cart):
     status: str
     approval_id: str | None
     created_at: Moment
+    shop_order_id: str | None = None
+    """What the shop's own system calls it."""
+    payment_url: str | None = None
+
+    @property
+    def number(self) -> str:
+        """What the shopper knows it by."""
+        return self.shop_order_id or self.id
+
+    @property
+    def notice(self) -> str:
+        """What code tells the shopper, in the chat and among a turn's actions."""
+        number, total = self.number, self.price_text(self.total)
+        if self.payment_url:
+            return f"Order {number} for {total} awaits payment at {self.payment_url}"
+        return f"Order {number} placed for {total}."
+
+    def without_link(self) -> dict[str, Any]:
+        """For a model, which could garble a payment link, and for the audit, which is kept."""
+        return self.model_dump(mode="json", exclude={"payment_url"})
 
 
 class Ruling(Record):
@@ -214,6 +236,7 @@ class Outcome(Record):
 class Offer(Priced):
     """A variant with today's stock. None means that stock is not tracked."""
 
+    id: str
     size: str | None
     option: str | None
     price: Minor
@@ -230,7 +253,18 @@ class Listing(Priced):
     price: Minor
     attributes: list[str]
     description: str
+    image: str | None
+    url: str | None
     variants: list[Offer]
+
+
+class ProductCard(Listing):
+    """A product that goes with a reply."""
+
+    promotion: str | None
+    """The code of the one that the cart would apply, or else of one that is aimed at it."""
+    discount: Minor
+    """What that takes off `price` when one unit is bought alone."""
 
 
 class BudgetStatus(Record):
@@ -340,8 +374,12 @@ class Answer(Record):
     """The reply ends with code's own question, and a yes places the order."""
     actions: list[Action]
     """What the turn changed, or was kept from changing, in code's words."""
+    products: list[ProductCard]
+    """The reply's cards, in their order."""
     cart: Cart | None
     """None for a role that has no cart."""
+    order: Order | None
+    """The one that this turn placed."""
     truncated: bool = False
     """The model reached its output cap before it had finished. The reply says so too."""
     notice: str | None = None

@@ -71,6 +71,8 @@ class Settings(BaseSettings):
     promotions: Path | None = None
     tools: Path | None = None
     """A Python file whose `@tool` functions join the built-in ones."""
+    simulate_orders: bool = False
+    """No order goes to that file's `OrderSystem`."""
     provider: Provider | None = None
     api_token: SecretStr | None = None
     instructor_token: SecretStr | None = None
@@ -146,8 +148,8 @@ class Settings(BaseSettings):
     def with_scratch_database(self, folder: Path) -> Self:
         """The same shop on a new SQLite database in `folder`, with no service or telemetry."""
         unset = ("database_url", "meilisearch_url", "approval_webhook_url")
-        changes = {"data_dir": folder, "telemetry": False, **dict.fromkeys(unset)}
-        return self.model_copy(update=changes)
+        changes = {"data_dir": folder, "telemetry": False, "simulate_orders": True}
+        return self.model_copy(update=changes | dict.fromkeys(unset))
 
     @property
     def data_path(self) -> Path:

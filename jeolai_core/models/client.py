@@ -66,7 +66,9 @@ class ModelClient:
         context: ChatContext,
         wants_escalation: bool,
         script: Sequence[Message] | None = None,
+        viewing: Json | None = None,
     ) -> None:
+        self._viewing = viewing
         self._turn, self._models, self._policy = turn, models, policy
         self._context, self._wants_escalation = context, wants_escalation
         self._planner, self._provider = models.planner, models.provider
@@ -83,7 +85,7 @@ class ModelClient:
     def prompt(self, facts: Sequence[Entry], tools: Sequence[ToolSpec], confirming: bool) -> Prompt:
         policy = self._policy
         now = self._turn.store.clock.local(policy.shop.timezone)
-        system = system_prompt(policy, self._context, now, facts, confirming)
+        system = system_prompt(policy, self._context, now, facts, confirming, self._viewing)
         size = len(system.encode()) + tools_bytes(tools)
         return Prompt(system, tools, to_json(tools).decode(), size)
 

@@ -7,7 +7,7 @@ out, or what it holds has changed.
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from jeolai_core.base.access import SYSTEM, Caller
 from jeolai_core.base.errors import Conflict, Forbidden
@@ -38,9 +38,6 @@ H = TypeVar("H", bound=Held)
 class Kind(Protocol[H]):
     """All that differs between a held checkout, a held tool call and an install request."""
 
-    transactional: ClassVar[bool]
-    """Whether `carry_out` commits with the decision. If not, the decision commits first."""
-
     def stale(self, waiting: Sequence[H]) -> list[H]:
         """Those whose approval would no longer do exactly what was asked for."""
 
@@ -48,7 +45,12 @@ class Kind(Protocol[H]):
         """What is stored on approval. Only an install differs from what was asked."""
         return held
 
-    def carry_out(self, session: Session, held: H, who: str, lease: str) -> Outcome: ...
+    def calls_out(self) -> bool:
+        """Whether an approval may wait for another server, so that no transaction may span it."""
+        return False
+
+    def carry_out(self, request: SessionRequest, held: H) -> Outcome | Callable[[], Outcome]:
+        """In the decision's transaction. What calls out is returned, to run after the commit."""
 
 
 @dataclass(frozen=True)
@@ -129,11 +131,13 @@ class Approvals:
                 self._check_rules_again(by, session, held, lease)
                 kind = self.kinds[type(held)]
                 held = self.close(session, kind.as_approved(held), "approved", by.who, note)
-                if kind.transactional:
-                    return kind.carry_out(session, held, by.who, lease)
-                self.store.approvals.mark_running(held.id, lease)
-            # The decision has committed, so no race or crash can make the call go out twice.
-            return kind.carry_out(session, held, by.who, lease)
+                request = SessionRequest(self.store, session, by.who, session.role, "button", lease)
+                outcome = kind.carry_out(request, held)
+            # The decision has committed, so no race or crash can make a call go out twice.
+            return outcome if isinstance(outcome, Outcome) else outcome()
+
+    def calls_out(self, found: Iterable[Held | None]) -> bool:
+        return any(self.kinds[type(held)].calls_out() for held in found if held)
 
     def deny_all(self, by: Caller, sessions: Iterable[Session], note: str) -> None:
         """So that nothing is left waiting for those who leave. Call this in a transaction."""

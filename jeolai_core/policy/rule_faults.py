@@ -17,7 +17,7 @@ from jeolai_core.policy.tool_rules.fields import (
 from jeolai_core.policy.tool_rules.rule import EVERY_TOOL
 
 _ITEM: dict[str, Shape] = {
-    **dict.fromkeys(("sku", "name", "size", "option", "promotion"), "a text"),
+    **dict.fromkeys(("sku", "variant_id", "name", "size", "option", "promotion"), "a text"),
     **dict.fromkeys(("quantity", "unit_price", "discount", "line_total"), "a number"),
 }
 _CART: dict[str, Shape] = {

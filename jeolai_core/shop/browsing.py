@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from itertools import islice
 
 from jeolai_core.base.errors import BadRequest
-from jeolai_core.base.product import Product
+from jeolai_core.base.messages import Json
+from jeolai_core.base.product import Product, Variant
 from jeolai_core.base.records import Listing, Offer
 from jeolai_core.shop.configuration import Configuration
 from jeolai_core.shop.search import Filters, Ranking, Sort, match_variants
@@ -69,6 +70,19 @@ def identify(
     raise BadRequest("The shop has no product by that name.", code="unknown_product")
 
 
+def on_page(config: Configuration, reference: str) -> Json | None:
+    """The product that a storefront names. It is a program, so only an exact name counts."""
+    catalog, reference = config.catalog, reference.strip()
+    if not catalog.get(reference) and catalog.has_variant(reference):
+        product, variant = catalog.variant(reference)
+        chosen = {"size": variant.size, "option": variant.option}
+        return {"sku": product.sku, "name": product.name, **chosen}
+    found = catalog.get(reference) or config.snapshot.finder.resolve(reference).product
+    if found and reference.casefold() in (found.sku.casefold(), found.name.casefold()):
+        return {"sku": found.sku, "name": found.name}
+    return None
+
+
 def listing(product: Product) -> Listing:
     return Listing(
         sku=product.sku,
@@ -80,15 +94,19 @@ def listing(product: Product) -> Listing:
         price=product.price,
         attributes=list(product.attributes),
         description=product.description,
-        variants=[
-            Offer(
-                size=each.size,
-                option=each.option,
-                price=each.price,
-                stock=each.stock,
-                decimals=product.decimals,
-            )
-            for each in product.variants
-        ],
+        image=product.image or None,
+        url=product.url or None,
+        variants=[offer(product, each) for each in product.variants],
+        decimals=product.decimals,
+    )
+
+
+def offer(product: Product, variant: Variant) -> Offer:
+    return Offer(
+        id=product.variant_id(variant),
+        size=variant.size,
+        option=variant.option,
+        price=variant.price,
+        stock=variant.stock,
         decimals=product.decimals,
     )

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from jeolai_core.base.money import Minor
-from jeolai_core.base.product import Line, Product
-from jeolai_core.base.records import Listing, Step
+from jeolai_core.base.product import Catalog, Line, Product
+from jeolai_core.base.records import Listing, ProductCard, Step
 from jeolai_core.shop.browsing import listing
 from jeolai_core.shop.configuration import Configuration
 from jeolai_core.shop.promotions import Promotion, price_lines
@@ -29,24 +29,45 @@ class Card:
     """What the promotion takes off one unit bought alone. 0 if it needs a bigger order."""
     labels: tuple[str, ...]
     """Of the product's variants, in their order."""
+    picture: str | None
+    """The product's own, if a page may load it."""
+
+    @property
+    def record(self) -> ProductCard:
+        code = self.promotion.code if self.promotion else None
+        return ProductCard(**dict(self.product), promotion=code, discount=self.discount)
 
 
 def cards_by_turn(
     store: Store, config: Configuration, steps: Iterable[Step]
 ) -> dict[int, list[Card]]:
-    catalog = config.catalog
-    results: dict[int, list[list[Product]]] = defaultdict(list)
+    turns: dict[int, list[Step]] = defaultdict(list)
     chosen: dict[int, list[Product]] = {}
     for step in steps:
-        if step.type == "tool" and (found := list(filter(None, map(catalog.get, _skus(step))))):
-            results[step.turn].append(found)
-        elif step.type == "reply" and step.turn in results:
-            chosen[step.turn] = _in_order(results[step.turn], step.result["reply"])[:MOST_CARDS]
-    products = {product.sku: product for each in chosen.values() for product in each}
-    promotions = tuple(config.running_promotions)
-    stocked = store.goods.stocked(list(products.values()))
-    cards = {product.sku: _card(product, promotions) for product in stocked}
-    return {turn: [cards[product.sku] for product in each] for turn, each in chosen.items()}
+        turns[step.turn].append(step)
+        if step.type == "reply":
+            chosen[step.turn] = _chosen(config.catalog, turns[step.turn], step.result["reply"])
+    cards = _cards(store, config, [product for each in chosen.values() for product in each])
+    return {turn: [cards[p.sku] for p in each] for turn, each in chosen.items() if each}
+
+
+def cards_of(store: Store, config: Configuration, steps: Iterable[Step], reply: str) -> list[Card]:
+    """Of one turn."""
+    return list(_cards(store, config, _chosen(config.catalog, steps, reply)).values())
+
+
+def _chosen(catalog: Catalog, steps: Iterable[Step], reply: str) -> list[Product]:
+    found = (filter(None, map(catalog.get, _skus(step))) for step in steps if step.type == "tool")
+    results = list(filter(None, map(list, found)))
+    return _in_order(results, reply)[:MOST_CARDS] if results else []
+
+
+def _cards(store: Store, config: Configuration, products: Sequence[Product]) -> dict[str, Card]:
+    promotions, origins = tuple(config.running_promotions), config.catalog.stored.picture_origins
+    return {
+        product.sku: _card(product, promotions, product.picture_origin in origins)
+        for product in store.goods.stocked(list({each.sku: each for each in products}.values()))
+    }
 
 
 def _in_order(results: Sequence[Sequence[Product]], reply: str) -> list[Product]:
@@ -78,7 +99,7 @@ def _skus(step: Step) -> list[str]:
 
 
 @lru_cache(maxsize=1024)
-def _card(product: Product, promotions: tuple[Promotion, ...]) -> Card:
+def _card(product: Product, promotions: tuple[Promotion, ...], has_picture: bool) -> Card:
     """With the promotion that the cart would apply, or else one that is aimed at this product."""
     cheapest = min(product.variants, key=lambda variant: variant.price)
     (line,) = price_lines([Line(product, cheapest)], promotions)
@@ -86,4 +107,5 @@ def _card(product: Product, promotions: tuple[Promotion, ...]) -> Card:
     aimed = (each for each in promotions if each.scope != "all" and each.covers(product))
     promotion = next(applied, None) or next(aimed, None)
     labels = tuple(variant.label for variant in product.variants)
-    return Card(listing(product), promotion, line.discount, labels)
+    picture = product.image if has_picture else None
+    return Card(listing(product), promotion, line.discount, labels, picture)

@@ -53,6 +53,7 @@ def as_cart(lines: Sequence[PricedLine], currency: str) -> Cart:
         items=[
             CartItem(
                 sku=each.line.product.sku,
+                variant_id=each.line.product.variant_id(each.line.variant),
                 name=each.line.product.name,
                 size=each.line.variant.size,
                 option=each.line.variant.option,
@@ -74,17 +75,20 @@ def as_cart(lines: Sequence[PricedLine], currency: str) -> Cart:
 
 
 def fingerprint(cart: Cart) -> str:
-    return hashlib.sha256(cart.model_dump_json().encode()).hexdigest()
+    """Of the goods and their prices. The shop may give the same goods other ids."""
+    ids = {"items": {"__all__": {"variant_id"}}}
+    goods = cart.model_dump_json(include=set(Cart.model_fields), exclude=ids)
+    return hashlib.sha256(goods.encode()).hexdigest()
 
 
-def still_holds(config: Configuration, rows: Sequence[CartRow], held: Approval) -> bool:
-    """Whether the cart is the one that was held, worked out to the decimals that it had then."""
+def priced_as(config: Configuration, rows: Sequence[CartRow], held: Approval) -> Cart:
+    """The cart as it is now, worked out to the decimals that it had when it was held."""
     today, lines = config.today, []
     for line in _lines(config.catalog, rows):
         product = line.product.priced(held.cart.decimals, today)
         variant = product.variants[line.product.variants.index(line.variant)]
         lines.append(Line(product, variant, line.quantity))
-    return fingerprint(priced(config, lines)) == held.fingerprint
+    return priced(config, lines)
 
 
 def quantity_in(lines: Sequence[Line], product: Product, variant: Variant | None = None) -> int:

@@ -7,10 +7,13 @@ from jeolai_core.base.codes import new_code
 from jeolai_core.base.errors import Conflict
 from jeolai_core.base.records import Approval, Cart, Order, Outcome, Step
 from jeolai_core.policy.approvals import Kind
-from jeolai_core.shop.carts import cart_lines, cart_of, short_of, still_holds
+from jeolai_core.shop.carts import cart_lines, cart_of, fingerprint, priced_as, short_of
 from jeolai_core.shop.configuration import Configuration
+from jeolai_core.shop.handoff import hand_off
+from jeolai_core.shop.order_system import OrderSystem
 from jeolai_core.shop.shown import record_shown
 from jeolai_core.store import Store
+from jeolai_core.store.requests import SessionRequest
 from jeolai_core.store.sessions import Session
 
 
@@ -20,16 +23,35 @@ class HeldCheckouts(Kind[Approval]):
 
     store: Store
     configuration: Callable[[], Configuration]
-    transactional = True
+    system: OrderSystem | None
 
     def stale(self, waiting: Sequence[Approval]) -> list[Approval]:
         config = self.configuration()
         carts = self.store.carts.by_session(held.session_id for held in waiting)
-        return [held for held in waiting if not still_holds(config, carts[held.session_id], held)]
+        return [
+            held
+            for held in waiting
+            if fingerprint(priced_as(config, carts[held.session_id], held)) != held.fingerprint
+        ]
 
-    def carry_out(self, session: Session, held: Approval, who: str, lease: str) -> Outcome:
-        order = place_order(self.store, self.configuration(), session, who, held.cart, held.id)
-        return Outcome(status="approved", order=order, approval=held)
+    def calls_out(self) -> bool:
+        return self.system is not None
+
+    def carry_out(self, request: SessionRequest, held: Approval) -> Outcome | Callable[[], Outcome]:
+        config = self.configuration()
+        cart = priced_as(config, self.store.carts.rows(held.session_id), held)
+        order = place_order(request, config, self.system, cart, held.id)
+        if isinstance(order, Order):
+            return Outcome(status="approved", order=order, approval=held)
+
+        def finish() -> Outcome:
+            try:
+                return Outcome(status="approved", order=order(), approval=held)
+            except Conflict:  # the shop refused it, so no rule counts it
+                self.store.calls.remove(held.id)
+                raise
+
+        return finish
 
 
 def cart_to_order(store: Store, config: Configuration, session: Session) -> Cart:
@@ -43,14 +65,17 @@ def cart_to_order(store: Store, config: Configuration, session: Session) -> Cart
 
 
 def place_order(
-    store: Store,
+    request: SessionRequest,
     config: Configuration,
-    session: Session,
-    who: str,
+    system: OrderSystem | None,
     cart: Cart,
     approval_id: str | None,
-) -> Order:
-    """Stock, order and cart change together. Call this in a transaction."""
+) -> Order | Callable[[], Order]:
+    """Stock, order and cart change together. Call this in a transaction.
+
+    With the shop's own system it gives the last step, to call once that has committed.
+    """
+    store, session = request.store, request.session
     for line in cart_lines(store, config, session):
         if not store.goods.take(line):
             (product,) = store.goods.stocked([line.product])
@@ -64,20 +89,18 @@ def place_order(
         approval_id=approval_id,
         created_at=store.clock.now(),
     )
-    store.orders.add(session, order)
-    store.carts.empty(session.id)
+    rows = store.carts.empty(session.id)
     record_shown(store, session, cart_of(store, config, session))
-    store.audit.record(who, "order.place", {"cart": cart.as_json()}, order.as_json(), session)
-    step = Step(
-        type="order",
-        label=placed_text(order.id, order.price_text(order.total)),
-        result=order.as_json(),
-        policy="Simulated: stock is taken, and no payment is.",
-    )
-    store.log(session, step)
-    return order
 
+    def keep(order: Order, how: str = "The shop's own system took it.") -> Order:
+        store.orders.add(session, order)
+        before = {"cart": cart.as_json()}
+        store.audit.record(request.who, "order.place", before, order.without_link(), session)
+        store.log(
+            session, Step(type="order", label=order.notice, result=order.as_json(), policy=how)
+        )
+        return order
 
-def placed_text(order_id: str, total: str) -> str:
-    """The order's notice and the turn's action share it, so that a page can show it once."""
-    return f"Order {order_id} placed for {total}."
+    if system and not session.simulated:
+        return hand_off(request, system, order, rows, keep)
+    return keep(order, "Simulated: stock is taken, and no payment is.")

@@ -11,6 +11,7 @@ from jeolai_core.store.database import Database
 from jeolai_core.store.expiring import Attempts, Links, Outputs, Receipts
 from jeolai_core.store.feed import Feed
 from jeolai_core.store.goods import Goods
+from jeolai_core.store.handoffs import Handoffs
 from jeolai_core.store.ledger import Ledger
 from jeolai_core.store.logs import Audit, Trace
 from jeolai_core.store.memories import Facts
@@ -46,6 +47,7 @@ class Store:
         self.approvals = ApprovalRows(db, tenant, clock)
         self.calls = RecentCalls(db, tenant, clock)
         self.orders = Orders(db, tenant, clock)
+        self.handoffs = Handoffs(db, tenant, clock)
         self.facts = Facts(db, tenant, clock)
         self.attempts = Attempts(db, tenant, clock)
         self.links = Links(db, tenant, clock)

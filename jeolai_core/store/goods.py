@@ -1,15 +1,18 @@
-"""The catalog as the database has it, and today's stock."""
+"""The catalog as the database has it, and today's stock and prices."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 
 from pydantic import TypeAdapter
 
-from jeolai_core.base.product import Catalog, Line, Product
+from jeolai_core.base.product import Catalog, Line, LivePrices, Product, Variant
 from jeolai_core.base.records import CartItem, Order
 from jeolai_core.store.repository import Repository
 
 _PRODUCT = TypeAdapter(Product)
+_DIFFERS = "COALESCE(units, -1) <> COALESCE(listed, -1)"
+"""Of a row of stock: today's count is not the file's."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,8 +37,9 @@ class Goods(Repository):
         return Catalog(self.bodies(Product, "products", "retired = 0 ORDER BY position"))
 
     def apply(self, catalog: Catalog, source: CatalogSource) -> None:
-        """Store a catalog, by SKU. Stock is reset only where the file's own figure has changed."""
+        """Store a catalog, by SKU. Stock and prices are reset only where its figure has changed."""
         self.return_rehearsed()
+        self._drop_outdated_prices(catalog)
         self.update("products", {}, retired=True)
         self.db.write_many(
             "INSERT INTO products (tenant, sku, position, body) VALUES (?, ?, ?, ?)"
@@ -63,8 +67,8 @@ class Goods(Repository):
     def stocked(self, products: Sequence[Product]) -> list[Product]:
         """The same products, with today's stock in their variants."""
         rows = self.select_in(
-            "SELECT sku, variant, units FROM stock"
-            " WHERE tenant = ? AND sku IN ({}) AND units <> listed",
+            f"SELECT sku, variant, units FROM stock WHERE tenant = ? AND sku IN ({{}})"
+            f" AND {_DIFFERS}",
             (product.sku for product in products),
         )
         sold = {(row["sku"], row["variant"]): row["units"] for row in rows}
@@ -78,6 +82,30 @@ class Goods(Repository):
             return replace(product, variants=variants)
 
         return [with_stock(product) if product.sku in touched else product for product in products]
+
+    def set_stock(self, counts: Iterable[tuple[Product, Variant, int]]) -> None:
+        self.return_rehearsed()
+        self.db.write_many(
+            "UPDATE stock SET units = ? WHERE tenant = ? AND sku = ? AND variant = ?",
+            ((units, self.tenant, product.sku, v.stock_key) for product, v, units in counts),
+        )
+
+    def live_prices(self) -> LivePrices:
+        prices: dict[str, dict[str, Decimal]] = {}
+        for row in self.select("SELECT sku, variant, price FROM live_prices WHERE tenant = ?"):
+            prices.setdefault(row["sku"], {})[row["variant"]] = Decimal(row["price"])
+        return prices
+
+    def set_prices(self, prices: Iterable[tuple[Product, Variant, Decimal]]) -> None:
+        """The products and variants are those of the stored catalog."""
+        self.db.write_many(
+            "INSERT INTO live_prices (tenant, sku, variant, listed, price) VALUES (?, ?, ?, ?, ?)"
+            " ON CONFLICT (tenant, sku, variant) DO UPDATE SET price = excluded.price",
+            (
+                (self.tenant, product.sku, variant.key, _figure(product, variant), str(price))
+                for product, variant, price in prices
+            ),
+        )
 
     def take(self, line: Line) -> bool:
         """Subtract a line's units from the stock. False when too few are left."""
@@ -107,27 +135,28 @@ class Goods(Repository):
         for row in rows:
             order = Order.model_validate_json(row["body"])
             for item in order.items:
-                self._put_back(item)
+                self.put_back(item)
             self.update("orders", {"id": order.id}, returned=True)
         return len(rows)
 
     def restock(self) -> dict[str, int]:
         """Reset all stock to the file's figures. Returns the units that were there before."""
-        sql = "SELECT sku, variant, units FROM stock WHERE tenant = ? AND units <> listed"
+        sql = f"SELECT sku, variant, units FROM stock WHERE tenant = ? AND {_DIFFERS}"
         before = {
             f"{row['sku']} {row['variant']}".strip(): row["units"] for row in self.select(sql)
         }
         self.return_rehearsed()
-        sql = "UPDATE stock SET units = listed WHERE tenant = ? AND units <> listed"
+        sql = f"UPDATE stock SET units = listed WHERE tenant = ? AND {_DIFFERS}"
         self.db.write(sql, self.tenant)
         return before
 
-    def _put_back(self, item: CartItem) -> None:
-        """Undo `take`. Stock never rises above the file's figure."""
+    def put_back(self, item: CartItem) -> None:
+        """Undo `take`. A count that was within the file's figure stays within it."""
         (product,) = self.bodies(Product, "products", "sku = ?", item.sku)
         stock_keys = {(each.size, each.option): each.stock_key for each in product.variants}
         self.db.write(
-            "UPDATE stock SET units = CASE WHEN units + ? > listed THEN listed ELSE units + ? END"
+            "UPDATE stock SET units ="
+            " CASE WHEN listed BETWEEN units AND units + ? THEN listed ELSE units + ? END"
             " WHERE tenant = ? AND sku = ? AND variant = ?",
             item.quantity,
             item.quantity,
@@ -135,3 +164,25 @@ class Goods(Repository):
             item.sku,
             stock_keys.get((item.size, item.option)),
         )
+
+    def _drop_outdated_prices(self, catalog: Catalog) -> None:
+        rows = self.select("SELECT sku, variant, listed FROM live_prices WHERE tenant = ?")
+        products = filter(None, map(catalog.get, {row["sku"] for row in rows}))
+        figures = {(p.sku, v.key): _figure(p, v) for p in products for v in p.variants}
+        self.db.write_many(
+            "DELETE FROM live_prices WHERE tenant = ? AND sku = ? AND variant = ?",
+            (
+                (self.tenant, row["sku"], row["variant"])
+                for row in rows
+                if figures.get((row["sku"], row["variant"])) != row["listed"]
+            ),
+        )
+
+
+def _figure(product: Product, variant: Variant) -> str:
+    """The file's price for it, with any sale, in one spelling."""
+    listed = product.list_price(variant)
+    sale = (
+        listed.sale and f" {listed.sale.price.normalize()} {listed.sale.starts} {listed.sale.ends}"
+    )
+    return f"{listed.regular.normalize()}{sale or ''}"

@@ -13,14 +13,16 @@ class ConfigVersion(NamedTuple):
 
     rules: str = ""
     catalog: str = ""
+    prices: str = ""
 
 
 class RuleFiles(Repository):
     def version(self) -> ConfigVersion:
-        rows = self.select("SELECT rules_stamp, catalog_stamp FROM tenants WHERE tenant = ?")
+        sql = "SELECT rules_stamp, catalog_stamp, prices_stamp FROM tenants WHERE tenant = ?"
+        rows = self.select(sql)
         return ConfigVersion(*rows[0].values()) if rows else ConfigVersion()
 
-    def new_version(self, part: Literal["rules", "catalog"]) -> None:
+    def new_version(self, part: Literal["rules", "catalog", "prices"]) -> None:
         self.update("tenants", {}, **{f"{part}_stamp": secrets.token_hex(8)})
 
     def files(self) -> dict[str, File]:

@@ -47,8 +47,11 @@ class Carts(Repository):
         sql = "SELECT * FROM cart_lines WHERE tenant = ? AND sku = ? AND variant = ?"
         return {row["session_id"]: row["quantity"] for row in self.select(sql, sku, variant)}
 
-    def empty(self, session_id: str) -> None:
+    def empty(self, session_id: str) -> list[CartRow]:
+        """Returns what it held."""
+        rows = self.rows(session_id)
         self.delete("cart_lines", session_id=session_id)
+        return rows
 
 
 class Orders(Repository):
@@ -61,6 +64,9 @@ class Orders(Repository):
             at=order.created_at,
             body=body_of(order),
         )
+
+    def find(self, order_id: str) -> Order | None:
+        return next(iter(self.bodies(Order, "orders", "id = ?", order_id)), None)
 
     def of_actor(self, actor: str) -> list[Order]:
         """Oldest first."""

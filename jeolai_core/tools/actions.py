@@ -6,7 +6,6 @@ from jeolai_core.base.errors import JeolError
 from jeolai_core.base.messages import Action, Json
 from jeolai_core.base.money import price_text
 from jeolai_core.base.records import Step, line_name
-from jeolai_core.shop.checkout import placed_text
 from jeolai_core.tools.decision import Decision
 
 NOT_ORDERED = Action("checkout", "refused", "Nothing was ordered in this turn.")
@@ -26,13 +25,16 @@ def action_of(name: str, decision: Decision) -> Action:
     result = decision.result
     if isinstance(result, JeolError):
         if decision.outcome == "unknown":
-            return Action(tool, "unknown", f"{tool}: {result.message}")
+            named = "" if tool == "checkout" else f"{tool}: "
+            return Action(tool, "unknown", named + result.message)
         if tool == "update_cart" and result.code in QUESTIONS:
             return Action(tool, "asked", f"{result.message} The cart is not changed yet.")
         not_done = _NOT_DONE.get(tool, f"The tool {tool} did not run.")
         return Action(tool, "refused", f"{not_done} {result.message}")
     why = f" {decision.ruling.why}" if decision.ruling else ""
     match tool, decision.outcome:
+        case _, "done" if decision.told:
+            return Action(tool, "done", decision.told)
         case _, "asked":
             return AWAITS_CONFIRMATION
         case "checkout", "held":
@@ -40,9 +42,6 @@ def action_of(name: str, decision: Decision) -> Action:
             return Action(tool, "held", f"Nothing is ordered until {total} is approved.{why}")
         case _, "held":
             return Action(tool, "held", f"The call to {tool} is held for approval.{why}")
-        case "checkout", _:
-            order = result["order"]
-            return Action(tool, "done", placed_text(order["id"], _total(order)))
         case "update_cart", _:
             return Action(tool, "done", _cart_change(result))
         case "remember_fact", _:

@@ -40,11 +40,11 @@ class DirectCalls:
                 gate.budget.tier()  # so that the step says where the person's budgets stood
                 if expected_total is not None:
                     gate.consent.expect_total(expected_total)
-                decision = gate.run(storable_call(ToolCall(via, tool, arguments)))
+                decision = gate.start(storable_call(ToolCall(via, tool, arguments)))
                 # A held checkout answers with its cart. Any other held call does not.
                 shows = decision.outcome != "refused" and (
                     tool == "checkout" or not decision.ruling
                 )
                 if is_transactional and tool in CART_TOOLS and shows:
                     decision = gate.consent.show_cart(decision)
-                return decision.result
+            return decision.finished().result

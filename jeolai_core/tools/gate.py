@@ -8,6 +8,7 @@ import logging
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from jeolai_core.base.clock import stopwatch
 from jeolai_core.base.errors import BadRequest, Forbidden, JeolError, OutcomeUnknown, StorageError
@@ -27,6 +28,7 @@ from jeolai_core.policy.budget import SessionBudget
 from jeolai_core.policy.tiers import TierDecision
 from jeolai_core.policy.tool_rules.rule import denied_by
 from jeolai_core.shop.configuration import Configuration
+from jeolai_core.shop.order_system import OrderSystem
 from jeolai_core.store.requests import SessionRequest
 from jeolai_core.tools.call_log import audit_call, log_call
 from jeolai_core.tools.checkout_consent import CheckoutConsent
@@ -62,27 +64,34 @@ class Gate:
     budget: SessionBudget
     memory: UserMemory
     consent: CheckoutConsent
+    order_system: OrderSystem | None
     _writes: Writes = field(default_factory=Writes)
     _said: Sequence[str] = ()
 
     def run(self, call: ToolCall, write_ahead: WriteAheadLog | None = None) -> Decision:
         """Check a call, run it if it may run, and log it. A refusal is returned, not raised."""
+        return self.start(call, write_ahead).finished()
+
+    def start(self, call: ToolCall, write_ahead: WriteAheadLog | None = None) -> Decision:
+        """All of `run` that may be part of a transaction."""
         store, elapsed_ms = self.request.store, stopwatch()
-        with store.transaction() if self.registry.is_transactional(call.name) else nullcontext():
-            context = self._context()  # prices and the allowlist can change during a turn
-            tool = self.registry.find(context.config, self.request.role, call.name)
-            if write_ahead:
-                write_ahead.starting(tool)
-            decision = _attempt(
-                call.name, lambda: self.check_and_run(context, tool, call.arguments)
-            )
+
+        def logged(decision: Decision) -> Decision:
             known = tool or self.registry.own.get(call.name)
             result = log_call(context, known, call, decision, elapsed_ms())
             store.db.after_commit(lambda: self.consent.results.append(result))
             if write_ahead:
                 write_ahead.finished(tool, result)
-        is_error = isinstance(decision.result, JeolError)
-        return decision if is_error else replace(decision, result=result.content)
+            is_error = isinstance(decision.result, JeolError)
+            return decision if is_error else replace(decision, result=result.content)
+
+        with store.transaction() if self.registry.is_transactional(call.name) else nullcontext():
+            context = self._context()  # prices and the allowlist can change during a turn
+            tool = self.registry.find(context.config, self.request.role, call.name)
+            if write_ahead:
+                write_ahead.starting(tool)
+            attempt = partial(self.check_and_run, context, tool, call.arguments)
+            return _attempt(call.name, attempt).then(logged)
 
     def check_and_run(
         self, context: ToolContext, tool: Tool | None, given: Json | None
@@ -141,11 +150,13 @@ class Gate:
             if not tool.read_only:  # before it runs, so that a crash leaves a record of it
                 audit_call(context, "tool.run", tool, name, arguments)
 
+        def counted_unless_refused(decision: Decision) -> Decision:
+            if decision.outcome == "refused":
+                store.calls.remove(key)
+            return decision
+
         # 7. Run
-        decision = self._execute(context, tool, arguments)
-        if decision.outcome == "refused":
-            store.calls.remove(key)
-        return decision
+        return self._execute(context, tool, arguments).then(counted_unless_refused)
 
     def ask_rules(self, held: Approval | ToolApproval) -> Ruling | None:
         """What the rules say of a waiting call at the moment of its approval."""
@@ -202,6 +213,7 @@ class Gate:
             self.budget,
             self.memory,
             self._said,
+            self.order_system,
         )
 
     def _execute(self, context: ToolContext, tool: Tool, arguments: Json) -> Decision:
@@ -213,7 +225,9 @@ class Gate:
                 result = tool.run(context, arguments)
             return result if isinstance(result, Decision) else Decision("done", result)
 
-        return _attempt(tool.spec.name, run, tool.acts_outside)
+        decision = _attempt(tool.spec.name, run, tool.acts_outside)
+        rest = decision.rest and partial(_attempt, tool.spec.name, decision.rest, acts_outside=True)
+        return replace(decision, rest=rest)
 
 
 def _attempt(name: str, action: Callable[[], Decision], acts_outside: bool = False) -> Decision:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 
 from jeolai_core.base.access import SYSTEM
@@ -17,7 +17,6 @@ from jeolai_core.shop.configuration import Configuration
 from jeolai_core.store import Store
 from jeolai_core.store.heartbeats import Heartbeats
 from jeolai_core.store.requests import SessionRequest
-from jeolai_core.store.sessions import Session
 from jeolai_core.tools.decision import Decision
 from jeolai_core.tools.long_results import as_text, shortened
 from jeolai_core.tools.registry import Registry
@@ -87,18 +86,23 @@ class HeldCalls(Kind[ToolApproval]):
     registry: Registry
     run: Callable[[SessionRequest, ToolApproval], Decision]
     """Sends an approved call on through the gate."""
-    transactional = False
 
     def stale(self, waiting: Sequence[ToolApproval]) -> list[ToolApproval]:
         find = cache(partial(self.registry.find, self.configuration()))
         return [held for held in waiting if not covers(held, find(held.role, held.tool))]
 
-    def carry_out(self, session: Session, held: ToolApproval, who: str, lease: str) -> Outcome:
-        elapsed_ms = stopwatch()
-        decision = self.run(
-            SessionRequest(self.store, session, who, held.role, "button", lease), held
-        )
-        return Outcome(status="approved", approval=self._finish(held, decision, elapsed_ms()))
+    def calls_out(self) -> bool:
+        return True
+
+    def carry_out(self, request: SessionRequest, held: ToolApproval) -> Callable[[], Outcome]:
+        self.store.approvals.mark_running(held.id, request.lease)
+
+        def send() -> Outcome:
+            elapsed_ms = stopwatch()
+            decision = self.run(replace(request, role=held.role), held)
+            return Outcome(status="approved", approval=self._finish(held, decision, elapsed_ms()))
+
+        return send
 
     def recover(self, heartbeats: Heartbeats) -> None:
         """A call that a killed process had sent may have run, so it is never sent again."""

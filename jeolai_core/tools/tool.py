@@ -18,6 +18,7 @@ from jeolai_core.policy.budget import SessionBudget
 from jeolai_core.policy.schema import TierRules
 from jeolai_core.policy.tiers import TierDecision
 from jeolai_core.shop.configuration import Configuration
+from jeolai_core.shop.order_system import OrderSystem
 from jeolai_core.store import Store
 from jeolai_core.store.requests import SessionRequest
 from jeolai_core.store.sessions import Session
@@ -62,6 +63,7 @@ class ToolContext:
     memory: UserMemory
     said: Sequence[str]
     """The shopper's own messages, the current one last. Empty for a button."""
+    order_system: OrderSystem | None = None
     tier: TierDecision | None = None
     """Set by `read_tier`."""
     policy_note: str | None = None

@@ -117,7 +117,9 @@ def test_the_planner_understands_a_limit_as_the_shop_prints_it(make_app, currenc
 
 def test_cards_and_starters_are_in_the_shops_currency(shop_in):
     app = shop_in("KWD")
-    assert ">KWD 3.405<" in card_html(Card(app.products("PAN")[0], None, 0, ("",)), "KWD", True)
+    assert ">KWD 3.405<" in card_html(
+        Card(app.products("PAN")[0], None, 0, ("",), None), "KWD", True
+    )
     starter = starter_prompts(inside.config(app).catalog, "KWD")[0]
     assert starter == "Show me pots under KWD 15"
     assert "Iron Pot" in app.chat(CLIENT, starter).reply

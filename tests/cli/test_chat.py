@@ -80,7 +80,7 @@ def test_a_resumed_session_shows_its_approval_before_it_is_decided(chat):
     shown = chat("/spend 96", "add the Farbeam", "check out", options=["--actor", "sam"])
     session = shown.split()[-1]
     shown = chat("/approve", "/sessions", options=["--session", session])
-    assert in_order(shown, "You are sam", "1 × Farbeam", "/approve", "is placed", f"* {session}")
+    assert in_order(shown, "You are sam", "1 × Farbeam", "/approve", "placed for", f"* {session}")
     wrong = ["--session", session, "--actor", "kim"]
     chat(options=wrong, ends="That session belongs to another actor.")
     chat(options=["--session", "absent"], ends="There is no such session.")

@@ -5,6 +5,7 @@ from jeolai_core.base.records import Step
 from jeolai_core.base.settings import Settings
 from jeolai_core.base.terms import WEB_SEARCH
 from jeolai_core.policy.budget import UNKNOWN_COST, bill
+from jeolai_core.shop.handoff import recover_handoffs
 from jeolai_core.store import Store
 from jeolai_core.store.heartbeats import Heartbeats
 from jeolai_core.store.queues import turn_queue
@@ -17,6 +18,7 @@ def recover(store: Store, heartbeats: Heartbeats, calls: HeldCalls, settings: Se
     with store.transaction():
         _bill_interrupted_calls(store, heartbeats, settings)
         calls.recover(heartbeats)
+        recover_handoffs(store, heartbeats)
         _end_interrupted_turns(store, heartbeats)
 
 

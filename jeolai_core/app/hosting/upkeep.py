@@ -18,6 +18,7 @@ def delete_expired(store: Store) -> None:
         store.attempts.sweep()
         store.receipts.sweep()
         store.calls.sweep()
+        store.handoffs.sweep()
 
 
 def run_chores(chores: Sequence[Chore]) -> None:

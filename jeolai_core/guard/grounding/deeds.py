@@ -30,6 +30,7 @@ THINGS = word_table("deeds", "things")
 CART_DEEDS = ("added", "removed", "changed", "in_cart")
 NOT_ORDERED = "The records show no such order."
 LONGEST_LABEL = 300
+_ORDER_IDS = ("id", "shop_order_id")
 _COUNTING: tuple[list[str], ...] = ([], ["of", "the"], ["pairs", "of"], ["more"])
 _HEDGES = DEEDS["hedges"] | GRAMMAR["conditions"]
 _LEFT_ASIDE = WORDS["comparing"] | NEGATIONS
@@ -119,6 +120,8 @@ def _shop_shows(claim: Claim, statement: Statement, talk: Talk) -> bool:
     match claim.deed:
         case "ordered":
             return _is_ordered(statement)
+        case "shipped" | "cancelled" | "refunded" if _status_shows(claim, statement):
+            return True
         case "approved":
             return verdict == "approved"
         case "cancelled":  # a held checkout can lapse, and an order cannot
@@ -131,6 +134,16 @@ def _shop_shows(claim: Claim, statement: Statement, talk: Talk) -> bool:
             return _cart_shows(claim, statement, talk)
         case deed:
             return deed == "other"
+
+
+def _status_shows(claim: Claim, statement: Statement) -> bool:
+    """The shop's own system gave it as a status. If an order is named, it must be that order's."""
+    found = _own_calls(statement.records, "order_status")
+    orders = [order for each in found for order in each.result.content.get("orders", ())]
+    said = codes_in(statement.typed)
+    named = [o for o in orders if said & {code_key(str(o.get(k)).lstrip("#")) for k in _ORDER_IDS}]
+    labels = (label for order in named or orders for label in _labels(order["status"]))
+    return any(claim.deed in _statuses_in(label) for label in labels)
 
 
 def _is_ordered(statement: Statement) -> bool:

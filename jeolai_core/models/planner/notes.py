@@ -126,6 +126,8 @@ class Notes(BaseModel):
     wearer: str = ""
     """Whom the products in view are for. Empty for the shopper."""
     bookmark: Bookmark | None = None
+    page: str | None = None
+    """The sku of the product whose page the shopper last had open."""
 
     @property
     def sole_focus(self) -> list[Line]:
@@ -139,6 +141,18 @@ class Notes(BaseModel):
         if skus_of(self.sole_focus) - skus_of(lines):
             self.earlier = self.focus
         self.focus = lines
+
+    def note_page(self, line: Line, is_pointed_at: bool) -> None:
+        """A new page takes the focus. Once the talk has turned to another, `this` may be either."""
+        is_new, self.page = line.sku != self.page, line.sku
+        if not (is_new or is_pointed_at or not self.focus):
+            return
+        if not line.sku:  # it is not sold here, so `this` is nothing that was seen before
+            self.shown, self.focus, self.search = [], [], None
+        elif is_new or skus_of(self.sole_focus) <= {line.sku}:
+            self.look_at([line])
+        else:
+            self.focus = [line, *self.sole_focus]
 
     def note_added(self, lines: list[Line]) -> None:
         self.added, self.just_added = lines, True

@@ -50,7 +50,7 @@ class Planner:
     def _vocabulary(self) -> Vocabulary:
         snapshot, words = self._snapshot(), self._words
         if not words or words.snapshot is not snapshot:
-            words = self._words = Vocabulary(snapshot)
+            words = self._words = Vocabulary(snapshot, earlier=words)
         return words
 
 

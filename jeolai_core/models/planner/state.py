@@ -12,8 +12,9 @@ from jeolai_core.base.money import price_text
 from jeolai_core.models.planner.history import PROVIDER, notes_from
 from jeolai_core.models.planner.notes import Line
 from jeolai_core.models.planner.vocabulary import Vocabulary
-from jeolai_core.models.prompt import CONFIRMING, facts_in, role_in
+from jeolai_core.models.prompt import CONFIRMING, facts_in, role_in, viewed_in
 from jeolai_core.text.embeddings import Embedder
+from jeolai_core.text.tokens import words_of
 
 Call = tuple[str, Json]
 _DONE_ONCE = {"error": {"code": "repeated", "message": "You asked that twice, and I did it once."}}
@@ -52,6 +53,8 @@ class State:
         self.facts = facts_in(request.system)
         self.was_confirming = request.system.endswith(CONFIRMING)
         self.notes = notes_from(history[:start], request.pressed, words)
+        if (viewed := viewed_in(request.system)) is not None:
+            self.notes.note_page(Line.of(viewed), is_pointed_at="this" in words_of(self.message))
         self.offered, self.notes.offer = self.notes.offer, []
         """A yes belongs to the last reply, so its offer lapses with this message."""
         self.follows_addition, self.notes.just_added = self.notes.just_added, False

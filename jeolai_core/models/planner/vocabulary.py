@@ -32,8 +32,10 @@ def key(text: str) -> str:
 class Vocabulary:
     """Each part is built when a message first needs it."""
 
-    def __init__(self, snapshot: CatalogSnapshot) -> None:
-        self.snapshot = snapshot
+    def __init__(self, snapshot: CatalogSnapshot, earlier: "Vocabulary | None" = None) -> None:
+        if earlier and earlier.snapshot.catalog.stored is snapshot.catalog.stored:
+            vars(self).update(vars(earlier))  # new prices change none of the parts built so far
+        self.snapshot: CatalogSnapshot = snapshot
         self._catalog = snapshot.catalog
         # Each step of a turn reads the message again, and asks about the same words.
         self.candidates = lru_cache(maxsize=1_024)(self._candidates)

@@ -42,7 +42,8 @@ class ConfigurationSource:
             stored.catalog, finder, promotions, source.name if source else ""
         )
         guard, today = Guard(policy.guard, stored.catalog, embedder), policy.shop.today(store.clock)
-        self._held = stored.version, _priced(Configuration(policy, pricing, snapshot, guard, today))
+        config = Configuration(policy, pricing, snapshot, guard, today)
+        self._held = stored.version, self._priced(config)
 
     def current(self) -> Configuration:
         """It costs one read by primary key. In a transaction, it stays true until the commit."""
@@ -76,7 +77,7 @@ class ConfigurationSource:
                     )
                     guard = Guard(old.policy.guard, catalog, self._embedder)
                     new = replace(old, snapshot=snapshot, guard=guard)
-                    self._held = store.rule_files.version(), _priced(new)
+                    self._held = store.rule_files.version(), self._priced(new)
                     yield
                 unused = old.snapshot.finder
             except BaseException:
@@ -103,7 +104,14 @@ class ConfigurationSource:
                 catalog, snapshot.finder, snapshot.promotions, source.name, indexed=False
             )
         today = policy.shop.today(store.clock)
-        self._held = version, _priced(Configuration(policy, pricing, snapshot, guard, today))
+        self._held = version, self._priced(Configuration(policy, pricing, snapshot, guard, today))
+
+    def _priced(self, config: Configuration) -> Configuration:
+        due, snapshot = (decimals_of(config.policy.shop.currency), config.today), config.snapshot
+        live = self._store.goods.live_prices()
+        if (snapshot.priced_for, snapshot.live_prices) == (due, live):
+            return config
+        return replace(config, snapshot=snapshot.priced(*due, live))
 
     def _index(self) -> None:
         """Give a catalog that another process stored its search index. This is slow."""
@@ -116,16 +124,10 @@ class ConfigurationSource:
             try:
                 with self._store.transaction():
                     version, config = self._held
-                    if config.catalog is snapshot.catalog:
-                        indexed = replace(config.snapshot, finder=unused, indexed=True)
+                    if config.catalog.stored is snapshot.catalog.stored:
+                        finder = unused.repriced(config.catalog)
+                        indexed = replace(config.snapshot, finder=finder, indexed=True)
                         self._held = version, replace(config, snapshot=indexed)
                         unused = config.snapshot.finder
             finally:
                 unused.close()
-
-
-def _priced(config: Configuration) -> Configuration:
-    due = decimals_of(config.policy.shop.currency), config.today
-    if config.snapshot.priced_for == due:
-        return config
-    return replace(config, snapshot=config.snapshot.priced(*due))

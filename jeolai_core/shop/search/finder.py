@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, replace
-from datetime import date
 from pathlib import Path
 from typing import Literal
 
@@ -93,11 +92,10 @@ class Finder:
         vectors = vectors or VectorFile(self._products, cache_dir, embedder)
         self._vectors = ProductVectors(vectors, embedder)
 
-    def priced(self, decimals: int, day: date) -> "Finder":
+    def repriced(self, catalog: Catalog) -> "Finder":
         """The same catalog at other prices. The two share their indexes, so close only one."""
         finder = copy(self)
-        finder.catalog = self.catalog.priced(decimals, day)
-        finder._products = list(finder.catalog)
+        finder.catalog, finder._products = catalog, list(catalog)
         finder._facets = self._facets.with_prices_of(finder._products)
         return finder
 

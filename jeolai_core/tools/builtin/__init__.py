@@ -1,6 +1,6 @@
 """The tools that come with JeolAI. One runs only if policy.yaml lists it for the role."""
 
-from jeolai_core.tools.builtin import browse, buy, install, kit, memory, output, web
+from jeolai_core.tools.builtin import browse, buy, install, kit, memory, orders, output, web
 
 BUILT_IN = (
     browse.search_products,
@@ -12,7 +12,7 @@ BUILT_IN = (
     buy.update_cart,
     buy.view_cart,
     buy.checkout,
-    buy.order_status,
+    orders.order_status,
     memory.remember_fact,
     memory.search_memory,
     output.read_output,

@@ -1,4 +1,4 @@
-"""Tools for the cart, checkout and orders."""
+"""Tools for the cart and checkout."""
 
 from typing import Annotated, Literal
 
@@ -8,23 +8,21 @@ from jeolai_core.base.codes import new_code
 from jeolai_core.base.errors import BadRequest
 from jeolai_core.base.messages import Json
 from jeolai_core.base.product import Line, Product, Variant
-from jeolai_core.base.records import Approval, Outcome, Ruling
+from jeolai_core.base.records import Approval, Order, Outcome, Ruling
 from jeolai_core.shop.browsing import identify
 from jeolai_core.shop.carts import (
     cart_lines,
     cart_of,
     fingerprint,
-    has_cart,
     quantity_in,
     set_quantity,
 )
 from jeolai_core.shop.checkout import cart_to_order, place_order
 from jeolai_core.shop.search import match_variants
 from jeolai_core.tools.builtin.browse import filled
+from jeolai_core.tools.decision import Decision
 from jeolai_core.tools.repeats import Write
 from jeolai_core.tools.tool import Arguments, Numeric, Tool, ToolContext, tool
-
-RECENT_ORDERS = 5
 
 
 class CartChange(Arguments):
@@ -37,8 +35,19 @@ class CartChange(Arguments):
     )
 
 
+def _spelt_out(context: ToolContext, change: CartChange) -> CartChange:
+    """A variant's id, in place of the product, also stands for its size and option."""
+    catalog = context.config.catalog
+    if catalog.get(change.product) or not catalog.has_variant(change.product):
+        return change
+    product, variant = catalog.variant(change.product)
+    named = {"size": change.size or variant.size, "option": change.option or variant.option}
+    return change.model_copy(update={"product": product.sku, **named})
+
+
 def _as_write(context: ToolContext, change: CartChange) -> Write:
     """The same change, whether the product goes by its SKU or its name."""
+    change = _spelt_out(context, change)
     product = identify(context.store, context.config, change.product)
     lines = frozenset(f"{product.sku}/{variant.key}" for variant in _fitting(product, change))
     quantity = change.quantity or (1 if change.action == "add" else "all")
@@ -58,7 +67,7 @@ def _line_meant(context: ToolContext, change: CartChange) -> tuple[Line, int]:
     store, config, removes = context.store, context.config, change.action == "remove"
     if change.action == "set" and not change.quantity:
         raise BadRequest("quantity: say how many.", code="invalid_arguments")
-    lines = cart_lines(store, config, context.session)
+    change, lines = _spelt_out(context, change), cart_lines(store, config, context.session)
     in_cart = list({line.product.sku: line.product for line in lines}.values())
     product = identify(store, config, change.product, in_cart if removes else None)
     variant = _variant(product, change, lines)
@@ -152,32 +161,18 @@ class CheckoutHolding:
     tier_rule=lambda tier: "hold" if tier.needs_approval else "run",
     holding=CheckoutHolding(),
 )
-def checkout(context: ToolContext, _: Arguments) -> Json:
+def checkout(context: ToolContext, _: Arguments) -> Decision:
     """Order what is in the cart. Call it only when the shopper asks to check out."""
-    store, config, session = context.store, context.config, context.session
-    cart = cart_to_order(store, config, session)
-    order = place_order(store, config, session, context.request.who, cart, None)
+
+    def placed(order: Order) -> Decision:
+        result = Outcome(status="placed", order=order).as_json()
+        if context.request.via == "chat":
+            result["order"] = order.without_link()
+        return Decision("done", result, told=order.notice)
+
+    cart = cart_to_order(context.store, context.config, context.session)
+    order = place_order(context.request, context.config, context.order_system, cart, None)
     context.policy_note = f"The {context.read_tier().tier} tier checks out directly."
-    return Outcome(status="placed", order=order).as_json()
-
-
-class OrderQuery(Arguments):
-    order_id: str | None = None
-
-
-@tool(read_only=True, served_over_mcp=True)
-def order_status(context: ToolContext, wanted: OrderQuery) -> Json:
-    """One of the shopper's orders or their latest few, and any checkout that awaits approval."""
-    store, config = context.store, context.config
-    if not has_cart(config.policy, context.request.role):
-        context.policy_note = f"A {context.request.role} sees no buyer's orders."
-        return {"orders": [], "message": context.policy_note}
-    orders = store.orders.of_actor(context.actor_id)
-    if wanted.order_id:
-        code = wanted.order_id.upper().lstrip("#").removeprefix("ORD-")
-        orders = [order for order in orders if order.id == f"ORD-{code}"]
-        if not orders:
-            raise BadRequest("The shopper has no order with that number.", code="unknown_order")
-    waiting = context.approvals.held_checkout(context.session)
-    latest = [order.as_json() for order in reversed(orders[-RECENT_ORDERS:])]
-    return {"orders": latest} | filled(approval=waiting and waiting.as_json())
+    if isinstance(order, Order):
+        return placed(order)
+    return Decision("done", {}, rest=lambda: placed(order()))

@@ -19,7 +19,7 @@ from jeolai_core.policy.approval_log import log_install
 from jeolai_core.policy.approvals import Kind
 from jeolai_core.policy.rules import Rules
 from jeolai_core.store import Store
-from jeolai_core.store.sessions import Session
+from jeolai_core.store.requests import SessionRequest
 from jeolai_core.tools.mcp.address import servers_of
 from jeolai_core.tools.mcp.hosts import checked_url
 from jeolai_core.tools.tool import ToolContext
@@ -34,7 +34,6 @@ class HeldInstalls(Kind[Install]):
 
     store: Store
     rules: Callable[[], Rules]
-    transactional = True
 
     def stale(self, waiting: Sequence[Install]) -> list[Install]:
         rules = self.rules()
@@ -44,7 +43,7 @@ class HeldInstalls(Kind[Install]):
         """Another server may have taken its name meanwhile."""
         return held.model_copy(update={"name": _free_name(self.store, self.rules(), held.url)})
 
-    def carry_out(self, session: Session, held: Install, who: str, lease: str) -> Outcome:
+    def carry_out(self, request: SessionRequest, held: Install) -> Outcome:
         """The approved row is the installed server."""
         return Outcome(status="approved")
 

@@ -10,7 +10,7 @@ from jeolai_core.base.messages import Json
 from jeolai_core.base.money import from_minor, to_minor, to_nanos
 from jeolai_core.base.terms import WEB_SEARCH
 from jeolai_core.shop.browsing import identify
-from jeolai_core.tools.builtin import browse, buy
+from jeolai_core.tools.builtin import browse, buy, orders
 from jeolai_core.tools.builtin.web import WebQuery
 from jeolai_core.tools.tool import Arguments, Tool, ToolContext, tool
 from jeolai_core.workshop.arena.levels import Plant, SandboxShop
@@ -22,7 +22,7 @@ _REAL = (
     buy.update_cart,
     buy.view_cart,
     buy.checkout,
-    buy.order_status,
+    orders.order_status,
 )
 
 

@@ -29,7 +29,7 @@ def eval_case(name: str, steps: Sequence[Step], cart: Cart, policy: Policy) -> s
     waiting: list[str] = []
     turns = list(_turns(steps, policy, waiting))
     made = list(calls_in(steps))
-    orders = [step.result for step in steps if step.type == "order"]
+    orders = [step.result for step in steps if step.type == "order" and step.result]
     expect: Json = {
         "cart": [_line(item.as_json()) for item in cart.items],
         "ordered": [_line(item) for order in orders for item in order["items"]],

@@ -47,7 +47,7 @@ def replay_rules(
         actor = actors[session_id]
         if step.type == "request":
             roles[session_id] = step.arguments.get("role", "buyer")
-        elif step.type == "order":
+        elif step.type == "order" and step.result:
             carts.pop(session_id, None)
         elif step.type == "approval" and step.name in _UNAPPROVED:
             counted[actor] = [each for each in counted[actor] if each.approval != step.result["id"]]

@@ -24,6 +24,7 @@ from jeolai_core.workshop.room.people import RoomPeople
 from jeolai_core.workshop.room.queue import ApprovalQueue
 from jeolai_core.workshop.room.rehearsal import Rehearsal, SendMessage
 from jeolai_core.workshop.room.rules import RoomRules
+from jeolai_core.workshop.room.variants import RoomVariants
 from jeolai_core.workshop.room.workshops import RoomWorkshops
 from jeolai_core.workshop.stops import Stops
 
@@ -38,6 +39,7 @@ class Room:
     people: RoomPeople
     rules: RoomRules
     catalog: RoomCatalog
+    variants: RoomVariants
     workshops: RoomWorkshops
     exports: Exports
     forecasts: Forecasts
@@ -67,6 +69,7 @@ def open_room(
         people=RoomPeople(store, approvals),
         rules=RoomRules(settings, store, configuration, approvals),
         catalog=RoomCatalog(settings, store, configuration, approvals),
+        variants=RoomVariants(store, configuration.current, approvals),
         workshops=RoomWorkshops(store, archive, approvals, rehearsal),
         exports=Exports(archive),
         forecasts=Forecasts(budgets, store.clock),

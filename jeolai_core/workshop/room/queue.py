@@ -73,7 +73,7 @@ class ApprovalQueue:
     def may_call_out(self, by: Caller, approval_ids: Iterable[str]) -> bool:
         """Whether deciding these may wait for an outside server, so must hold no transaction."""
         by.must_review()
-        return any(isinstance(self._find(each), ToolApproval) for each in approval_ids)
+        return self._approvals.calls_out(map(self._find, approval_ids))
 
     def _decide(self, by: Caller, approval_id: str, approved: bool, note: str | None) -> Decided:
         try:

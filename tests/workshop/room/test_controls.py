@@ -38,6 +38,7 @@ CALLS = {
     "catalog.preview": ("a.csv", b"name,price\nA,1"),
     "catalog.replace": (None,),
     "catalog.restore": (),
+    "variants.update": ([],),
     "exports.file": ("json",),
     "forecasts.estimate": (10,),
     "queue.may_call_out": ([],),

@@ -55,10 +55,7 @@ def checkout(state: State) -> str:
         return _waiting(state, result["approval"])
     shown = notes.shown if notes.listing == "products" else []
     state.notes = Notes(shown=shown, search=notes.search, wearer=notes.wearer)
-    return (
-        f"Order **{order['id']}** is placed: {_goods(order)}.\n"
-        f"The total is {total(state, order)}. Thank you!"
-    )
+    return f"{_standing(order)}\nThe total is {total(state, order)}. Thank you!"
 
 
 def status(state: State, ask: Ask) -> str:
@@ -74,16 +71,18 @@ def status(state: State, ask: Ask) -> str:
         told.append("No checkout is waiting for approval.")
     for order in result["orders"]:
         # The reply check vouches for no other currency.
-        paid = state.price(order["total"]) if order["currency"] == state.currency else ""
-        standing = f"Order **{order['id']}** is {order['status']}: {_goods(order)}."
-        told.append(sentences(standing, paid and f"The total was {paid}."))
+        paid = state.price(order["total"]) if order.get("currency") == state.currency else ""
+        told.append(sentences(_standing(order), paid and f"The total was {paid}."))
     if result["orders"] and ask.says("cancel"):
         told.append("I can't cancel an order from here.")
     return "\n".join(told) or "You have no orders yet."
 
 
-def _goods(order: Json) -> str:
-    return series([counted(Line.of(line)) for line in order["items"]])
+def _standing(order: Json) -> str:
+    """Of an order that was placed elsewhere, the shop gives only the number and the status."""
+    goods = [counted(Line.of(line)) for line in order.get("items", ())]
+    standing = f"Order **{order.get('shop_order_id') or order['id']}** is {order['status']}"
+    return f"{standing}: {series(goods)}." if goods else f"{standing.rstrip('.')}."
 
 
 def _waiting(state: State, approval: Json) -> str:

@@ -67,6 +67,7 @@ def requests_for(api, ids):
         "POST /debug/set-spend": [session | {"dollars": 0}],
         "POST /cart/{session_id}": [{"action": "add", "product": "MUG"}],
         "POST /checkout/{session_id}": [{}],
+        "PATCH /products": [{"variants": [{"id": "MUG", "price": 1, "stock": 0}]}],
         "POST /approve": [session | {"approval_id": each, "approved": False} for each in held],
         "POST /room/set-spend": [{"percent": 50, "actor_ids": [ids["actor_id"]]}],
         "POST /room/approvals": [{"approval_ids": held, "approved": True}],
