@@ -2,7 +2,6 @@
 
 from fastapi import FastAPI
 from starlette.middleware import Middleware
-from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from jeolai.api import (
     actors,
@@ -17,7 +16,7 @@ from jeolai.api import (
     shop,
     usage,
 )
-from jeolai.api.failures import BODY_BYTES, HANDLERS, Failure
+from jeolai.api.failures import HANDLERS, Failure
 from jeolai.api.requests import QueryAndSizeCheck
 from jeolai.api.tracing import CallersTrace
 
@@ -44,11 +43,7 @@ def create_api() -> FastAPI:
         version="1",
         exception_handlers=HANDLERS,
         responses={"4XX": {"model": Failure}, "5XX": {"model": Failure}},
-        middleware=[
-            Middleware(CallersTrace),
-            Middleware(QueryAndSizeCheck),
-            Middleware(RequestBodyLimitMiddleware, max_body_size=BODY_BYTES),
-        ],
+        middleware=[Middleware(CallersTrace), Middleware(QueryAndSizeCheck)],
     )
     for router in ROUTERS:
         api.include_router(router)

@@ -12,7 +12,9 @@ from starlette.exceptions import HTTPException
 from jeolai_core.base import errors
 
 BODY_BYTES = 1_000_000
-TOO_LARGE = errors.BadRequest("A request's body can be up to 1 MB.", code="body_too_large")
+TOO_LARGE = errors.BadRequest(
+    "A request's body can be up to 1 MB, and a catalog 100 MB.", code="body_too_large"
+)
 
 _STATUS = {
     errors.BadRequest: 422,

@@ -13,11 +13,13 @@ from pydantic import AliasChoices, AliasGenerator, BaseModel, ConfigDict
 from pydantic.alias_generators import to_camel, to_snake
 from pydantic_core import to_json
 from starlette.datastructures import Headers
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from jeolai.api.failures import BODY_BYTES, TOO_LARGE, respond
 from jeolai_core import Caller, JeolAI
 from jeolai_core.app.idempotency import Keep
+from jeolai_core.shop.importers.faults import MAX_BYTES as CATALOG_BYTES
 
 MOST_IDS = 10_000
 NAME_CHARACTERS = 80
@@ -36,19 +38,22 @@ class Body(BaseModel):
 
 
 class QueryAndSizeCheck:
-    """Lets a query use camelCase, and refuses a large body before any of it is read."""
+    """Lets a query use camelCase, and refuses a large body before it is read."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "http":
-            if int(Headers(scope=scope).get("content-length", 0)) > BODY_BYTES:
-                return await respond(TOO_LARGE)(scope, receive, send)
-            pairs = parse_qsl(scope["query_string"].decode(errors="replace"))
-            query = urlencode([(to_snake(name[:NAME_CHARACTERS]), value) for name, value in pairs])
-            scope = {**scope, "query_string": query.encode()}
-        return await self._app(scope, receive, send)
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        is_catalog = (scope["method"], scope["path"]) == ("PUT", "/catalog")
+        limit = CATALOG_BYTES if is_catalog else BODY_BYTES
+        if int(Headers(scope=scope).get("content-length", 0)) > limit:
+            return await respond(TOO_LARGE)(scope, receive, send)
+        pairs = parse_qsl(scope["query_string"].decode(errors="replace"))
+        query = urlencode([(to_snake(name[:NAME_CHARACTERS]), value) for name, value in pairs])
+        scope = {**scope, "query_string": query.encode()}
+        return await RequestBodyLimitMiddleware(self._app, limit)(scope, receive, send)
 
 
 FOR_REVIEWERS = {"x-open-to-reviewers": True}

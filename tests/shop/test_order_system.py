@@ -21,7 +21,7 @@ TAKEN = Placed(order_id="1042")
 
 
 class BackEnd:
-    """Gives its `answers` in turn, and then takes every order. One may be an error or a function."""
+    """Gives its `answers` in turn, then takes every order. One may be an error or a function."""
 
     def __init__(self):
         self.answers, self.sent, self.statuses = [], [], {}

@@ -152,7 +152,10 @@ def _stock(state: State, ask: Ask, result: Json, item: Item) -> tuple[str, bool]
         return f"It is sold out{which}. {on_offer}", False
     if len(stocks) == 1 and stocks[0] and (ask.says("how_many") or stocks[0] <= FEW_LEFT):
         return f"We have {stocks[0]} in stock{which}.", True
-    return f"Yes, it is in stock{which}." if which else on_offer or "It is in stock.", True
+    if which:
+        return f"Yes, it is in stock{which}.", True
+    is_asked = ask.says("stock_words") or not on_offer
+    return sentences("It is in stock." if is_asked else "", on_offer), True
 
 
 def _in(size: str | None, option: str | None) -> str:
