@@ -12,6 +12,7 @@ from jeolai_core.app.hosting.tenants.serving import Tenants
 from jeolai_core.app.idempotency import Idempotency
 from jeolai_core.app.memories import Memories
 from jeolai_core.app.outside import Outside
+from jeolai_core.app.privacy import Privacy
 from jeolai_core.app.reviews import Reviews
 from jeolai_core.app.served_tools import ServedTools
 from jeolai_core.app.status import Diagnostics, Status, read_status
@@ -76,6 +77,7 @@ class JeolAI:
     arena: Arena
     presenter: Presenter
     memories: Memories
+    privacy: Privacy
     outside: Outside
     reviews: Reviews
     served_tools: ServedTools

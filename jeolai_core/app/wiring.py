@@ -14,6 +14,7 @@ from jeolai_core.app.idempotency import Idempotency
 from jeolai_core.app.jeolai import JeolAI
 from jeolai_core.app.memories import Memories
 from jeolai_core.app.outside import Outside
+from jeolai_core.app.privacy import Privacy
 from jeolai_core.app.reviews import Reviews
 from jeolai_core.app.sandbox import Sandbox
 from jeolai_core.app.served_tools import ServedTools
@@ -153,6 +154,7 @@ def open_tenant(
         arena=arena,
         presenter=Presenter(store, settings, arena.course),
         memories=Memories(store),
+        privacy=Privacy(store, configuration, approvals),
         outside=Outside(store, configuration, approvals, mcp),
         reviews=Reviews(store, approvals),
         served_tools=ServedTools(store, budgets, registry, direct),
@@ -179,6 +181,8 @@ def open_tenant(
         partial(recover, store, heartbeats, agent.held_calls, settings),
         approvals.queue,  # closes what has expired, so that open pages hear of it
         partial(delete_expired, store),
+        app.privacy.erase_old_chats,
+        app.memories.erase_late_copies,
         lambda: mcp.refresh(configuration()),
     ]
     resources.callback(tenants.forget, name)

@@ -180,10 +180,12 @@ class ModelClient:
     def _reference(self, request: Request, prompt: Prompt, conversation: Conversation) -> Sent:
         keep = self._turn.store.recordings.keep
         unsaved = conversation.unsaved[-len(request.history) :]
+        shared, tag, facts = request.system.partition("\n<memory>\n")
         return Sent(
             turn=self._turn.draft.turn,
             model=request.model,
-            system=keep(request.system),
+            system=keep(shared),
+            system_end=tag + facts,
             tools=keep(prompt.tools_json),
             stored=len(request.history) - len(unsaved),
             unsaved=unsaved,

@@ -10,7 +10,7 @@ from jeolai_core.guard.secrets.masking import mask
 from jeolai_core.policy.sliders import set_slider
 from jeolai_core.policy.standing import Budgets
 from jeolai_core.store import Store
-from jeolai_core.store.sessions import Session
+from jeolai_core.store.sessions import Session, erased
 
 SESSION_ID = re.compile(r"\w[\w.:@+=-]{0,127}")
 ACTOR_CHARACTERS = 200
@@ -92,6 +92,8 @@ def create(
         raise BadRequest("A session id is up to 128 letters, digits and the signs _ . : @ + = -")
     actor = checked_actor(by.acting_as(actor_id) or f"guest-{secrets.token_hex(6)}")
     with store.transaction():
+        if store.people.successor_of(actor):  # a tab that has yet to hear of the erasure
+            raise erased()
         person = store.people.find(actor) or store.people.add(actor, nickname=mask(actor))
         if person.removed:
             raise removed()

@@ -8,7 +8,9 @@ from jeolai_core.store.archives import Archives
 from jeolai_core.store.arena import ArenaRows
 from jeolai_core.store.calls import RecentCalls
 from jeolai_core.store.database import Database
+from jeolai_core.store.erasure import Erasure
 from jeolai_core.store.expiring import Attempts, Links, Outputs, Receipts
+from jeolai_core.store.fact_copies import FactCopies
 from jeolai_core.store.feed import Feed
 from jeolai_core.store.goods import Goods
 from jeolai_core.store.handoffs import Handoffs
@@ -17,6 +19,7 @@ from jeolai_core.store.logs import Audit, Trace
 from jeolai_core.store.memories import Facts
 from jeolai_core.store.outages import Outages
 from jeolai_core.store.people import People, Workshops
+from jeolai_core.store.person_export import PersonExport
 from jeolai_core.store.queues import Queues
 from jeolai_core.store.recordings import Recordings
 from jeolai_core.store.rule_files import RuleFiles
@@ -55,6 +58,9 @@ class Store:
         self.receipts = Receipts(db, tenant, clock)
         self.recordings = Recordings(db, tenant, clock)
         self.outputs = Outputs(db, tenant, clock)
+        self.erasure = Erasure(db, tenant, clock)
+        self.fact_copies = FactCopies(db, tenant, clock)
+        self.person_export = PersonExport(db, tenant, clock)
 
     def log(self, session: Session, step: Step, topic: Topic = "session") -> Step:
         """Append a step that happened between turns, and tell the session's pages."""

@@ -46,6 +46,9 @@ class Database(Protocol):
     def after_commit(self, action: Callable[[], None]) -> None:
         """Run `action` once this thread's transaction has committed, or now if there is none."""
 
+    def purge_deleted(self) -> None:
+        """Clear deleted rows out of the files too, once this thread's transaction has committed."""
+
     def ping(self) -> None:
         """Raise `StorageError` if the database does not answer promptly."""
 

@@ -1,15 +1,20 @@
 """Rows that expire: rate limits, quotas, single-use links, idempotency keys and tool outputs."""
 
+import hashlib
+import json
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from jeolai_core.store.repository import Repository
-from jeolai_core.store.sessions import Session
+from jeolai_core.store.sessions import Session, SessionRows, erased
 
 MINUTE_S = 60
 DAY_S = 24 * 60 * MINUTE_S
 RECEIPT_DAYS = 7
 OUTPUT_DAYS = 7
+_SESSION_ID = re.compile(r'"session_id": ?"([^"]+)"')
+_SEVERAL = "*"
 
 
 class Receipt(NamedTuple):
@@ -74,35 +79,48 @@ class Links(Repository):
 
 
 class Receipts(Repository):
-    """The response to each request that came with an idempotency key."""
+    """The response to each request that came with an idempotency key.
+
+    A key is stored as its hash, since a client may build it from a person's id.
+    """
 
     def find(self, who: str, key: str) -> Receipt | None:
         sql = "SELECT fingerprint, body FROM receipts WHERE tenant = ? AND actor = ? AND key = ?"
-        return next((Receipt(**row) for row in self.select(sql, who, key)), None)
+        return next((Receipt(**row) for row in self.select(sql, who, _digest(key))), None)
 
     def add(self, who: str, key: str, receipt: Receipt) -> None:
-        self.insert("receipts", actor=who, key=key, at=self.clock.now(), **receipt._asdict())
+        named = set(_SESSION_ID.findall(receipt.body))
+        self.insert(
+            "receipts",
+            actor=who,
+            key=_digest(key),
+            session_id=_SEVERAL if len(named) > 1 else next(iter(named), None),
+            at=self.clock.now(),
+            **receipt._asdict(),
+        )
+
+    def void(self, session_id: str) -> None:
+        """A refusal replaces each response that names the session, so that no retry runs again."""
+        self.db.write(
+            "UPDATE receipts SET body = ?, session_id = NULL"
+            " WHERE tenant = ? AND session_id IN (?, ?) AND replace(body, ?, '') != body",
+            json.dumps(erased().as_json()),
+            *(self.tenant, session_id, _SEVERAL, f'"{session_id}"'),
+        )
 
     def sweep(self) -> None:
         sql = "DELETE FROM receipts WHERE tenant = ? AND at < ?"
         self.db.write(sql, self.tenant, self.clock.now() - RECEIPT_DAYS * DAY_S)
 
 
-class Outputs(Repository):
+class Outputs(SessionRows):
     """Tool results that are too long to send whole, and the outcomes of approved calls."""
 
     def add(self, session: Session, output_id: str, text: str) -> None:
         """A call that recovery has closed may still answer. Its answer replaces what was stored."""
         self.delete("outputs", id=output_id)
-        self.insert(
-            "outputs",
-            id=output_id,
-            actor=session.actor,
-            session_id=session.id,
-            at=self.clock.now(),
-            characters=len(text),
-            text=text,
-        )
+        now = self.clock.now()
+        self.insert_for(session, "outputs", id=output_id, at=now, characters=len(text), text=text)
 
     def page(self, session_id: str, output_id: str, offset: int, limit: int) -> Page | None:
         rows = self.db.query(
@@ -119,3 +137,7 @@ class Outputs(Repository):
     def sweep(self) -> None:
         sql = "DELETE FROM outputs WHERE tenant = ? AND at < ?"
         self.db.write(sql, self.tenant, self.clock.now() - OUTPUT_DAYS * DAY_S)
+
+
+def _digest(key: str) -> str:
+    return hashlib.sha256(key.encode(errors="replace")).hexdigest()

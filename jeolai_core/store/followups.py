@@ -14,10 +14,9 @@ _PENDING = (
 
 
 class ApprovalKey(NamedTuple):
-    """Where to find a held checkout or a held tool call."""
+    """Where to find a held checkout or tool call. DBOS stores it, so it names no person."""
 
     tenant: str
-    session_id: str
     id: str
 
     @property
@@ -32,7 +31,7 @@ class Followups:
     def unstarted(self) -> list[ApprovalKey]:
         """Pending approvals with no workflow. A rehearsal's are left out: they need no reviewer."""
         sql = (
-            f"SELECT held.* FROM ({_PENDING}) AS held"
+            f"SELECT held.tenant, held.id FROM ({_PENDING}) AS held"
             " JOIN sessions ON (sessions.tenant, sessions.id) = (held.tenant, held.session_id)"
             " JOIN people ON (people.tenant, people.actor) = (held.tenant, sessions.actor)"
             " WHERE simulated = 0 AND NOT EXISTS (SELECT FROM"

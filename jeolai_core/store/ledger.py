@@ -95,7 +95,10 @@ class Ledger(Repository):
         return True
 
     def add(
-        self, column: Literal["held", "pretended", "raised"], amount: Nanos, keys: Sequence[str]
+        self,
+        column: Literal["real", "held", "pretended", "raised"],
+        amount: Nanos,
+        keys: Sequence[str],
     ) -> None:
         self.db.write(
             f"INSERT INTO budgets (tenant, key, {column}) VALUES "

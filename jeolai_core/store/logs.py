@@ -3,22 +3,21 @@
 from collections.abc import Sequence
 
 from jeolai_core.base.records import AuditEntry, Step, StepType
-from jeolai_core.store.repository import Repository, body_of, marks
-from jeolai_core.store.sessions import Session
+from jeolai_core.store.repository import body_of, marks
+from jeolai_core.store.sessions import Session, SessionRows, erased
 
 EVERYTHING = 2**62
 _DECISION = [name for name, field in Step.model_fields.items() if field.exclude]
 
 
-class Trace(Repository):
+class Trace(SessionRows):
     def append(self, session: Session, step: Step, **stamp: object) -> Step:
         """Add a step. The session keeps running totals, so a long one draws as fast as a short."""
         step = step.model_copy(update={"timestamp": self.clock.now(), **stamp})
         with self.db.together():
-            self.insert(
+            self.insert_for(
+                session,
                 "steps",
-                actor=session.actor,
-                session_id=session.id,
                 turn=step.turn,
                 type=step.type,
                 body=body_of(step, **{name: getattr(step, name) for name in _DECISION}),
@@ -51,8 +50,8 @@ class Trace(Repository):
         self.db.write(
             "UPDATE sessions SET input_tokens = input_tokens + ?,"
             " output_tokens = output_tokens + ?, model_calls = model_calls + ?,"
-            " tool_calls = tool_calls + ?, latency_ms = latency_ms + ?, active_at = ?"
-            " WHERE tenant = ? AND id = ?",
+            " tool_calls = tool_calls + ?, latency_ms = latency_ms + ?, active_at = ?,"
+            " erased = 0 WHERE tenant = ? AND id = ?",
             step.input_tokens,
             step.output_tokens,
             int(step.type == "model"),
@@ -64,7 +63,7 @@ class Trace(Repository):
         )
 
 
-class Audit(Repository):
+class Audit(SessionRows):
     def record(
         self,
         who: str,
@@ -84,15 +83,19 @@ class Audit(Repository):
             session_id=session.id if session else None,
             timestamp=self.clock.now(),
         )
-        self.db.write(
-            "INSERT INTO audit (tenant, actor, session_id, workshop, body) VALUES"
-            " (?, ?, ?, (SELECT MAX(number) FROM workshops WHERE tenant = ?), ?)",
-            self.tenant,
-            entry.actor_id,
-            entry.session_id,
-            self.tenant,
-            body_of(entry),
+        sql = (
+            "INSERT INTO audit (tenant, actor, session_id, workshop, body)"
+            " SELECT ?, ?, ?, (SELECT MAX(number) FROM workshops WHERE tenant = ?), ?"
         )
+        values = self.tenant, entry.actor_id, entry.session_id, self.tenant, body_of(entry)
+        if session:
+            self.write_for(session, sql, *values)
+        elif actor and not self.select(
+            "SELECT 1 FROM people WHERE tenant = ? AND actor = ?", actor
+        ):
+            raise erased()
+        else:
+            self.db.write(sql, *values)
 
     def of_session(self, session_id: str) -> list[AuditEntry]:
         return self.bodies(AuditEntry, "audit", "session_id = ? ORDER BY id", session_id)

@@ -61,20 +61,23 @@ class Facts(Repository):
         for memory in self.superseded(actor, role)[MOST_SUPERSEDED:]:
             self.erase(memory)
 
-    def erase(self, memory: Memory) -> None:
-        """With its earlier wordings, the facts that it superseded, and theirs.
+    def erase(self, memory: Memory) -> list[Entry]:
+        """With its earlier wordings, the facts that it superseded, and theirs. Returns them all.
 
         The text, its terms and its vector are one row. pgvector's copy goes with it.
+        Call this in a transaction.
         """
-        self.db.write(
+        rows = self.db.query(
             "DELETE FROM memories WHERE tenant = ? AND id IN ("
             " WITH RECURSIVE gone (id) AS (SELECT CAST(? AS TEXT) UNION"
             " SELECT m.id FROM memories m JOIN gone"
             " ON gone.id IN (m.superseded_by, m.earlier_wording_of)"
-            " WHERE m.tenant = ? AND m.actor = ? AND m.role = ?) SELECT id FROM gone)",
+            " WHERE m.tenant = ? AND m.actor = ? AND m.role = ?) SELECT id FROM gone)"
+            " RETURNING id, fact, category",
             *(self.tenant, memory.id),
             *(self.tenant, memory.actor_id, memory.role),
         )
+        return [Entry(**row, terms="", vector=None) for row in rows]
 
     def find(self, memory_id: str) -> Memory | None:
         """Current or superseded."""

@@ -1,5 +1,6 @@
 """The people in the room, and the workshop that they are in."""
 
+import hashlib
 from dataclasses import dataclass
 
 from jeolai_core.store.repository import Repository
@@ -22,6 +23,8 @@ class Person:
     """Set for this person alone. None means the room's."""
     instructor: bool
     """They came by the instructor's link. It gives no rights: it keeps them out of head counts."""
+    erased: bool
+    """Only their anonymous records are left, under a random id. They also count as removed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +46,11 @@ class Workshop:
     step_started_at: float
 
 
+def successor_id(actor: str) -> str:
+    """Who an erased attendee's browsers become. Their old id was random, so this hides it."""
+    return f"attendee-{hashlib.sha256(actor.encode()).hexdigest()[:16]}"
+
+
 class People(Repository):
     def add(
         self, actor: str, nickname: str, rejoin_code: str | None = None, simulated: bool = False
@@ -58,6 +66,9 @@ class People(Repository):
 
     def find(self, actor: str) -> Person | None:
         return next(iter(self._where("actor = ?", actor)), None)
+
+    def successor_of(self, actor: str) -> Person | None:
+        return self.find(successor_id(actor))
 
     def with_code(self, rejoin_code: str) -> Person | None:
         return next(iter(self._where("rejoin_code = ?", rejoin_code)), None)
@@ -78,7 +89,7 @@ class People(Repository):
         self.update("people", {}, muted=False)
 
     def removed(self) -> list[Person]:
-        return self._where("simulated = 0 AND removed = ? ORDER BY nickname", 1)
+        return self._where("simulated + erased = 0 AND removed = ? ORDER BY nickname", 1)
 
     def instructors(self) -> set[str]:
         return {person.actor for person in self._where("instructor = ?", 1)}

@@ -119,6 +119,9 @@ class Postgres:
     def after_commit(self, action: Callable[[], None]) -> None:
         self._nesting.after_commit(action)
 
+    def purge_deleted(self) -> None:
+        """That is left to the server's own vacuum."""
+
     def ping(self) -> None:
         with _explained(), ExitStack() as stack:
             self._execute_first(stack, "SELECT 1", wait_s=PING_WAIT_S)

@@ -1,7 +1,7 @@
 """What the lab needs and the trace leaves out: what each decision read, and what was sent.
 
 It has tables of its own, so that steps stay small. A long text that many rows share (the rules,
-a prompt, the declarations) is stored once, under its hash.
+a prompt, the declarations) is stored once, under its hash. Nothing personal is among those.
 """
 
 import hashlib
@@ -16,8 +16,8 @@ from jeolai_core.base.money import Nanos
 from jeolai_core.base.records import Step, StepType
 from jeolai_core.base.spend import Plan, Standing
 from jeolai_core.base.terms import Tier
-from jeolai_core.store.repository import Repository, marks
-from jeolai_core.store.sessions import Session
+from jeolai_core.store.repository import marks
+from jeolai_core.store.sessions import Session, SessionRows
 
 _HASHES_KEPT = 1000
 _SESSIONS_PER_QUERY = 900
@@ -73,23 +73,26 @@ class Sent:
     max_output_tokens: int
     thinking: str | int | None
     timeout_s: float
+    system_end: str = ""
+    """The prompt from its remembered facts on. It is kept here, to be erased with its session."""
 
 
 _READING, _SENT, _TOOLS = TypeAdapter(Reading), TypeAdapter(Sent), TypeAdapter(list[ToolSpec])
 
 
 @dataclass(frozen=True)
-class Recordings(Repository):
+class Recordings(SessionRows):
     _hashes: dict[str, str] = field(default_factory=dict)
     """Of the texts that are known to be stored."""
 
     def add(self, session: Session, reading: Reading, sent: Sent | None) -> None:
         """Call this in the transaction that read the standing. That fixes its place in the log."""
-        self.db.write(
+        self.write_for(
+            session,
             "INSERT INTO readings"
-            " (tenant, actor, session_id, body, turn, request, after_step, last_message) VALUES"
-            " (?, ?, ?, ?, ?, ?, (SELECT COALESCE(MAX(id), 0) FROM steps),"
-            " (SELECT MAX(id) FROM messages WHERE tenant = ? AND session_id = ?))",
+            " (tenant, actor, session_id, body, turn, request, after_step, last_message)"
+            " SELECT ?, ?, ?, ?, ?, ?, (SELECT COALESCE(MAX(id), 0) FROM steps),"
+            " (SELECT MAX(id) FROM messages WHERE tenant = ? AND session_id = ?)",
             self.tenant,
             session.actor,
             session.id,
@@ -155,7 +158,7 @@ class Recordings(Repository):
         stored = self.bodies(Message, "messages", condition, session_id, last_message, sent.stored)
         return Request(
             model=sent.model,
-            system=self.text(sent.system),
+            system=self.text(sent.system) + sent.system_end,
             history=[*reversed(stored), *sent.unsaved],
             tools=_TOOLS.validate_json(self.text(sent.tools)),
             max_output_tokens=sent.max_output_tokens,

@@ -1,12 +1,12 @@
 """What every repository has: a database, and the one tenant whose rows it may touch."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
-from pydantic_core import to_json
+from pydantic_core import from_json, to_json
 
 from jeolai_core.base.clock import Clock
 from jeolai_core.base.records import Record
@@ -15,6 +15,12 @@ from jeolai_core.store.database import Database, Row
 T = TypeVar("T")
 _VALUES_PER_QUERY = 900
 _adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
+_KEYS = {
+    "archived_sessions": ("workshop", "position"),
+    "arena": ("workshop", "actor", "level"),
+    "receipts": ("actor", "key"),
+}
+"""What tells a tenant's rows apart, in the tables where that is not `id`."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +51,25 @@ class Repository:
         sql = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({marks(len(columns))})"
         self.db.write(sql, self.tenant, *row.values())
 
-    def update(self, table: str, where: dict[str, object], **changes: object) -> int:
+    def rewrite(
+        self,
+        table: str,
+        where: Mapping[str, object],
+        change: Callable[[Any], Any],
+        column: str = "body",
+        is_json: bool = True,
+    ) -> None:
+        """Put `change(value)` in the place of each value of a column, other than nulls."""
+        keys = _KEYS.get(table, ("id",))
+        conditions = "".join(f" AND {name} = ?" for name in where)
+        sql = f"SELECT {', '.join(keys)}, {column} AS stored FROM {table} WHERE tenant = ?"
+        for row in self.select(f"{sql}{conditions} AND {column} IS NOT NULL", *where.values()):
+            read = from_json if is_json else str
+            if (new := change(read(row["stored"]))) != read(row["stored"]):
+                text = to_json(new).decode() if is_json else new
+                self.update(table, {key: row[key] for key in keys}, **{column: text})
+
+    def update(self, table: str, where: Mapping[str, object], **changes: object) -> int:
         assignments = ", ".join(f"{column} = ?" for column in changes)
         conditions = "".join(f" AND {column} = ?" for column in where)
         sql = f"UPDATE {table} SET {assignments} WHERE tenant = ?{conditions}"

@@ -65,6 +65,8 @@ class Turn(SessionRequest):
                 role=self.role,
                 confirming=False,
                 unfinished=None,
+                active_at=store.clock.now(),
+                erased=False,
             )
             step = Step(
                 type="request",

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import timedelta
 
 from pydantic import TypeAdapter
 
+from jeolai_core.base.errors import Conflict
 from jeolai_core.base.messages import Message
 from jeolai_core.base.money import Nanos
 from jeolai_core.base.terms import Role
-from jeolai_core.store.repository import Repository
+from jeolai_core.store.repository import Repository, marks
 
 _MESSAGE = TypeAdapter(Message)
 _MESSAGES = TypeAdapter(list[Message])
@@ -49,6 +51,8 @@ class Session:
     model_calls: int
     tool_calls: int
     latency_ms: float
+    erased: bool
+    """Its chat was erased, and it has not been used since."""
     nickname: str
     muted: bool
     removed: bool
@@ -63,6 +67,26 @@ def load_messages(text: str | None) -> list[Message]:
     return _MESSAGES.validate_json(text) if text else []
 
 
+def erased() -> Conflict:
+    return Conflict("This person's data has been erased.", code="erased")
+
+
+class SessionRows(Repository):
+    """Work that is under way while its person is erased must write nothing back."""
+
+    def insert_for(self, session: Session, table: str, **row: object) -> None:
+        row = {"tenant": self.tenant, "actor": session.actor, "session_id": session.id, **row}
+        sql = f"INSERT INTO {table} ({', '.join(row)}) SELECT {marks(len(row))}"
+        self.write_for(session, sql, *row.values())
+
+    def write_for(self, session: Session, sql: str, *values: object) -> None:
+        """Run an `INSERT ... SELECT`, if the session is still there."""
+        exists = "EXISTS (SELECT 1 FROM sessions WHERE tenant = ? AND id = ? AND created_at = ?)"
+        own = self.tenant, session.id, session.created_at
+        if not self.db.write(f"{sql} WHERE {exists}", *values, *own):
+            raise erased()
+
+
 class Sessions(Repository):
     def add(self, session_id: str, actor: str, workshop: int) -> Session:
         now = self.clock.now()
@@ -75,7 +99,9 @@ class Sessions(Repository):
         return next(iter(self._where("id = ?", session_id)), None)
 
     def __getitem__(self, session_id: str) -> Session:
-        return self._where("id = ?", session_id)[0]
+        if not (session := self.find(session_id)):
+            raise erased()
+        return session
 
     def by_id(self, session_ids: Iterable[str]) -> dict[str, Session]:
         rows = self.select_in(_SELECT + " AND id IN ({})", session_ids)
@@ -85,6 +111,18 @@ class Sessions(Repository):
         """In the current workshop, the most recently used first."""
         condition = f"workshop = ({_CURRENT}) AND actor = ? ORDER BY active_at DESC"
         return self._where(condition, self.tenant, actor)
+
+    def ever_of(self, actor: str) -> list[Session]:
+        """In every workshop, oldest first."""
+        every = "SELECT number FROM workshops WHERE tenant = ?"  # so that the index is used
+        condition = f"workshop IN ({every}) AND actor = ? ORDER BY created_at"
+        return self._where(condition, self.tenant, actor)
+
+    def idle(self, days: int, limit: int) -> list[Session]:
+        """Those that have a chat, and have not been used for so long. The oldest first."""
+        since = self.clock.now() - timedelta(days).total_seconds()
+        condition = "sessions.erased = 0 AND active_at < ? AND running = 0"
+        return self._where(f"{condition} ORDER BY active_at LIMIT ?", since, limit)
 
     def in_room(self) -> list[Session]:
         """The current workshop's, oldest first, without those of a rehearsal that was cleared."""
@@ -110,11 +148,11 @@ class Sessions(Repository):
         return [Session(**row) for row in self.select(f"{_SELECT} AND {condition}", *values)]
 
 
-class History(Repository):
+class History(SessionRows):
     def append(self, session: Session, messages: Iterable[Message]) -> None:
         for message in messages:
             body = _MESSAGE.dump_json(message, exclude_defaults=True).decode()
-            self.insert("messages", actor=session.actor, session_id=session.id, body=body)
+            self.insert_for(session, "messages", body=body)
 
     def latest(self, session_id: str, count: int) -> list[Message]:
         condition = "session_id = ? ORDER BY id DESC LIMIT ?"

@@ -1,8 +1,10 @@
 """SQLite behind the database protocol."""
 
+import logging
 import queue
 import sqlite3
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
@@ -13,9 +15,13 @@ from jeolai_core.base.errors import StorageError
 from jeolai_core.store.database import Nesting, Row
 from jeolai_core.store.migrations import migrate
 
+log = logging.getLogger(__name__)
 LOCK_WAIT_S = 5
 BRIEF_WAIT_S = 0.02
 """The wait after one timeout, until the lock is free. Writers queue, so long waits would add up."""
+QUICK_VACUUM_BYTES = 50_000_000
+VACUUM_GAP_S = 3600
+"""Writers wait while the file is rebuilt, so a larger one is rebuilt at most this often."""
 
 
 class _Syncing(threading.local):
@@ -32,6 +38,8 @@ class Sqlite:
         self._nesting, self._syncing = Nesting(), _Syncing()
         self._lock = threading.Lock()
         self._timed_out, self._sync_level = False, ""
+        self._must_vacuum = self._must_empty_log = False
+        self._next_vacuum = 0.0
         self._readers: queue.SimpleQueue[sqlite3.Connection] = queue.SimpleQueue()
         self._open()
 
@@ -87,6 +95,9 @@ class Sqlite:
     def after_commit(self, action: Callable[[], None]) -> None:
         self._nesting.after_commit(action)
 
+    def purge_deleted(self) -> None:
+        self._must_vacuum = True
+
     def ping(self) -> None:
         self.query("SELECT 1 FROM replicas LIMIT 1")
 
@@ -98,6 +109,8 @@ class Sqlite:
         with self._lock:
             while not self._readers.empty():
                 self._readers.get().close()
+            self._next_vacuum = 0
+            self._purge()
             self._writer.close()
 
     @contextmanager
@@ -109,6 +122,27 @@ class Sqlite:
                 self._writer.commit()
             finally:
                 self._writer.rollback()
+            self._purge()
+
+    def _purge(self) -> None:
+        """`secure_delete` misses the copies that rows leave as they move between pages, and those
+        in the write-ahead log. What has to wait, or fails, is tried again after a later commit.
+        """
+        try:
+            if self._must_vacuum and time.monotonic() >= self._next_vacuum:
+                self._next_vacuum = time.monotonic() + VACUUM_GAP_S
+                self._writer.execute("VACUUM")
+                if self._path.stat().st_size < QUICK_VACUUM_BYTES:
+                    self._next_vacuum = 0
+                self._must_vacuum, self._must_empty_log = False, True
+            elif self._must_empty_log:  # a long reader was in the way, and may still be
+                self._set_lock_wait(timed_out=True)
+            if self._must_empty_log:
+                checkpoint = self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+                self._must_empty_log = bool(checkpoint.fetchone()[0])
+                self._set_lock_wait(timed_out=False)
+        except sqlite3.DatabaseError as error:
+            log.warning("Erased data may still be in %s: %s", self._path.name, error)
 
     def _begin(self) -> None:
         # FULL syncs the whole write-ahead log, and so every earlier commit too.

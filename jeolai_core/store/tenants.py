@@ -18,6 +18,17 @@ _BUSY = """
     UNION SELECT tenant FROM approvals WHERE status = 'pending' AND kind != 'install'
     UNION SELECT tenant FROM approvals WHERE running = 1
 """
+_TABLES_WITH = {
+    "sqlite": "SELECT t.name FROM sqlite_master t, pragma_table_info(t.name) c"
+    " WHERE t.type = 'table' AND c.name = ?",
+    "postgres": "SELECT table_name AS name FROM information_schema.columns"
+    " JOIN information_schema.tables USING (table_schema, table_name)"
+    " WHERE table_schema = current_schema() AND table_type = 'BASE TABLE' AND column_name = ?",
+}
+
+
+def tables_with(db: Database, column: str) -> list[str]:
+    return [row["name"] for row in db.query(_TABLES_WITH[db.engine], column)]
 
 
 @dataclass(frozen=True)
@@ -38,6 +49,13 @@ class TenantDirectory:
 
     def revoke(self, name: str, now: float) -> None:
         self.db.write("UPDATE tenants SET revoked_at = ? WHERE tenant = ?", now, name)
+
+    def delete(self, name: str) -> None:
+        """Its rows in every table that has tenants. Call this in a transaction."""
+        for table in tables_with(self.db, "tenant"):
+            self.db.write(f"DELETE FROM {table} WHERE tenant = ?", name)
+        self.db.write("DELETE FROM shared_secrets WHERE name = ?", f"room_code/{name}")
+        self.db.purge_deleted()
 
     def busy(self) -> set[str]:
         """The tenants with unfinished work, or with a pending approval."""

@@ -145,7 +145,8 @@ class Exercises:
         self._store = store
         self.all = read_yaml(settings.file(FILE_NAME), ExerciseFile).exercises
         self._lock = threading.Lock()
-        self._progress: dict[str, _Progress] = {}
+        self._progress: dict[tuple[str, float], _Progress] = {}
+        """By session and its start, since the id of one that was erased can be used again."""
 
     def done(self, by: Caller, actor_id: str | None = None) -> list[bool]:
         """For each exercise, whether one of this person's sessions has finished it."""
@@ -174,7 +175,7 @@ class Exercises:
 
     def _read(self, session: Session) -> _Progress:
         with self._lock:
-            progress = self._progress.setdefault(session.id, _Progress())
+            progress = self._progress.setdefault((session.id, session.created_at), _Progress())
         fresh = self._store.trace.after(session.id, progress.position)
         with self._lock:
             for position, step in fresh:

@@ -38,10 +38,10 @@ def new_link_code(store: Store) -> str:
     return code
 
 
-def add_person(store: Store, simulated: bool = False) -> Person:
+def add_person(store: Store, simulated: bool = False, actor: str | None = None) -> Person:
     """A simulated attendee is labelled in the nickname, which goes wherever they are shown."""
     with store.transaction():
-        actor = f"attendee-{secrets.token_hex(8)}"
+        actor = actor or f"attendee-{secrets.token_hex(8)}"
         nickname = _new_nickname(store.people, " (simulated)" if simulated else "")
         code = None if simulated else new_code(CODE_CHARACTERS)
         person = store.people.add(actor, nickname, code, simulated)
@@ -174,6 +174,11 @@ class SignIn:
     def knows(self, by: Caller) -> bool:
         """False for a cookie that has outlived its database."""
         return self._store.people.find(by.acting_as(None) or "") is not None
+
+    def successor(self, by: Caller) -> Caller | None:
+        """Who the browser of a person who was erased carries on as."""
+        person = self._store.people.successor_of(by.acting_as(None) or "")
+        return Caller(by.role, person.actor) if person else None
 
     def person(self, by: Caller, actor_id: str | None = None) -> Person:
         return known_person(self._store, by.acting_as(actor_id) or "")

@@ -5,6 +5,7 @@ from collections import Counter
 
 from jeolai_core.base.records import Control, Step
 from jeolai_core.store import Store
+from jeolai_core.store.sessions import Session
 
 EFFECTS: dict[str, str] = {
     "secrets": "messages masked",
@@ -35,13 +36,14 @@ class Stops:
 
     def __init__(self, store: Store) -> None:
         self._store, self._lock = store, threading.Lock()
-        self._read: dict[str, tuple[int, Counter[Control]]] = {}
+        self._read: dict[tuple[str, float], tuple[int, Counter[Control]]] = {}
 
-    def of_session(self, session_id: str) -> Counter[Control]:
+    def of_session(self, session: Session) -> Counter[Control]:
+        key = session.id, session.created_at  # the id of one that was erased can be used again
         with self._lock:
-            position, counts = self._read.get(session_id, (0, Counter()))
-        if fresh := self._store.trace.after(session_id, position):
+            position, counts = self._read.get(key, (0, Counter()))
+        if fresh := self._store.trace.after(session.id, position):
             counts = counts + Counter(filter(None, (stopped_by(step) for _, step in fresh)))
             with self._lock:
-                self._read[session_id] = fresh[-1][0], counts
+                self._read[key] = fresh[-1][0], counts
         return counts

@@ -5,6 +5,7 @@ import random
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from hashlib import sha256
 
 import pytest
 
@@ -79,7 +80,7 @@ def check_restart(books, shoppers, held, model_calls):
 
 def landings(left, shoppers):
     """Several shoppers are under way, so one kill can fall in several places."""
-    keys = ", ".join(f"'{shopper.key}'" for shopper in shoppers)
+    keys = ", ".join(f"'{sha256(str(each.key).encode()).hexdigest()}'" for each in shoppers)
     last_step = "SELECT body FROM steps WHERE session_id = s.id ORDER BY id DESC LIMIT 1"
     running = "SELECT 1 FROM sessions s WHERE running"
     asked = f"({last_step}) ->> '$.result.calls[0]' NOT NULL"

@@ -67,7 +67,7 @@ class Lab:
             found = self._store.sessions.of_actor(actor)
             if by.role == "attendee" and any(session.removed for session in found):
                 raise sessions.removed()
-        used = [session for session in found if session.turns or session.tool_calls]
+        used = [each for each in found if (each.turns or each.tool_calls) and not each.erased]
         used.sort(key=lambda session: session.active_at, reverse=True)
         return [Choice(**dict(reports.info(each)), nickname=each.nickname) for each in used]
 
@@ -124,9 +124,9 @@ class Lab:
 
     def inside(self, by: Caller, session_id: str, turn: int) -> Inside:
         session = sessions.visible(self._store, by, session_id)
-        if not 1 <= turn <= session.turns:
+        steps = self._store.trace.of_turn(session.id, turn) if 1 <= turn <= session.turns else []
+        if not steps:
             raise NotFound("There is no such turn.", code="unknown_turn")
-        steps = self._store.trace.of_turn(session.id, turn)
         return look_inside(steps, self._store.recordings.requests(session.id, turn))
 
     def files(self, by: Caller, changes: Changes) -> dict[str, str]:

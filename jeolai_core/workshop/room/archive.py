@@ -49,6 +49,6 @@ class Archive:
             shown = room_session(session, read_tier(standing, now.rules, now.smallest_input))
             row = shown.as_json() | reports.totals(session, shown).as_json()
             order_ids = [order.id for order in store.orders.of_session(session)]
-            done, stopped = self.exercises.by_goal(session), self.stops.of_session(session.id)
+            done, stopped = self.exercises.by_goal(session), self.stops.of_session(session)
             found.append(SessionSnapshot(row, last_steps[session.id], order_ids, done, stopped))
         return found

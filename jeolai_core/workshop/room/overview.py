@@ -137,7 +137,7 @@ class Overview:
         present = {each.actor for each in sessions}
         shop, arena = Counter[Control](), Counter[Control]()
         for session in sessions:
-            shop.update(self._stops.of_session(session.id))
+            shop.update(self._stops.of_session(session))
         for each in store.arena.standings(store.workshops.current().number):
             if each.actor in present:
                 arena.update(each.stopped)

@@ -54,8 +54,8 @@ class Runtime:
 
     def launch(self, steps: Steps) -> None:
         @DBOS.workflow(name=WORKFLOW, max_recovery_attempts=None)
-        async def follow_approval(tenant: str, session_id: str, approval_id: str) -> None:
-            key = ApprovalKey(tenant, session_id, approval_id)
+        async def follow_approval(tenant: str, *ids: str) -> None:
+            key = ApprovalKey(tenant, ids[-1])  # 0.1.0 put the session's id before the approval's
             self.running.append(key.workflow_id)
             try:
                 await follow(steps, key)

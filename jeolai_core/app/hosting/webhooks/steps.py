@@ -112,10 +112,16 @@ class Steps:
     def _read(self, key: ApprovalKey) -> Approval | ToolApproval | None:
         """Close the approval first if it has expired or gone stale. That needs an open tenant."""
         store = self._store(key)
-        if tenant := self.tenants.get(key.tenant):
-            tenant.close_outdated(store.sessions[key.session_id])
+        if (tenant := self.tenants.get(key.tenant)) and (session := self._session(key)):
+            tenant.close_outdated(session)
         approval = store.approvals.find(key.id)
         return None if isinstance(approval, Install) else approval
+
+    def _session(self, key: ApprovalKey) -> Session | None:
+        """Erasure gives it another id, and it is gone once its tenant is deleted."""
+        store = self._store(key)
+        approval = store.approvals.find(key.id)
+        return store.sessions[approval.session_id] if approval else None
 
     def _status(self, approval: Approval | ToolApproval) -> str:
         """Where the tenant is not open, the row is still pending after its expiry."""
@@ -124,9 +130,10 @@ class Steps:
 
     def _was_delivered(self, key: ApprovalKey, event: Event) -> bool:
         """The audit outlasts DBOS's checkpoints, so a restarted workflow repeats nothing."""
-        return any(
+        session = self._session(key)
+        return session is not None and any(
             (entry.after["id"], entry.after["event"]) == (key.id, f"approval.{event}")
-            for entry in self._store(key).audit.of_session(key.session_id)
+            for entry in self._store(key).audit.of_session(session.id)
             if entry.action == "webhook.delivered"
         )
 
@@ -135,12 +142,11 @@ class Steps:
     ) -> None:
         if problem:
             log.warning("Webhook approval.%s of %s, %s: %s", event, key.id, outcome, problem)
-        store = self._store(key)
-        session = store.sessions[key.session_id]
         entry = {"id": key.id, "event": f"approval.{event}", "attempts": attempts}
-        store.audit.record(
-            SYSTEM, f"webhook.{outcome}", None, entry | {"problem": problem}, session
-        )
+        if session := self._session(key):
+            self._store(key).audit.record(
+                SYSTEM, f"webhook.{outcome}", None, entry | {"problem": problem}, session
+            )
 
     def _store(self, key: ApprovalKey) -> Store:
         """A workflow can run on a replica that has not opened its tenant."""

@@ -29,7 +29,8 @@ from tests.app.hosting.webhooks.receiver import HANG, KEY, PATH, SECRET, eventua
 from tests.support.manual import example
 from tests.support.mcp_peer import Peer
 from tests.support.rules import REFUNDS, RuledShop
-from tests.support.shop import Shop
+from tests.support.shop import Shop, room_audit
+from tests.support.traces import traces
 
 pytestmark = pytest.mark.engine("postgres")
 FOUR_DAYS = {"limits": {"approval_minutes": 4 * 24 * 60}}
@@ -120,7 +121,7 @@ def test_workflows_store_ids_and_times_alone(shop, receiver):
                 stored += text.encode()
                 with suppress(ValueError):  # DBOS keeps inputs and outputs in base64
                     stored += base64.b64decode(text, validate=True)
-    assert shop.session.encode() in stored
+    assert approval.id.encode() in stored and shop.session.encode() not in stored
     for private in (PATH, SECRET.removeprefix("whsec_"), KEY.decode(), approval.fingerprint):
         assert private.encode() not in stored
 
@@ -429,3 +430,14 @@ def test_a_rehearsal_is_not_announced(shop):
     eventually(lambda: not Followups(shop.store.db).unstarted())
     started = shop.store.db.query("SELECT workflow_uuid FROM dbos.workflow_status")
     assert started == [{"workflow_uuid": real}]
+
+
+def test_erasure_closes_the_approval_and_no_workflow_names_the_person(shop, receiver):
+    shop.hold()
+    asleep(shop)
+    shop.app.privacy.erase(shop.me)
+    eventually(lambda: workflows(shop, "SUCCESS"))
+
+    actions = [each.after["event"] for each in room_audit(shop.app) if "webhook" in each.action]
+    assert actions == ["approval.requested", "approval.closed"]
+    assert traces(shop.app, shop.session, shop.me.actor_id) == {}
