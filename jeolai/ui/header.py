@@ -6,6 +6,7 @@ from html import escape
 import streamlit as st
 
 from jeolai.ui.page import ShopPage, action, following, once
+from jeolai.ui.privacy import show_data_buttons
 from jeolai.ui.summary import summary_button
 from jeolai.ui.text import literal
 from jeolai_core import JeolAI
@@ -77,6 +78,7 @@ def _profile(page: ShopPage) -> None:
         )
         start = action(lambda: _switch(app.new_session(by)))
         st.button("New session", **once("new_session", len(sessions), start))
+        show_data_buttons(app, by, person.actor, "my", action(partial(app.privacy.erase, by)))
 
 
 def _switch(session_id: str) -> None:

@@ -50,7 +50,10 @@ def show_page() -> None:
     asked_for = st.navigation(list(scripts.values()), position="hidden")
     _redraw_after_reconnecting()
     try:
-        _, by = signed_in()
+        app, by = signed_in()
+        if not app.sign_in.knows(by):  # they were erased, and only a new request gets a new cookie
+            st.html("<script>location.reload()</script>", unsafe_allow_javascript=True)
+            return
         linked = [page for page in PAGES if page.for_everyone or by.role == "instructor"]
         if len(linked) > 1:
             row = st.sidebar.container(horizontal=True, gap="xsmall", wrap=False, key="pages")

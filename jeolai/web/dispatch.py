@@ -13,7 +13,7 @@ from starlette.websockets import WebSocketClose
 
 from jeolai.api.failures import respond
 from jeolai.site import current
-from jeolai.site.cookies import set_caller
+from jeolai.site.cookies import read_caller, set_caller
 from jeolai.web.sign_in import address_of, known_caller, sign_in_page
 from jeolai_core import Caller, JeolAI, JeolError
 from jeolai_core.base.errors import NotFound
@@ -74,8 +74,7 @@ class Dispatcher:
         try:
             extra = Response(headers=await run_in_threadpool(_page_headers, app))
             if not await run_in_threadpool(known_caller, request):
-                person = await run_in_threadpool(app.sign_in.join, address_of(request))
-                set_caller(app, request, extra, Caller("attendee", person.actor))
+                set_caller(app, request, extra, await run_in_threadpool(_newcomer, request))
         except JeolError as error:
             return await sign_in_page(error)(request.scope, receive, send)
         del extra.headers["content-length"]
@@ -95,6 +94,13 @@ def _page_headers(app: JeolAI) -> dict[str, str]:
         "Content-Security-Policy": f"img-src {sources}; frame-ancestors 'self'",
         "Referrer-Policy": "same-origin",
     }
+
+
+def _newcomer(request: Request) -> Caller:
+    app = current().app
+    earlier = read_caller(app, request.cookies)
+    successor = earlier and app.sign_in.successor(earlier)
+    return successor or Caller("attendee", app.sign_in.join(address_of(request)).actor)
 
 
 def _from_own_page(connection: HTTPConnection) -> bool:

@@ -9,6 +9,7 @@ from jeolai.ui import live
 from jeolai.ui.chat import lines_shown, show_chat, show_path
 from jeolai.ui.markup import live_region, tier_badge
 from jeolai.ui.page import following, once
+from jeolai.ui.privacy import show_data_buttons
 from jeolai.ui.room.board import show_board
 from jeolai.ui.room.caps import show_caps
 from jeolai.ui.room.page import RoomPage, control, remember, switch
@@ -72,3 +73,6 @@ def _manage(page: RoomPage, session: RoomSession) -> None:
     show_caps(page, caps, step=0.25, session_id=session.session_id)
     remove = control(partial(room.people.remove, by, actor), "Removed. Controls can undo it.")
     st.button("Remove from the room", width="stretch", **once("remove", actor, remove))
+    if not session.simulated:
+        erase = control(partial(page.app.privacy.erase, by, actor), "Their data is erased.")
+        show_data_buttons(page.app, by, actor, "their", erase)
