@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option, Typer, prompt
 
 from jeolai.cli.terminal import aligned, plain
 from jeolai_core.app.commands import open_admin
 from jeolai_core.app.hosting.tenants.admin import Admin, files_in
+from jeolai_core.base.errors import BadRequest
 from jeolai_core.base.records import Tenant, Token, TokenRole
 from jeolai_core.base.settings import read_settings
 
@@ -73,6 +74,21 @@ def revoke_tenant(name: Name, as_json: AsJson = False) -> None:
     """Stop all of a tenant's tokens, at once and for good. Its records stay."""
     with open_admin(read_settings()) as admin:
         _say(as_json, admin.revoke(name).as_json(), f"Revoked {name} and all its tokens.")
+
+
+@tenant.command("delete")
+def delete_tenant(
+    name: Name,
+    yes: Annotated[bool, Option("--yes", help="Do not ask.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Delete a tenant with all its records, tokens and indexes. This cannot be undone."""
+    with open_admin(read_settings()) as admin:
+        admin.removable(name)
+        question = f"All of {name}'s chats, orders and usage go for good. Type its name to go on"
+        if not yes and prompt(question, err=True) != name:
+            raise BadRequest("That is not its name, so nothing was deleted.")
+        _say(as_json, admin.delete(name).as_json(), f"Deleted {name} and all its records.")
 
 
 @token.command("create")

@@ -1,10 +1,11 @@
 """Choosing where a tenant's products are indexed."""
 
 import re
+import shutil
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from jeolai_core.base.errors import SetupError
+from jeolai_core.base.errors import SetupError, StorageError
 from jeolai_core.base.product import Catalog, Product
 from jeolai_core.base.settings import Settings
 from jeolai_core.shop.search import Finder
@@ -32,6 +33,18 @@ def open_finder(settings: Settings, store: Store, catalog: Catalog, embedder: Em
 
         index = Failover(search_service(settings, store.tenant, products), index)
     return Finder(catalog, cache_dir, embedder, index, vectors)
+
+
+def drop_indexes(settings: Settings, tenant: str) -> None:
+    """Those outside the database."""
+    if settings.meilisearch_url:
+        from jeolai_core.shop.search.meilisearch import Unavailable
+
+        try:
+            search_service(settings, tenant, ()).drop_all_catalogs()
+        except Unavailable as problem:
+            raise StorageError(f"Meilisearch {problem}, so nothing was deleted.") from None
+    shutil.rmtree(settings.data_path / "search" / tenant, ignore_errors=True)
 
 
 def search_service(settings: Settings, tenant: str, products: Sequence[Product]) -> "Meilisearch":

@@ -75,12 +75,20 @@ class Meilisearch:
             self._call("PUT", f"/indexes/{self._name}/documents?primaryKey=row", json=documents)
 
     def drop_earlier_catalogs(self) -> None:
+        others = [name for name in self._indexes() if name != self._name]
+        for name in others[: 1 - KEPT_CATALOGS]:
+            self._call("DELETE", f"/indexes/{name}")
+
+    def drop_all_catalogs(self) -> None:
+        for name in self._indexes():
+            self._call("DELETE", f"/indexes/{name}")
+
+    def _indexes(self) -> list[str]:
+        """The tenant's, oldest first."""
         own = re.compile(re.escape(self._prefix) + "[0-9a-f]{24}")
         listed = self._call("GET", "/indexes", params={"limit": 100_000})["results"]
         by_age = [each["uid"] for each in sorted(listed, key=lambda each: each["createdAt"])]
-        others = [name for name in by_age if own.fullmatch(name) and name != self._name]
-        for name in others[: 1 - KEPT_CATALOGS]:
-            self._call("DELETE", f"/indexes/{name}")
+        return [name for name in by_age if own.fullmatch(name)]
 
     def _search(self, phrases: list[str], timeout: float) -> list[list[int]]:
         """The matches come as a facet, which spares Meilisearch reading each document."""

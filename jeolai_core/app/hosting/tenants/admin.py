@@ -15,6 +15,7 @@ from jeolai_core.shop.configuration.catalog import CATALOG, apply_catalog, usabl
 from jeolai_core.shop.configuration.rules import RULE_FILES, read_rules, save_rules
 from jeolai_core.shop.demo import left_out_notice
 from jeolai_core.shop.importers import read_catalog
+from jeolai_core.shop.search.engines import drop_indexes
 from jeolai_core.store import Store
 from jeolai_core.store.database import Database
 from jeolai_core.store.goods import CatalogSource
@@ -75,17 +76,47 @@ class Admin:
         rules = read_rules(self._settings, store, self._tools)
         return left_out_notice(store.goods.catalog(), rules.promotions, rules.policy.shop.policies)
 
+    def has_old_chats(self, name: str) -> bool:
+        """Whether any is past the tenant's `retention_days`. This does not load its catalog."""
+        store = self._store(name)
+        days = read_rules(self._settings, store, self._tools).policy.retention_days
+        return bool(days and store.sessions.idle(days, 1))
+
     def revoke(self, name: str) -> Tenant:
         """Its tokens stop working, for good. Its records stay."""
-        if self._tenant(name).name == self.home:
-            raise Conflict(f"{name} is JEOLAI_TENANT, whose pages are served. It must stay.")
-        store = self._store(name)
+        store = self._store(self.removable(name).name)
         with store.transaction():
             if (before := self._tenant(name, store)).revoked_at is None:
                 TenantDirectory(store.db).revoke(name, self._clock.now())
                 after = self._tenant(name, store)
                 store.audit.record(OPERATOR, "tenant.revoke", before.as_json(), after.as_json())
         return self._tenant(name)
+
+    def delete(self, name: str) -> Tenant:
+        """With all its records, tokens and indexes. Its name is free again."""
+        tenant, home = self.removable(name), self._tenant(self.home).name
+        drop_indexes(self._settings, name)
+        db = self._db.of_tenant(name)
+        with db.transaction():
+            TenantDirectory(db).delete(name)
+            # The home tenant's instructor reads this, and is told no other tenant's name.
+            before = {"created_at": tenant.as_json()["created_at"]}
+            Store(db, home, self._clock).audit.record(OPERATOR, "tenant.delete", before, None)
+        return tenant
+
+    def delete_leftovers(self, name: str) -> None:
+        """What a server wrote for a deleted tenant before it closed it."""
+        db = self._db.of_tenant(name)
+        with db.transaction():
+            if TenantDirectory(db).find(name):  # the name has a new tenant
+                return
+            TenantDirectory(db).delete(name)
+        drop_indexes(self._settings, name)
+
+    def removable(self, name: str) -> Tenant:
+        if (tenant := self._tenant(name)).name == self.home:
+            raise Conflict(f"{name} is JEOLAI_TENANT, whose pages are served. It must stay.")
+        return tenant
 
     def tokens(self, tenant: str | None = None) -> list[Token]:
         wanted = self._tenant(tenant).name if tenant is not None else None

@@ -3,19 +3,22 @@
 import logging
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from jeolai_core.app.hosting.tenants.admin import TOKEN_PREFIX, Admin
 from jeolai_core.app.hosting.upkeep import Chore, run_chores
 from jeolai_core.base.access import Caller
-from jeolai_core.base.errors import JeolError, NotFound, StorageError
+from jeolai_core.base.errors import JeolError, NotFound, SetupError, StorageError
+from jeolai_core.base.records import Tenant
 from jeolai_core.store.tenants import TenantDirectory
 from jeolai_core.workshop.sign_in import SignIn, digest, not_signed_in
 
 log = logging.getLogger(__name__)
 IDLE_ROUNDS = 12
 """An open tenant with nothing pending gets its chores once in so many rounds."""
+CLOSED_ROUNDS = 720
+"""One that is not open is opened for them if it has chats to erase. That is asked this often."""
 
 
 class _App(Protocol):
@@ -49,6 +52,8 @@ class Tenants(Generic[App]):
         self._directory, self._open_tenant, self._adopts = directory, open_tenant, adopts
         self._opened: dict[str, Opened[App]] = {}
         self._opening: dict[str, threading.Lock] = {}
+        self._created_at: dict[str, float] = {}
+        """Of each tenant that was opened. A deleted one's name can be given to a new one."""
         self._recent: set[str] = set()
         self._rounds = 0
         self._closing = False
@@ -65,7 +70,7 @@ class Tenants(Generic[App]):
         if token:
             if token.revoked_at is not None:
                 raise not_signed_in()
-            app = self._get(token.tenant).app
+            app = self.open(token.tenant)
             self._recent.add(token.tenant)
             return app, Caller(token.role, holder=token.holder)
         home = self._opened[self.admin.home].app
@@ -76,8 +81,10 @@ class Tenants(Generic[App]):
 
     def open(self, name: str) -> App:
         """For code in this process. Closing the home tenant closes it."""
-        if not self._is_active(name):
-            raise NotFound("There is no such tenant.", code="unknown_tenant")
+        tenant = self._directory.find(name)
+        if not tenant or tenant.revoked_at is not None:
+            raise _unknown()
+        self._close_if_deleted(name, tenant)
         return self._get(name).app
 
     def forget(self, name: str) -> None:
@@ -89,7 +96,10 @@ class Tenants(Generic[App]):
         """One round of chores. An error in one tenant's does not stop the others'."""
         self._rounds += 1
         self._run_chores(self.admin.home)
-        known = self._directory.all()
+        opened, known = list(self._created_at), self._directory.all()
+        by_name = {tenant.name: tenant for tenant in known}
+        for name in opened:
+            self._close_if_deleted(name, by_name.get(name))
         if len(known) < 2:
             return
         active = {tenant.name for tenant in known if tenant.revoked_at is None}
@@ -101,7 +111,8 @@ class Tenants(Generic[App]):
             if name == self.admin.home:
                 continue
             if name not in self._opened:
-                if self._adopts and name in busy:
+                is_asked = name in active and (self._rounds + number) % CLOSED_ROUNDS == 0
+                if self._adopts and (name in busy or (is_asked and self._has_old_chats(name))):
                     self._run_chores(name)
             elif name not in active and name not in due:
                 self._get(name).app.close()
@@ -117,12 +128,28 @@ class Tenants(Generic[App]):
                     if name != self.admin.home and (opened := self._opened.get(name)):
                         stack.callback(opened.app.close)
 
+    def _close_if_deleted(self, name: str, now: Tenant | None) -> None:
+        if (was := self._created_at.get(name)) is None or (now and now.created_at == was):
+            return
+        with self._opening[name]:
+            if self._created_at.get(name) != was:  # another thread came first
+                return
+            if opened := self._opened.get(name):
+                opened.app.close()
+            del self._created_at[name]
+        self.admin.delete_leftovers(name)
+
     def _run_chores(self, name: str) -> None:
         try:
             run_chores(self._get(name).chores)
         except JeolError as error:
             if not self._closing:
                 log.warning("The tenant %s: %s", name, error)
+
+    def _has_old_chats(self, name: str) -> bool:
+        with suppress(SetupError):  # opening it would fail too
+            return self.admin.has_old_chats(name)
+        return False
 
     def _is_active(self, name: str) -> bool:
         tenant = self._directory.find(name)
@@ -135,5 +162,12 @@ class Tenants(Generic[App]):
             if self._closing:
                 raise StorageError("This server is stopping. Try again.", code="stopping")
             if name not in self._opened:
+                if not (tenant := self._directory.find(name)):
+                    raise _unknown()
+                self._created_at[name] = tenant.created_at
                 self._opened[name] = self._open_tenant(name)
             return self._opened[name]
+
+
+def _unknown() -> NotFound:
+    return NotFound("There is no such tenant.", code="unknown_tenant")
