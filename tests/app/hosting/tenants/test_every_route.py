@@ -22,7 +22,7 @@ FOR_REVIEWERS = {
     *("GET /approvals", "GET /approvals/{approval_id}", "POST /approve"),
     *("GET /room/approvals", "POST /room/approvals", "GET /outside/approvals/{session_id}"),
 }
-CREATE_SESSIONS = ("POST /chat", "POST /chat/stream")
+CREATE_SESSIONS = ("POST /sessions", "POST /chat", "POST /chat/stream")
 
 
 @pytest.fixture
@@ -111,7 +111,7 @@ def test_no_route_reaches_another_tenant(api, mall, theirs, stranger):
     keys = mall.home.sign_in.keys
     http = mall.http("mine") if stranger == "mine" else mall.http_with(keys.instructor_token)
     before, mall.model.requests = rows_of(app), []
-    # Chat comes last: it makes a session of the caller's own under the id that it is given.
+    # These come last: they make a session and an actor of the caller's own under the given ids.
     walk = sorted(requests_for(api, ids), key=lambda each: each[0] in CREATE_SESSIONS)
     for name, request in walk:
         response, sent = http.request(**request), repr(request)
