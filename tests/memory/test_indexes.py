@@ -66,6 +66,7 @@ def test_long_words_and_tsquery_syntax_are_only_text(shop):
 
 @on_postgres
 def test_a_deleted_or_superseded_fact_leaves_no_index_row(app):
+    app.new_session(CLIENT, "sam")
     facts = inside.store(app).facts
     told = ("violin", "red and blue", "red", "kept")
     deleted, reworded, replaced, kept = (note(facts, fact) for fact in told)
