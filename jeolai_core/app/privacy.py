@@ -51,7 +51,7 @@ class Privacy:
             with store.transaction():
                 person = self._person(by, actor_id)
                 sessions = store.sessions.ever_of(person.actor)
-                if not self._awaits_a_tool(person, sessions):
+                if not self._awaits_a_tool(sessions):
                     return self._erase(by, person, sessions)
             store.clock.sleep(POLL_S)
         raise Conflict("A tool call is under way. Try again when it has ended.", code="busy")
@@ -105,10 +105,13 @@ class Privacy:
         for held in self._store.approvals.pending(session.id):
             self._approvals.close(session, held, "denied", SYSTEM)
 
-    def _awaits_a_tool(self, person: Person, sessions: list[Session]) -> bool:
-        approved = self._store.approvals.running().values()
-        in_a_turn = any(each.running and each.unfinished for each in sessions)
-        return in_a_turn or any(each.actor_id == person.actor for each in approved)
+    def _awaits_a_tool(self, sessions: list[Session]) -> bool:
+        store = self._store
+        calls = [each.session_id for each in store.approvals.running().values()]
+        orders = [each.order.session_id for each in store.handoffs.being_sent().values()]
+        return any(
+            each.id in calls + orders or (each.running and each.unfinished) for each in sessions
+        )
 
     def _rules_look_back_on(self, person: Person) -> bool:
         """Calls hold the person's words, so they cannot pass to a successor."""

@@ -51,4 +51,6 @@ class Aliases:
                 return value.removesuffix(self.actor) + self.alias
             case "nickname", _:
                 return NICKNAME
+            case "shop_order_id", _:
+                return None
         return self.applied_to(value)

@@ -18,7 +18,7 @@ from jeolai_core.store.sessions import Session
 
 OF_A_CHAT = ("messages", "steps", "readings", "outputs", "cart_lines", "receipts")
 """Gone with their chat."""
-OF_A_PERSON = ("memories", "calls")
+OF_A_PERSON = ("memories", "calls", "handoffs")
 """Gone with their person."""
 KEPT = (
     "people",

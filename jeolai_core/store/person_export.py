@@ -21,7 +21,7 @@ _RECORDS: dict[str, TypeAdapter[Any]] = {
 }
 """These are given as the API shows them."""
 _ORDER = {
-    **dict.fromkeys(("orders", "approvals", "outputs", "receipts", "memories"), "at"),
+    **dict.fromkeys(("orders", "approvals", "outputs", "receipts", "memories", "handoffs"), "at"),
     **dict.fromkeys(("archived_sessions", "arena"), "workshop"),
     "people": "actor",
     "sessions": "created_at",

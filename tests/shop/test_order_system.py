@@ -14,6 +14,7 @@ from jeolai_core.app.hosting.upkeep import delete_expired
 from jeolai_core.store.expiring import DAY_S
 from tests.support.scripted import calls, says
 from tests.support.shop import Shop, at_once, refused, room_audit
+from tests.support.traces import traces
 
 pytestmark = pytest.mark.engine("sqlite", "postgres")
 LINK = "https://pay.shop.example/c/S3CR3T?x=1&y=2"
@@ -269,3 +270,19 @@ def test_no_rehearsal_trial_or_other_tenant_reaches_the_shop(shop, back, tmp_pat
     shop.store.people.update("people", {"actor": shop.me.actor_id}, simulated=True)
     buy(shop.app, shop.session)
     assert back.sent == [] and "order.send" not in [each.action for each in room_audit(shop.app)]
+
+
+def test_erasure_waits_for_the_step_and_leaves_no_link_or_number(shop, back):
+    def try_to_erase():
+        with refused("busy"):
+            shop.app.privacy.erase(CLIENT, actor)
+        return Placed(order_id="NR-77120", payment_url=LINK)
+
+    actor, back.answers = shop.me.actor_id, [try_to_erase, TimeoutError()]
+    shop.add("MUG"), in_chat(shop), shop.add("TENT")
+    with refused("order_unconfirmed"):
+        check_out(shop)
+    held = shop.app.privacy.export(CLIENT, actor)
+    assert (held["orders"][0]["payment_url"], len(held["handoffs"])) == (LINK, 1)
+    shop.app.privacy.erase(CLIENT, actor)
+    assert traces(shop.app, actor, shop.session, "S3CR3T", "NR-77120") == {}

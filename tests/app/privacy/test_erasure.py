@@ -118,7 +118,7 @@ def test_the_export_has_all_of_one_person_and_nothing_of_another(room):
     assert [each["total"] for each in held["orders"]] == [10, 10]
     spent = sum(room.shop.app.budget(CLIENT, f"quokka-{n}").real_spent for n in (1, 2))
     assert sum(each["cost"] for each in held["ledger"]) == pytest.approx(spent / 1e9)
-    assert {table for table, rows in held.items() if not rows} == set()
+    assert {table for table, rows in held.items() if not rows} == {"handoffs"}  # no order system
 
 
 def test_erasure_leaves_no_trace_and_every_total(room, engine):
@@ -239,7 +239,7 @@ def test_every_table_is_known_to_erasure_and_to_the_deletion_of_a_tenant(shop, e
     keyed_by_person = {"budgets", "tallies", "attempts", "places", "memory_vectors"}
     of_the_shop = {
         *("tenants", "tokens", "workshops", "links", "outages", "texts", "rule_files"),
-        *("known_files", "catalogs", "products", "stock"),
+        *("known_files", "catalogs", "products", "stock", "live_prices"),
         *("search_catalogs", "search_batches", "search_terms", "search_vectors"),
     }
     of_no_tenant = {"replicas", "shared_secrets", "migrations", "_sqlite_migrations"}
