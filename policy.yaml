@@ -121,6 +121,13 @@ shop:
     shipping: Standard shipping is free and takes 3 to 5 working days.
     warranty: Every product is covered against faults in materials and workmanship for two years.
 
+# How to read the catalog file, where its titles leave a doubt: see docs/catalogs.md.
+catalog: {}
+# catalog:
+#   columns: {price: Sell, inventory: Shelf count}
+#   ignore: [Member price]
+#   encoding: cp1251
+
 # Runs before any model call, so a rejected message is free. A local classifier judges what
 # these phrases leave open. They match whole words, in any case.
 guard:

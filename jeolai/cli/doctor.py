@@ -10,7 +10,7 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from jeolai.cli.files import read_at_home, shop_at_home
+from jeolai.cli.files import policy_at_home, read_at_home
 from jeolai.cli.forecast import show_forecast
 from jeolai.cli.serve import CatalogFile, PromotionsFile
 from jeolai.cli.terminal import plain
@@ -120,6 +120,7 @@ def _catalog(settings: Settings) -> str:
     path = settings.file("catalog.csv")
     reading = read_at_home(path, settings)
     found = f"{len(usable_catalog(path, reading)):,} products in {path}"
+    found += "".join(f"\nnote  {notice}" for notice in reading.notices())
     with suppress(JeolError):  # a faulty policy has been reported already
         if warning := currency_warning(reading, read_policy(settings.file("policy.yaml"))):
             return f"{found}\nWARN  Currency: {warning}"
@@ -127,7 +128,7 @@ def _catalog(settings: Settings) -> str:
 
 
 def _promotions(settings: Settings) -> str:
-    shop = shop_at_home(settings)
+    shop = policy_at_home(settings).shop
     promotions = read_promotions(settings.file("promotions.csv"), shop.currency)
     if len(own := demo.own_promotions(promotions)) < len(promotions):
         with suppress(JeolError):  # a faulty catalog has been reported already

@@ -2,11 +2,12 @@
 
 import json
 import shutil
+import sys
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import BaseModel, ValidationError
-from typer import Argument, Exit, FileBinaryRead, Option
+from typer import Argument, BadParameter, Exit, FileBinaryRead, Option
 
 from jeolai.cli.terminal import plain
 from jeolai_core.app.status import EMBEDDINGS_WAIT_S
@@ -18,9 +19,9 @@ from jeolai_core.base.terms import Role
 from jeolai_core.base.yaml_file import explain
 from jeolai_core.guard.secrets.masking import mask
 from jeolai_core.guard.topic import Guard
-from jeolai_core.policy.schema import ShopTerms, read_policy
-from jeolai_core.shop.configuration.catalog import usable_catalog
-from jeolai_core.shop.importers import CatalogReading, read_catalog
+from jeolai_core.policy.schema import Policy, known_encoding, read_policy
+from jeolai_core.shop.configuration.catalog import read_under, usable_catalog
+from jeolai_core.shop.importers import CatalogReading
 from jeolai_core.text.embeddings import local_embedder
 from jeolai_core.workshop.arena.levels import FILE_NAME as ARENA_FILE
 from jeolai_core.workshop.exercises import FILE_NAME as EXERCISES_FILE
@@ -50,11 +51,24 @@ def init(
     print(f"Run `jeolai` in that folder, or set JEOLAI_HOME={folder}.")
 
 
+def _encoding(name: str | None) -> str | None:
+    try:
+        return name and known_encoding(name)
+    except ValueError as error:
+        raise BadParameter(str(error)) from None
+
+
 def catalog(
-    file: Path, as_json: Annotated[bool, Option("--json", help="Every product, as JSON.")] = False
+    file: Path,
+    as_json: Annotated[bool, Option("--json", help="Every product, as JSON.")] = False,
+    encoding: Annotated[
+        str | None, Option(callback=_encoding, help="The text's encoding, such as cp1251.")
+    ] = None,
 ) -> None:
     """Show how a catalog file is read, and which rows cannot be used."""
-    reading = read_at_home(file, read_settings())
+    policy = policy_at_home(read_settings(), says_why=True)
+    mapping = policy.catalog.model_copy(update={"encoding": encoding}) if encoding else None
+    reading = read_under(policy, file, Clock(), mapping)
     if as_json:
         print(json.dumps(reading.as_json(), indent=1))
         return
@@ -68,21 +82,27 @@ def catalog(
     for heading, rows in (("Left out", reading.left_out), ("Problem", reading.problems)):
         for row in rows:
             print(plain(f"{heading}, line {row.line}: {row.cause}"))
+    print(plain(f"The price is the column {reading.columns['price']}."))
+    if reading.encoding == "utf-8":
+        print(plain(reading.encoding_note()))
+    for notice in reading.notices(most_columns=len(reading.ignored_columns)):
+        print(plain(notice))
     if reading.problems:
         raise Exit(1)
 
 
-def shop_at_home(settings: Settings) -> ShopTerms:
+def policy_at_home(settings: Settings, says_why: bool = False) -> Policy:
     """A faulty policy.yaml does not keep the other files from being checked."""
     try:
-        return read_policy(settings.file("policy.yaml")).shop
-    except SetupError:
-        return read_policy(shipped("policy.yaml")).shop
+        return read_policy(settings.file("policy.yaml"))
+    except SetupError as error:
+        if says_why:
+            print(plain(f"{error.message}\nThe default policy is used instead."), file=sys.stderr)
+        return read_policy(shipped("policy.yaml"))
 
 
 def read_at_home(path: Path, settings: Settings) -> CatalogReading:
-    shop = shop_at_home(settings)
-    return read_catalog(path, shop.currency, shop.today(Clock()))
+    return read_under(policy_at_home(settings), path, Clock())
 
 
 class GuardLine(BaseModel):

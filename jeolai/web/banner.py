@@ -11,6 +11,8 @@ from jeolai_core.base.settings import SECRETS_FILE
 from jeolai_core.shop.configuration import Configuration
 from jeolai_core.workshop.sign_in import LINK_MINUTES
 
+LABEL_WIDTH = 12
+
 
 def instructor_link(app: JeolAI, base_url: str) -> str:
     save_address(app.settings, base_url)
@@ -57,10 +59,11 @@ def api_started(app: JeolAI, url: str) -> None:
 
 def _shop_rows(app: JeolAI, url: str) -> dict[str, str | None]:
     config, report = app.status().config, app.diagnostics.report()
+    on_sale = f"{len(config.catalog):,} products from {config.snapshot.source}"
     tokens = app.settings.data_path / SECRETS_FILE
     return {
         "Provider": provider_line(app),
-        "Catalog": f"{len(config.catalog):,} products from {config.snapshot.source}",
+        "Catalog": f"\n  {'':<{LABEL_WIDTH}}".join([on_sale, *report.catalog_notices]),
         "Promotions": _promotions_line(config, report.promotions_source),
         "Demo": report.demo_notice,
         "Stored": report.stored_notice,
@@ -72,7 +75,7 @@ def _shop_rows(app: JeolAI, url: str) -> dict[str, str | None]:
 
 
 def _show(rows: dict[str, str | None]) -> None:
-    lines = [f"  {label:<12}{value}" for label, value in rows.items() if value]
+    lines = [f"  {label:<{LABEL_WIDTH}}{value}" for label, value in rows.items() if value]
     print("", "  JeolAI is running. Ctrl+C stops it.", "", *lines, "", sep="\n", flush=True)
 
 

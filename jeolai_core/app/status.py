@@ -1,6 +1,6 @@
 """What the application reports about itself: to a page as it draws, and to a command."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from jeolai_core.base.settings import Settings
@@ -32,6 +32,8 @@ def read_status(store: Store, config: Configuration) -> Status:
 class SetupReport:
     """What the operator is told at a start."""
 
+    catalog_notices: Sequence[str]
+    """Only from a start that read the catalog file."""
     promotions_source: str
     promotions_warning: str | None
     demo_notice: str | None
@@ -48,13 +50,16 @@ class Diagnostics:
         store: Store,
         configuration: Callable[[], Configuration],
         embedder: LocalEmbedder,
+        catalog_notices: Sequence[str],
     ) -> None:
+        self._catalog_notices = catalog_notices
         self._settings, self._store = settings, store
         self._configuration, self._embedder = configuration, embedder
 
     def report(self) -> SetupReport:
         config = self._configuration()
         return SetupReport(
+            catalog_notices=self._catalog_notices,
             promotions_source=self._store.rule_files.files()["promotions.csv"].name,
             promotions_warning=promotions_warning(config.snapshot),
             demo_notice=config.demo_notice(),

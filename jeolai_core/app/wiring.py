@@ -161,7 +161,7 @@ def open_tenant(
         usage=UsageReports(store),
         idempotency=Idempotency(store, heartbeats),
         updates=Updates(store),
-        diagnostics=Diagnostics(settings, store, configuration, process.embedder),
+        diagnostics=Diagnostics(settings, store, configuration, process.embedder, stored.notices),
         _store=store,
         _configuration=configuration,
         _budgets=budgets,

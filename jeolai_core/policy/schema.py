@@ -1,7 +1,9 @@
 """The shape of policy.yaml. Its default values are in the shipped file, not here."""
 
+import codecs
 import hashlib
 import re
+from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
@@ -219,6 +221,34 @@ class ShopTerms(Section):
         return clock.local(self.timezone).date()
 
 
+Meaning = Literal[
+    "name", "sku", "price", "sale_price", "sale_starts", "sale_ends", "discount_percent",
+    "discount_amount", "currency", "inventory", "availability", "sold_out", "status", "hidden",
+    "group", "sizes", "colors", "variant", "category", "subcategory", "brand", "gender",
+    "description", "attributes", "use_cases", "aliases", "image", "url",
+]  # fmt: skip
+_NOT_FOR_FILES = ("idna", "punycode", "unicode-escape", "raw-unicode-escape")
+
+
+def known_encoding(name: str) -> str:
+    with suppress(LookupError, ValueError):
+        if "a".encode(name) and codecs.lookup(name).name not in _NOT_FOR_FILES:
+            return name
+    raise ValueError("give the name of a text encoding, such as cp1251 or shift_jis")
+
+
+class CatalogMapping(Section):
+    """What the shop says about its catalog file. It goes before what the titles suggest."""
+
+    columns: dict[Meaning, str] = Field(default_factory=dict)
+    """The title of the column that has each meaning."""
+    ignore: tuple[str, ...] = ()
+    encoding: Annotated[str, AfterValidator(known_encoding)] | None = None
+
+
+NO_MAPPING = CatalogMapping()
+
+
 class Policy(Section):
     budgets: Budgets
     quotas: Quotas
@@ -233,6 +263,7 @@ class Policy(Section):
     rules: RuleList = ()
     mcp: Mcp
     shop: ShopTerms
+    catalog: CatalogMapping = NO_MAPPING
     guard: GuardRules
 
 

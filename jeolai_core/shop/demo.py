@@ -9,6 +9,8 @@ from pathlib import Path
 import yaml
 from pydantic import TypeAdapter
 
+from jeolai_core.base.errors import SetupError
+from jeolai_core.base.files import read_file
 from jeolai_core.base.product import Catalog
 from jeolai_core.shop.promotions import Promotion
 
@@ -37,6 +39,13 @@ def digest(content: bytes) -> str:
 def is_demo_file(content: bytes) -> bool:
     """Whether some release shipped exactly this."""
     return digest(content) in record().files
+
+
+def is_demo_path(path: Path) -> bool:
+    try:
+        return is_demo_file(read_file(path, LARGEST_FILE).content)
+    except SetupError:
+        return False  # whoever reads it next reports the fault
 
 
 def is_demo_catalog(catalog: Catalog) -> bool:

@@ -30,7 +30,7 @@ PLANNER_WORDS = (
     + GOODS * 60
 )
 PLANNER_WORDS += ["add", "remove", "show me", "compare", "under", "size", "remember", "kit"] * 40
-CELL_WORDS = words_of("shop/importers/*.py")
+CELL_WORDS = words_of("shop/importers/**/*.py")
 
 OPENERS = ["hello", "show me tents", "add the Stormline Rain Shell", "add 2 Glowworm headlamps"]
 TABLES = [list(csv.reader(io.StringIO(seed))) for seed in SEEDS]

@@ -5,15 +5,18 @@ from functools import partial
 from html import escape
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from jeolai.ui.page import once
+from jeolai.ui.room.catalog_mapping import chosen_mapping, show_mapping, show_policy_lines
 from jeolai.ui.room.page import RoomPage, control
 from jeolai.ui.text import literal
 from jeolai_core import JeolError
 from jeolai_core.base.money import price_text
 from jeolai_core.base.product import Product
+from jeolai_core.policy.schema import CatalogMapping
 from jeolai_core.shop.configuration import Configuration
-from jeolai_core.shop.importers import Problem
+from jeolai_core.shop.importers import CatalogRefused, Problem
 from jeolai_core.workshop.room.catalog import UPLOADED, Preview
 
 PRODUCTS_SHOWN = 8
@@ -29,34 +32,48 @@ def show_catalog(page: RoomPage, config: Configuration) -> None:
         row.button("Back to the configured file", size="small", on_click=restore)
     key = f"room_upload_{st.session_state.get('room_imports', 0)}"
     upload = st.file_uploader(
-        "A CSV, TSV or xlsx file, or an export from Shopify, WooCommerce, Magento or Google",
+        "A spreadsheet, a Google feed, or an export from Shopify, WooCommerce, Magento, Wix,"
+        " Squarespace, Etsy or PrestaShop",
         key=key,
     )
     if not upload:
         st.session_state.pop("room_preview", None)
         return
-    try:
-        if st.session_state.get("room_preview", (None,))[0] != upload.file_id:
-            with st.spinner("Reading the file"):
-                preview = page.room.catalog.preview(page.by, upload.name, upload.getvalue())
-            st.session_state.room_preview = upload.file_id, preview
-    except JeolError as error:
-        st.error(literal(error.message))
+    mapping = chosen_mapping(upload.file_id) or config.policy.catalog
+    shown = upload.file_id, mapping
+    if st.session_state.get("room_preview", (None,))[0] != shown:
+        with st.spinner("Reading the file"):
+            st.session_state.room_preview = shown, _preview(page, upload, mapping)
+    preview = st.session_state.room_preview[1]
+    if isinstance(preview, Preview):
+        _show_preview(page, preview)
+        show_mapping(upload.file_id, mapping, preview.reading.titles, preview.reading.columns)
     else:
-        _show_preview(page, st.session_state.room_preview[1])
+        st.error(literal(preview.message))
+        titles = preview.titles if isinstance(preview, CatalogRefused) else []
+        show_mapping(upload.file_id, mapping, titles, found={})
+    if mapping != config.policy.catalog:
+        show_policy_lines(mapping)
+
+
+def _preview(page: RoomPage, upload: UploadedFile, mapping: CatalogMapping) -> Preview | JeolError:
+    try:
+        return page.room.catalog.preview(page.by, upload.name, upload.getvalue(), mapping)
+    except JeolError as error:
+        return error.with_traceback(None)  # which would keep the file's rows in memory
 
 
 def _show_preview(page: RoomPage, preview: Preview) -> None:
     reading = preview.reading
-    if preview.warning:
-        st.warning(literal(preview.warning))
+    for warning in filter(None, [preview.warning, preview.cart_warning, *reading.warnings]):
+        st.warning(literal(warning))
     if preview.demo_notice:
         st.info(literal(preview.demo_notice))
     row = st.container(horizontal=True, vertical_alignment="center")
     row.html(
         f"<b>{len(reading.products):,} products</b> (layout: {escape(reading.layout)})."
         f" {preview.added:,} are new, and {preview.retired:,} now on sale would leave.<br>"
-        "<small>An upload lasts until the configured catalog file changes.</small>"
+        "<small>An upload lasts until the configured catalog file or its mapping changes.</small>"
     )
     label = "Import without the unusable rows" if reading.problems else "Import"
     importing = control(partial(_import, page, preview), "The catalog is replaced.")
@@ -66,7 +83,9 @@ def _show_preview(page: RoomPage, preview: Preview) -> None:
     st.html(
         _rows_html("Unusable rows", reading.problems, opened=True)
         + _products_html(reading.products[:PRODUCTS_SHOWN], currency)
-        + _rows_html("Rows that are not for sale", reading.left_out, opened=False)
+        + _rows_html("Rows left out", reading.left_out, opened=False)
+        + f"<small>The price is the column {escape(reading.columns['price'])}."
+        + f" {escape(reading.encoding_note())}</small><br>"
         + (f"<small>Columns that are not read: {unread}</small>" if unread else "")
     )
 

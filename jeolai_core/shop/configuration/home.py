@@ -9,6 +9,7 @@ import json
 import secrets
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from jeolai_core.base.access import SYSTEM
@@ -16,9 +17,10 @@ from jeolai_core.base.errors import Conflict, SetupError
 from jeolai_core.base.files import File, file_hash, read_file
 from jeolai_core.base.product import Catalog
 from jeolai_core.base.settings import Settings
+from jeolai_core.policy.schema import NO_MAPPING, CatalogMapping, read_policy
 from jeolai_core.shop import demo
-from jeolai_core.shop.configuration.catalog import CATALOG, apply_catalog
-from jeolai_core.shop.configuration.rules import RULE_FILES, Files
+from jeolai_core.shop.configuration.catalog import CATALOG, apply_catalog, catalog_digest
+from jeolai_core.shop.configuration.rules import POLICY, RULE_FILES, Files
 from jeolai_core.store import Store
 from jeolai_core.store.goods import CatalogSource
 
@@ -36,7 +38,7 @@ class Home:
         self.paths = {name: settings.file(name) for name in (*RULE_FILES, CATALOG)}
         self._last_read = self._read_note()
         self._read: dict[str, str] = {}
-        self._demo = {name for name, path in self.paths.items() if _is_demo(path)}
+        self._demo = {name for name, path in self.paths.items() if demo.is_demo_path(path)}
         self.stand_ins = {name for name in self._demo if not self._is_chosen(name)}
 
     def changed_rules(self) -> dict[str, File]:
@@ -62,7 +64,7 @@ class Home:
         return names
 
     def changed_catalog(self, owner: bool) -> CatalogSource | None:
-        """The catalog file, if it must be read. An unchanged one is not read again.
+        """The catalog file, if it must be read: when it has changed, or its mapping has.
 
         Only the `owner` applies a changed one. A second process would take products from under
         the one that is selling them, so it sells what that one does.
@@ -70,7 +72,7 @@ class Home:
         path, source = self.paths[CATALOG], self._store.goods.source()
         if source and CATALOG in self.stand_ins:
             return None
-        digest = file_hash(path)
+        digest = catalog_digest(path, self._mapping())
         is_news = self._is_news(CATALOG, digest)
         if source and (source.file_hash == digest or not is_news):
             return None
@@ -100,6 +102,13 @@ class Home:
             self._store.rule_files.mark_applied(name, digest, forget_others)
             self._mark_read(name, digest)
         self._store.db.after_commit(self._write_note)
+
+    def _mapping(self) -> CatalogMapping:
+        """Of the file here, since what another replica stored is no change of this one's files."""
+        try:
+            return read_policy(replace(read_file(self.paths[POLICY]), is_stored=True)).catalog
+        except SetupError:
+            return NO_MAPPING  # whoever reads it next reports the fault
 
     def _kept_rules(self, stored: Files) -> list[str]:
         """One demo file does replace another, so that an upgrade brings its models and prices."""
@@ -152,13 +161,6 @@ class Home:
         with suppress(OSError):  # without the note, the database is asked
             draft.write_text(json.dumps(note), encoding="utf-8")
             draft.replace(self._note)
-
-
-def _is_demo(path: Path) -> bool:
-    try:
-        return demo.is_demo_file(read_file(path, demo.LARGEST_FILE).content)
-    except SetupError:
-        return False  # whoever reads it next reports the fault
 
 
 def stored_notice(settings: Settings, store: Store) -> str | None:

@@ -1,5 +1,6 @@
 """What a tenant runs under when it opens: what is stored, once the home's changed files are in."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from jeolai_core.base.access import SYSTEM
@@ -7,7 +8,8 @@ from jeolai_core.base.errors import SetupError
 from jeolai_core.base.messages import Tools
 from jeolai_core.base.product import Catalog
 from jeolai_core.base.settings import Settings
-from jeolai_core.shop.configuration.catalog import CATALOG, usable_catalog
+from jeolai_core.shop.configuration.catalog import CATALOG, read_under, usable_catalog
+from jeolai_core.shop.configuration.catalog_upgrade import upgrade_catalog
 from jeolai_core.shop.configuration.home import Home
 from jeolai_core.shop.configuration.rules import (
     POLICY,
@@ -16,8 +18,6 @@ from jeolai_core.shop.configuration.rules import (
     read_rules,
     save_rules,
 )
-from jeolai_core.shop.configuration.sale_dates import restore_sale_dates
-from jeolai_core.shop.importers import read_catalog
 from jeolai_core.store import Store
 from jeolai_core.store.rule_files import ConfigVersion
 from jeolai_core.store.tenants import TenantDirectory
@@ -27,6 +27,8 @@ class Stored(NamedTuple):
     version: ConfigVersion
     rules: ParsedRules
     catalog: Catalog
+    notices: Sequence[str] = ()
+    """About the catalog file, if it has just been read."""
 
 
 def read_stored(settings: Settings, store: Store, tools: Tools) -> Stored:
@@ -38,13 +40,14 @@ def read_stored(settings: Settings, store: Store, tools: Tools) -> Stored:
 def read_home(settings: Settings, store: Store, tools: Tools, owner: bool) -> Stored:
     """A faulty file stores nothing. One who is not the `owner` keeps their edits to themselves."""
     home = Home(settings, store)
-    path, catalog = home.paths[CATALOG], None
+    path, catalog, notices = home.paths[CATALOG], None, []
     if source := home.changed_catalog(owner):
         # It is read under the policy that is about to be in force.
-        shop = read_rules(settings, store, tools, home.changed_rules()).policy.shop
-        catalog = usable_catalog(path, read_catalog(path, shop.currency, shop.today(store.clock)))
+        policy = read_rules(settings, store, tools, home.changed_rules()).policy
+        reading = read_under(policy, path, store.clock)
+        catalog, notices = usable_catalog(path, reading), reading.notices()
     elif owner:
-        restore_sale_dates(store, path)
+        notices = upgrade_catalog(store, path)
     with store.transaction():
         _enrol(store)
         changed, shares = home.changed_rules(), owner or not store.rule_files.files()
@@ -57,7 +60,7 @@ def read_home(settings: Settings, store: Store, tools: Tools, owner: bool) -> St
         if catalog and source and not home.take_catalog(catalog, source):
             catalog = None
         version = store.rule_files.version()
-    return Stored(version, rules, catalog or store.goods.catalog())
+    return Stored(version, rules, catalog or store.goods.catalog(), notices)
 
 
 def _enrol(store: Store) -> None:

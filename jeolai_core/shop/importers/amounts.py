@@ -33,6 +33,9 @@ _COUNT = re.compile(
 _ACCOUNTANTS_MINUS = re.compile(r"^(?:−(\d+)|\((\d+)\)|(\d+)-)$")
 _UNCOUNTED = {"", "na", "instock", "available", "yes", "y", "true", "unlimited", "nottracked"}
 _SOLD_OUT = {"outofstock", "soldout", "unavailable", "no", "n", "false", "0", "nil"}
+_SOLD_OUT |= {"notavailable", "notinstock", "currentlyunavailable", "temporarilyoutofstock"}
+_POINT_CURRENCIES = {"USD", "GBP", "INR"}
+"""Those who price in these write a decimal point, whatever separates the cells."""
 
 
 class Amounts:
@@ -63,8 +66,13 @@ class Amounts:
             raise RowFault(f"this row is in {mark} but the file is in {others}; a shop has one")
         self._currencies &= meant
 
-    def number(self, row: Row, column: str, *, unit: str = "") -> Decimal:
-        text = row[column].removesuffix(unit).strip()
+    def number(self, row: Row, column: str, *, unit: str = "", signed: bool = False) -> Decimal:
+        text = row[column].removesuffix(unit).strip(' "')
+        if signed and text.startswith(("-", "'-")):
+            return -self._number(row, column, text.partition("-")[2])
+        return self._number(row, column, text)
+
+    def _number(self, row: Row, column: str, text: str) -> Decimal:
         if _PLAIN.fullmatch(text):
             return Decimal(text)
         if not text:
@@ -97,7 +105,8 @@ class Amounts:
             map(decimals_of, [self._shop_currency] if is_the_shops else self._currencies)
         )
         # Spreadsheets that write a decimal comma separate their cells with semicolons.
-        usual = "," if self._table.separator == ";" else "."
+        writes_point = self._currencies != CODES and self._currencies & _POINT_CURRENCIES
+        usual = "," if self._table.separator == ";" and not writes_point else "."
         seen, whole = self._marks_seen, digits.replace(own, "")
         if decimals == {3}:
             # Here 1.250 is an ordinary price, so it shows the file's decimal mark too.

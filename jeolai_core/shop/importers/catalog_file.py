@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+import zlib
 from collections import Counter
 from dataclasses import replace
 from datetime import date
@@ -13,6 +14,8 @@ from jeolai_core.base.errors import SetupError
 from jeolai_core.base.files import File
 from jeolai_core.base.money import decimals_of
 from jeolai_core.base.product import Product
+from jeolai_core.policy.schema import NO_MAPPING, CatalogMapping
+from jeolai_core.shop.importers.columns import apply_mapping
 from jeolai_core.shop.importers.faults import (
     MAX_DESCRIPTION,
     MAX_NAME,
@@ -23,41 +26,41 @@ from jeolai_core.shop.importers.faults import (
     RowFault,
     quote,
 )
-from jeolai_core.shop.importers.google_feed import GoogleFeed
 from jeolai_core.shop.importers.layout import Layout, Listing
-from jeolai_core.shop.importers.magento import Magento
-from jeolai_core.shop.importers.own_layout import OwnLayout
+from jeolai_core.shop.importers.layouts import TITLE_KEYS, layout_of
 from jeolai_core.shop.importers.reading import CatalogReading
-from jeolai_core.shop.importers.shopify import Shopify
-from jeolai_core.shop.importers.spreadsheet import Spreadsheet
-from jeolai_core.shop.importers.table import Table, read_table
-from jeolai_core.shop.importers.woocommerce import WooCommerce
+from jeolai_core.shop.importers.table import Row, read_table, title_key
+from jeolai_core.shop.importers.variant_ids import with_unique_ids
 
-EXPORTS = (Shopify, WooCommerce, Magento, GoogleFeed)
+
+class CatalogRefused(SetupError):
+    """The file gives no product. With its `titles`, a person may be able to map it."""
+
+    def __init__(self, message: str, titles: list[str]) -> None:
+        super().__init__(message)
+        self.titles = titles
 
 
 def read_catalog(
-    source: Path | File, currency: str = "USD", today: date | None = None
+    source: Path | File,
+    currency: str = "USD",
+    today: date | None = None,
+    mapping: CatalogMapping = NO_MAPPING,
 ) -> CatalogReading:
-    """Unusable rows come back as problems. A file that gives no product raises `SetupError`.
+    """Unusable rows come back as problems. A file that gives no product raises `CatalogRefused`.
 
     `currency` and `today` are the shop's. The first settles how a price such as `1.500` is meant.
     """
     today = today or Clock().local(None).date()
-    known = Spreadsheet.title_keys().union(*(layout.title_keys() for layout in EXPORTS))
+    known = TITLE_KEYS.union(map(title_key, mapping.columns.values()))
+    titles = []
     try:
-        table = read_table(source, known)
-        return _read(_layout_of(table)(table, currency, today), currency, today)
+        table = read_table(source, known, mapping.encoding)
+        titles = list(filter(None, table.titles))
+        apply_mapping(table, mapping)
+        return _read(layout_of(table)(table, currency, today), currency, today)
     except FileFault as fault:
-        raise SetupError(fault.message(source.name)) from None
-
-
-def _layout_of(table: Table) -> type[Layout]:
-    keys = set(table.keys)
-    for export in EXPORTS:
-        if export.matches(keys):
-            return export
-    return OwnLayout if OwnLayout.matches_table(table) else Spreadsheet
+        raise CatalogRefused(fault.message(source.name), titles) from None
 
 
 def _read(layout: Layout, currency: str, today: date) -> CatalogReading:
@@ -69,16 +72,21 @@ def _read(layout: Layout, currency: str, today: date) -> CatalogReading:
         raise FileFault(f"{notes[0].cause}; the file has no product to sell", notes[0].line)
     if not products:
         raise FileFault("there is no product below the header", table.header_line)
+    products, shared = with_unique_ids(_with_one_spelling(products))
+    if shared:
+        layout.warn(f"Variants that share a code, such as {quote(shared[0])}, get made-up ids.")
     read = set(table.columns.values())
-    ignored = [title for index, title in enumerate(table.titles) if title and index not in read]
     decimals = decimals_of(layout.amounts.currency or currency)
     return CatalogReading(
-        products=[product.priced(decimals, today) for product in _with_one_spelling(products)],
+        products=[product.priced(decimals, today) for product in products],
         problems=problems,
         layout=layout.name,
         currency=layout.amounts.currency,
         left_out=left_out,
-        ignored_columns=ignored if type(layout) is Spreadsheet else [],
+        ignored_columns=[each for at, each in enumerate(table.titles) if each and at not in read],
+        columns={column.replace(" ", "_"): table.title(column) for column in table.columns},
+        warnings=list(layout.warnings.values()),
+        encoding=table.encoding,
     )
 
 
@@ -104,9 +112,10 @@ def _products(layout: Layout, listings: list[Listing]) -> list[Product]:
     for listing in listings:
         head = listing[0]
         try:
-            product = _checked(layout.product(listing), lines)
+            product = _checked(layout.product(listing), head, lines)
         except (RowFault, NotForSale) as fault:
-            layout.note(head, fault)
+            for row in listing if isinstance(fault, NotForSale) else [head]:
+                layout.note(row, fault)
             continue
         if product.variants:
             products.append(product)
@@ -117,7 +126,7 @@ def _products(layout: Layout, listings: list[Listing]) -> list[Product]:
     return products
 
 
-def _checked(product: Product, lines: dict[str, int]) -> Product:
+def _checked(product: Product, head: Row, lines: dict[str, int]) -> Product:
     """Check the name and the sku. `lines` has the line of each sku that was read before."""
     if not product.variants:  # Each of its rows has been reported already.
         return product
@@ -129,18 +138,19 @@ def _checked(product: Product, lines: dict[str, int]) -> Product:
         raise RowFault(f"the sku {quote(product.sku)} is already used on line {line}")
     if product.sku and len(product.description) <= MAX_DESCRIPTION:
         return product
-    sku = product.sku or _sku_for(product, lines)
+    sku = product.sku or _sku_for(product, head, lines)
     return replace(product, sku=sku, description=product.description[:MAX_DESCRIPTION])
 
 
-def _sku_for(product: Product, lines: dict[str, int]) -> str:
-    """Made from the name, not the row number, so that carts survive a sorting of the file."""
-    longer = f"{product.name} {product.brand} {product.gender} {product.category}"
-    for words in (product.name, longer):
+def _sku_for(product: Product, head: Row, lines: dict[str, int]) -> str:
+    """Made from what the row says, so that carts survive a sorting of the file where they can."""
+    name, told_apart = product.name, f"{product.description} {head['price']}"
+    longer = f"{name} {product.brand} {product.gender} {product.category}"
+    for words in (name, longer, f"{name} {zlib.crc32(told_apart.encode()):08x}"):
         sku = "-".join(re.findall(r"[^\s!-*,-/:-@_]+", words.casefold())) or words
         if sku not in lines:
             return sku
-    raise RowFault(f"the name is too like that of line {lines[sku]}; give each product a sku")
+    return f"{sku}/{head.line}"
 
 
 def _with_one_spelling(products: list[Product]) -> list[Product]:

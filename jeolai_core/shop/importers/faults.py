@@ -11,6 +11,7 @@ MAX_VARIANTS_OF_ONE = 2_048
 MAX_NAME = 500
 MAX_DESCRIPTION = 10_000
 MAX_HTML_TAGS = 20_000
+MAX_ADDRESS = 2_000
 
 
 class FileFault(Exception):
@@ -35,3 +36,11 @@ class NotForSale(Exception):
 def quote(value: str) -> str:
     """A cell as a message quotes it."""
     return f'"{value[:60]}..."' if len(value) > 60 else f'"{value}"'
+
+
+def how_to_map(column: str) -> str:
+    key = column.replace(" ", "_")
+    return (
+        f"Name the column under catalog.columns.{key} in policy.yaml or in the upload's preview,"
+        " or list one that does not count under catalog.ignore."
+    )

@@ -1,101 +1,281 @@
-"""What every catalog layout has in common."""
+"""The one reader of catalog rows. A layout gives it the meanings of a shop system's columns."""
 
-from abc import ABC, abstractmethod
+import math
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from datetime import date, timedelta
-from functools import cached_property
+from datetime import date
+from itertools import product as combinations
 from typing import ClassVar
 
-from jeolai_core.base.product import ListPrice, Product, Sale, Variant
-from jeolai_core.shop.importers.amounts import Amounts
-from jeolai_core.shop.importers.dates import date_orders, sale_days
-from jeolai_core.shop.importers.faults import MAX_VARIANTS_OF_ONE, NotForSale, RowFault
+from jeolai_core.base.product import ListPrice, Options, Product, Variant
+from jeolai_core.shop.importers import labels
+from jeolai_core.shop.importers.addresses import first_address
+from jeolai_core.shop.importers.amounts import on_hand, says_sold_out
+from jeolai_core.shop.importers.faults import (
+    MAX_NAME,
+    MAX_VARIANTS_OF_ONE,
+    NotForSale,
+    RowFault,
+    quote,
+)
+from jeolai_core.shop.importers.html_text import without_html
+from jeolai_core.shop.importers.prices import Prices
 from jeolai_core.shop.importers.reading import Problem
+from jeolai_core.shop.importers.statuses import is_listed
 from jeolai_core.shop.importers.table import Row, Table
-from jeolai_core.shop.importers.text import keyword
+from jeolai_core.shop.importers.text import distinct, keyword, loose_list, unbracketed, yes_or_no
 
 Listing = list[Row]
 """The rows of one product. The first one describes it."""
-SALE_END_MARGIN = timedelta(days=2)
-"""By then a sale has ended in every time zone."""
+Choices = list[tuple[str, tuple[str, ...]]]
+"""The name and the values of each option."""
+Count = tuple[int | None, str]
+"""A variant's stock, and the pool that it shares."""
+STATUSES = ("status", "published", "visibility", "hidden")
+"""Any of these can withdraw a row: the last with a yes, the others with a no or `draft`."""
 
 
-class Layout(ABC):
+class Layout:
     """Groups a table's rows into listings, and makes a product of each."""
 
     name: ClassVar[str]
+    marks: ClassVar[tuple[str, ...]]
+    """A file is in this layout if it has a title from each of these lists."""
     columns: ClassVar[Mapping[str, str]]
-    """Our name for each column, and the titles that it goes by, the best first."""
+    """Each meaning, and the titles that it goes by, the best first."""
+    inherited: ClassVar[tuple[str, ...]] = ()
+    """What a variant's row leaves to the product's first row."""
+    has_product_row: ClassVar = True
+    """Whether the first row's status is that of the whole product."""
+    also_hidden: ClassVar[tuple[str, ...]] = ()
+    """Statuses that withdraw a row only in this layout."""
+    backorders: ClassVar[tuple[str, ...]] = ("1", "true", "continue", "notify")
+    """The values that let a row be sold when none is in stock."""
+    between_values: ClassVar = ""
+    """What parts the values of an option, if a row can have several."""
+    between_categories: ClassVar = ",(?! )"
+    between_levels: ClassVar = "[>›»|]"
+    prices_type: ClassVar[type[Prices]] = Prices
 
     def __init__(self, table: Table, currency: str, today: date) -> None:
-        self.find_columns(table)
-        table.require("name", "price")
-        self.table, self._today = table, today
-        self.amounts = Amounts(table, currency, "price", "sale price")
+        self.table = table
         self.problems: list[Problem] = []
         self.left_out: list[Problem] = []
+        self.warnings: dict[str, str] = {}
+        self.find_columns()
+        for column in ("name", "price"):
+            if column not in table.columns:
+                raise table.unclear(table.missing(column), column)
+        self.prices = self.prices_type(table, currency, today)
+        self.amounts = self.prices.amounts
+        self._statuses = [column for column in STATUSES if column in table.columns]
+        self.option_columns = [
+            (column.replace("values", "name"), column)
+            for column in table.columns
+            if column.endswith(" values")
+        ]
+        self._inherited = [*self.inherited, *(name for name, _ in self.option_columns)]
 
     @classmethod
     def title_keys(cls) -> set[str]:
         return {keyword(title) for titles in cls.columns.values() for title in titles.split(",")}
 
-    def find_columns(self, table: Table) -> None:
-        table.name_columns(self.columns)
+    @classmethod
+    def matches(cls, table: Table) -> bool:
+        keys = set(table.keys)
+        return all(keys.intersection(map(keyword, titles.split(","))) for titles in cls.marks)
 
-    @abstractmethod
-    def listings(self, rows: list[Row]) -> list[Listing]: ...
-
-    @abstractmethod
-    def product(self, listing: Listing) -> Product:
-        """The product has no variants when none of its rows could be used."""
+    def find_columns(self) -> None:
+        self.table.name_columns(self.columns)
 
     def note(self, row: Row, fault: RowFault | NotForSale) -> None:
         notes = self.problems if isinstance(fault, RowFault) else self.left_out
         notes.append(Problem(row.line, str(fault)))
 
-    def variants(
+    def warn(self, text: str, about: str = "") -> None:
+        """Only the first warning `about` a column is kept."""
+        self.warnings.setdefault(about or text, text)
+
+    def listings(self, rows: list[Row]) -> list[Listing]:
+        groups = grouped(rows, lambda row: row["group"].casefold())
+        # Only one row may have the name, and sorting the sheet may have moved it.
+        return [sorted(group, key=lambda row: not row["name"]) for group in groups]
+
+    def product(self, listing: Listing) -> Product:
+        """The product has no variants when none of its rows could be used."""
+        head = listing[0]
+        if self.has_product_row:
+            self.check_listed(head, head)
+        tags, paths = self.items(head["tags"]), self._paths(head["category"])
+        category, subcategory = labels.category_of(paths)
+        # Shopify's and Google's taxonomy fills in what the shop's own words leave open.
+        broad, narrow = labels.category_of(self._paths(head["taxonomy"]))
+        texts = (self.text(head["summary"]), self.text(head["description"]))
+        return Product(
+            sku=self.sku(head),
+            name=self.product_name(listing),
+            variants=self.variants(listing),
+            aliases=self.items(head["aliases"]),
+            category=category or broad,
+            subcategory=head["subcategory"] or subcategory or narrow,
+            brand=head["brand"],
+            gender=labels.stated_gender(head["age"])
+            or labels.stated_gender(head["gender"])
+            or labels.gender_among([*tags, *(step for path in paths for step in path)])
+            or labels.gender_in_name(head["name"]),
+            use_cases=self.items(head["use cases"]),
+            attributes=distinct(
+                [*self.items(head["attributes"]), *tags, *self.items(head["material"])]
+            ),
+            description=" ".join(distinct(texts)),
+            image=self.address(listing, "image") or self.address(listing, "variant image"),
+            url=self.address(listing, "url"),
+        )
+
+    def sku(self, head: Row) -> str:
+        return head["group"] or head["sku"] or head["id"]
+
+    def product_name(self, listing: Listing) -> str:
+        return without_html(listing[0]["name"])
+
+    def text(self, cell: str) -> str:
+        return without_html(cell)
+
+    def items(self, cell: str) -> tuple[str, ...]:
+        return loose_list(cell)
+
+    def _paths(self, cell: str) -> list[list[str]]:
+        """A category that is only a number is an id, which says nothing to a shopper."""
+        paths = re.split(self.between_categories, without_html(cell)) if cell else ()
+        return [self.levels(path) for path in paths if not path.strip().isdigit()]
+
+    def levels(self, path: str) -> list[str]:
+        return re.split(self.between_levels, unbracketed(path))
+
+    def address(self, listing: Listing, column: str) -> str:
+        for row in listing if column in self.table.columns else ():
+            if address := self.address_in(row[column]):
+                return address
+            if row[column]:
+                self.warn(
+                    f"{quote(self.table.title(column))} has values that are not whole http or https"
+                    f" addresses, such as {quote(row[column])} on line {row.line}."
+                    " They are dropped.",
+                    about=column,
+                )
+        return ""
+
+    def address_in(self, cell: str) -> str:
+        return first_address(cell)
+
+    def check_listed(self, row: Row, head: Row) -> None:
+        for column in self._statuses:
+            if not (cell := row[column]):
+                continue
+            listed = False if cell in self.also_hidden else is_listed(cell)
+            if column == "hidden" and (answer := yes_or_no(cell)) is not None:
+                listed = not answer
+            if not listed:
+                says = f"{quote(self.table.title(column))} is {quote(cell)}"
+                if listed is None:
+                    raise RowFault(f"{says}, which does not say whether it is for sale")
+                raise NotForSale(f"{quote(row['name'] or head['name'])} is not for sale: {says}")
+
+    def variants(self, listing: Listing) -> tuple[Variant, ...]:
+        head, offers = listing[0], self.offers(listing)
+        for row in offers:
+            if row is not head:
+                row.inherit(head, self._inherited)
+        return self.read_each(offers, lambda row: self.variants_in(row, head))
+
+    def offers(self, listing: Listing) -> Listing:
+        """The rows that have something to buy."""
+        return listing
+
+    def read_each(
         self, rows: Sequence[Row], read: Callable[[Row], Iterable[Variant]]
     ) -> tuple[Variant, ...]:
         """Read each row by itself, so that a bad one loses only its own variants."""
-        variants: list[Variant] = []
+        variants: dict[str, Variant] = {}
         lines: dict[str, int] = {}
         for row in rows:
             try:
                 found = {variant.key.casefold(): variant for variant in read(row)}
-                if twice := [lines[key] for key in found if key in lines]:
-                    raise RowFault(f"it repeats the product and options of line {twice[0]}")
+                if twice := [key for key in found if key in lines]:
+                    if found.items() <= variants.items():
+                        raise NotForSale(f"it repeats line {lines[twice[0]]}")
+                    raise RowFault(f"it repeats the product and options of line {lines[twice[0]]}")
             except (RowFault, NotForSale) as fault:
                 self.note(row, fault)
                 continue
             lines.update(dict.fromkeys(found, row.line))
-            variants += found.values()
+            variants |= found
             check_variant_count(len(variants))
-        return tuple(variants)
+        return tuple(variants.values())
+
+    def variants_in(self, row: Row, head: Row) -> list[Variant]:
+        """One for each combination of the row's options."""
+        self.check_listed(row, head)
+        price = self.price(row)
+        choices = [(name, values) for name, values in self.choices(row) if values]
+        check_variant_count(math.prod(len(values) for _, values in choices))
+        names = labels.option_names(tuple(name for name, _ in choices))
+        options = [
+            tuple(zip(names, chosen, strict=True))
+            for chosen in combinations(*(values for _, values in choices))
+        ]
+        counts, codes = self.counts(row, options), self.codes(row, len(options))
+        return [
+            Variant.at(price, stock, each, pool, code)
+            for each, (stock, pool), code in zip(options, counts, codes, strict=True)
+        ]
 
     def price(self, row: Row) -> ListPrice:
-        if not row["sale price"]:
-            return ListPrice(self.amounts.number(row, "price"))
-        starts, ends = sale_days(*self.sale_dates(row), self._date_orders, self._today)
-        if self._today - ends > SALE_END_MARGIN:
-            return ListPrice(self.amounts.number(row, "price"))
-        sale = self.amounts.number(row, "sale price")
-        if not row["price"] and starts <= self._today and ends == date.max:
-            return ListPrice(sale)
-        regular = self.amounts.number(row, "price")
-        if not 0 < sale < regular:  # Many programs write 0 for "no sale".
-            return ListPrice(regular)
-        return ListPrice(regular, Sale(sale, starts, ends))
+        return self.prices.of(row)
 
-    def sale_dates(self, row: Row) -> tuple[str, str]:
-        return row["sale starts"], row["sale ends"]
+    def choices(self, row: Row) -> Choices:
+        return [
+            ("size", labels.sizes_in(row["sizes"])),
+            ("color", loose_list(row["colors"])),
+            ("option", distinct([row["variant"]])),
+            *((row[name], self.values(row[values])) for name, values in self.option_columns),
+        ]
 
-    def dates(self, row: Row) -> tuple[str, ...]:
-        """The cells that can show whether the file puts the day or the month first."""
-        return self.sale_dates(row)
+    def values(self, cell: str) -> tuple[str, ...]:
+        return distinct(cell.split(self.between_values) if self.between_values else [cell])
 
-    @cached_property
-    def _date_orders(self) -> set[str]:
-        return date_orders(text for row in self.table.rows for text in self.dates(row))
+    def codes(self, row: Row, variants: int) -> Sequence[str]:
+        """A row's code is a variant's only if the row is one variant."""
+        code = row["sku"].removeprefix("'") or row["id"]  # The ' keeps Excel from making a number.
+        return [code if variants == 1 and len(code) <= MAX_NAME else ""] * variants
+
+    def counts(self, row: Row, options: list[Options]) -> list[Count]:
+        """The variants of one row share its count."""
+        stock = self.stock(row)
+        return [(stock, "all" if stock and len(options) > 1 else "")] * len(options)
+
+    def stock(self, row: Row) -> int | None:
+        if self.is_sold_out(row):
+            return 0
+        return on_hand(row["inventory"], backorders=row["backorders"].lower() in self.backorders)
+
+    def is_sold_out(self, row: Row) -> bool:
+        cell, flag = row["availability"], row["sold out"]
+        if cell and not cell.isdigit() and is_listed(cell) is None:
+            says = f"{quote(self.table.title('availability'))} is {quote(cell)} on line {row.line}"
+            self.warn(f"{says}, which is not understood. It is taken as in stock.", "availability")
+        if cell and (says_sold_out(cell) or is_listed(cell) is False):
+            return True
+        return says_sold_out(row["status"]) or bool(flag and yes_or_no(flag))
+
+
+def numbered_options(names: str, values: str, count: int) -> dict[str, str]:
+    """The columns of options 1 to `count`. In their titles, # stands for the number."""
+    return {
+        f"option {number} {part}": titles.replace("#", str(number))
+        for number in range(1, count + 1)
+        for part, titles in (("name", names), ("values", values))
+    }
 
 
 def check_variant_count(count: int) -> None:

@@ -39,7 +39,9 @@ def read_promotions(source: Path | File, currency: str = "USD") -> list[Promotio
 def _promotions(table: Table, currency: str) -> list[Promotion]:
     table.allow_only(COLUMNS)
     table.name_columns({column: column for column in COLUMNS})
-    table.require("code", "scope", "kind", "value")
+    for column in ("code", "scope", "kind", "value"):
+        if column not in table.columns:
+            raise FileFault(table.missing(column), table.header_line)
     if len(table.rows) > MAX_PROMOTIONS:
         raise FileFault(f"the file has more than {MAX_PROMOTIONS:,} promotions")
     amounts = Amounts(table, currency, "value", "min_subtotal")

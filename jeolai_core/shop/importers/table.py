@@ -1,4 +1,4 @@
-"""A CSV file or a workbook as a header and numbered rows."""
+"""A CSV file, a workbook or an XML feed as a header and numbered rows."""
 
 import csv
 import io
@@ -9,11 +9,12 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
+from bs4.dammit import EncodingDetector, UnicodeDammit
 from rapidfuzz.distance import OSA
 
 from jeolai_core.base.currencies import is_code
 from jeolai_core.base.files import File
-from jeolai_core.shop.importers import workbook
+from jeolai_core.shop.importers import workbook, xml_feed
 from jeolai_core.shop.importers.faults import (
     MAX_BYTES,
     MAX_CELL,
@@ -22,17 +23,20 @@ from jeolai_core.shop.importers.faults import (
     MAX_ROWS,
     FileFault,
     RowFault,
+    how_to_map,
     quote,
 )
 from jeolai_core.shop.importers.reading import Problem
-from jeolai_core.shop.importers.text import keyword, tidy
+from jeolai_core.shop.importers.text import is_blank, keyword, tidy
 from jeolai_core.shop.importers.workbook import NumberedRow
 
 HEADER_WITHIN = 30
 _TITLE_NOTE = re.compile(r"^g:|\([^()]*\)|\[[^\[\]]*\]")
 _TITLE_CODE = re.compile(r"[ _](?:in[ _])?([a-z]{3})$")
 _TOO_LARGE = f"the file is larger than {MAX_BYTES // 2**20} MB"
-_TOTALS = {"total", "totals", "grandtotal", "sum"}
+_TOTAL = re.compile(r"(?i)[\W\d]{0,99}+(?:(?:sub|grand)\W?)?(?:totals?|sum)[\W\d]*+")
+_EMPTY = ("", "null", "NULL")
+_XML = re.compile(rb"\s*+<(?:\?xml|!--|!DOCTYPE|rss|feed)")
 
 
 def title_key(title: str) -> str:
@@ -58,12 +62,22 @@ class Row:
 
     def __getitem__(self, column: str) -> str:
         """The cell's text. A column that the file lacks is empty."""
-        cell = self.raw(column)
-        return cell and tidy(cell)
+        index = self.table.columns.get(column)
+        if index is None or index >= len(self.cells):
+            return ""
+        cell = self.cells[index]
+        return "" if cell in _EMPTY else tidy(cell)
 
     def raw(self, column: str) -> str:
         index = self.table.columns.get(column)
         return self.cells[index] if index is not None and index < len(self.cells) else ""
+
+    def inherit(self, head: "Row", columns: Iterable[str]) -> None:
+        """Fill these columns, where they are empty, from the product's first row."""
+        self.cells += [""] * (len(self.table.titles) - len(self.cells))
+        for column in columns:
+            if not self[column] and (cell := head.raw(column)):
+                self.cells[self.table.columns[column]] = cell
 
     def check_shape(self) -> None:
         if max(map(len, self.cells)) > MAX_CELL:
@@ -85,11 +99,15 @@ class Table:
     header_line: int
     titles: list[str]
     separator: str | None
+    """None for a workbook or a feed."""
+    encoding: str | None = None
     """None for a workbook."""
     rows: list[Row] = field(default_factory=list)
     left_out: list[Problem] = field(default_factory=list)
     columns: dict[str, int] = field(default_factory=dict)
-    """Where each column is, under the name that `name_columns` gave it."""
+    """Where each column is, by its meaning."""
+    ignored: set[int] = field(default_factory=set)
+    """The columns that the shop has said not to read."""
 
     @property
     def keys(self) -> list[str]:
@@ -98,40 +116,55 @@ class Table:
     def title(self, column: str) -> str:
         return self.titles[self.columns[column]] if column in self.columns else ""
 
+    def cells(self, index: int) -> Iterator[str]:
+        """The cells of a column that hold something."""
+        cells = (tidy(row.cells[index][:200]) for row in self.rows if index < len(row.cells))
+        return (cell for cell in cells if not is_blank(cell))
+
+    def undecided(self) -> dict[int, str]:
+        """The titles of the columns that are neither read nor ignored."""
+        decided = self.ignored.union(self.columns.values())
+        return {at: title for at, title in enumerate(self.titles) if title and at not in decided}
+
     def name_columns(self, spellings: Mapping[str, str]) -> None:
-        """Find each column by the first of its comma-separated titles that the file has."""
+        """Find each column by the first of its comma-separated titles that the file has filled."""
         places: dict[str, list[int]] = {}
-        for index, key in enumerate(self.keys):
-            places.setdefault(key, []).append(index)
+        for index, title in self.undecided().items():
+            places.setdefault(title_key(title), []).append(index)
         for column, titles in spellings.items():
-            found = next((key for key in map(keyword, titles.split(",")) if key in places), None)
-            if found:
-                indexes = places.pop(found)
-                exact = [index for index in indexes if keyword(self.titles[index]) == found]
+            found = [key for key in map(keyword, titles.split(",")) if key in places]
+            if len(found) > 1:
+                found = [key for key in found if any(self.cells(places[key][0]))] or found
+            if found and column not in self.columns:
+                indexes = places.pop(found[0])
+                exact = [index for index in indexes if keyword(self.titles[index]) == found[0]]
                 self.columns[column] = self.one_of(exact or indexes, column)
 
     def one_of(self, indexes: list[int], column: str) -> int:
-        if len(indexes) > 1 and column in ("name", "price"):
-            both = " and ".join(quote(self.titles[index]) for index in indexes[:2])
-            raise FileFault(f"{both} could both be the {column}; remove one", self.header_line)
+        if len(indexes) > 1 and column in ("name", "price", "sale price"):
+            titles = [self.titles[index] for index in indexes[:2]]
+            cause = f"{' and '.join(map(quote, titles))} could both be the {column}"
+            raise self.unclear(cause, column)
         return indexes[0]
 
-    def require(self, *columns: str) -> None:
-        for column in columns:
-            if column not in self.columns:
-                found = ", ".join(quote(title) for title in self.titles[:15] if title)
-                raise FileFault(f'no "{column}" column; the header has {found}', self.header_line)
+    def unclear(self, cause: str, column: str) -> FileFault:
+        return FileFault(f"{cause}. {how_to_map(column)}", self.header_line)
+
+    def missing(self, column: str) -> str:
+        found = ", ".join(quote(title) for title in self.titles[:15] if title)
+        read_as = "" if found.isascii() or not self.encoding else f", read as {self.encoding}"
+        return f'no "{column}" column; the header has {found}{read_as}'
 
     def allow_only(self, columns: Collection[str]) -> None:
         """In a file of our own, an unknown column is most likely a typo."""
         unused = {keyword(column) for column in columns}
         for title in filter(None, self.titles):
             if title_key(title) not in unused:
-                raise FileFault(_why_unknown(title, columns), self.header_line)
+                raise FileFault(why_unknown(title, columns), self.header_line)
             unused.remove(title_key(title))
 
 
-def _why_unknown(title: str, columns: Collection[str]) -> str:
+def why_unknown(title: str, columns: Collection[str]) -> str:
     near = near_column(title, columns)
     if near and keyword(near) == title_key(title):
         return f"the column {quote(title)} appears twice"
@@ -139,7 +172,7 @@ def _why_unknown(title: str, columns: Collection[str]) -> str:
     return f"unknown column {quote(title)}; {advice}"
 
 
-def read_table(source: Path | File, known: Collection[str]) -> Table:
+def read_table(source: Path | File, known: Collection[str], encoding: str | None = None) -> Table:
     """The header is the early row that has most of the `known` title keys."""
     data = source.content if isinstance(source, File) else _read_bytes(source)
     if len(data) > MAX_BYTES:
@@ -148,7 +181,17 @@ def read_table(source: Path | File, known: Collection[str]) -> Table:
         return _read_workbook(data, known)
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise FileFault("this is an old .xls or a locked workbook; save it as .xlsx or CSV")
-    return _read_csv(data, known)
+    data, encoding = _as_utf8(data, encoding)
+    table = _read_feed(data) if _XML.match(data) else _read_csv(data, known)
+    table.encoding = encoding
+    return table
+
+
+def _as_utf8(data: bytes, named: str | None) -> tuple[bytes, str | None]:
+    """The text, and the encoding that it had. As UTF-8 it takes the least memory."""
+    likely = [named, "utf-8", EncodingDetector.find_declared_encoding(data), "cp1252"]
+    decoded = UnicodeDammit(data, user_encodings=list(filter(None, likely)))
+    return (decoded.unicode_markup or "").encode(errors="replace"), decoded.original_encoding
 
 
 def _read_bytes(path: Path) -> bytes:
@@ -170,17 +213,19 @@ def _read_workbook(data: bytes, known: Collection[str]) -> Table:
     table.left_out += [
         Problem(1, f"the sheet {quote(name)} is not read, only {quote(best)}")
         for name, score in scores.items()
-        if name != best and score > 1
+        if name != best and score[0] > 1
     ]
     return table
 
 
+def _read_feed(data: bytes) -> Table:
+    titles, records = xml_feed.read_items(data)
+    table = Table(1, titles, None)
+    table.rows = [Row(line, cells, table) for line, cells in records]
+    return table
+
+
 def _read_csv(data: bytes, known: Collection[str]) -> Table:
-    try:
-        data.decode("utf-8")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise FileFault('the text is not UTF-8; save it as "CSV UTF-8" or .xlsx', line) from None
     # Shops paste whole pictures into descriptions, far past the csv module's default limit.
     csv.field_size_limit(MAX_BYTES)
     top = data[: 2**18]
@@ -220,14 +265,22 @@ def _records(
         raise _BrokenQuotes(cause, line) from None
 
 
-def _header(records: Iterable[NumberedRow], known: Collection[str]) -> tuple[int, NumberedRow]:
-    """The likeliest header row, after the number of known titles that it has."""
+def _header(
+    records: Iterable[NumberedRow], known: Collection[str]
+) -> tuple[tuple[int, int], NumberedRow]:
+    """The likeliest header row, after its score."""
     scored = [
-        (len({key for key in map(title_key, cells[:MAX_COLUMNS]) if key in known}), (line, cells))
+        (_score(cells[:MAX_COLUMNS], known), (line, cells))
         for line, cells in islice(records, HEADER_WITHIN)
-        if "".join(cells).strip()
+        if "".join(cells).strip() and not cells[0].isdigit()
     ]
-    return max(scored, key=lambda each: each[0], default=(0, (1, [])))
+    return max(scored, key=lambda each: each[0], default=((0, 0), (1, [])))
+
+
+def _score(cells: list[str], known: Collection[str]) -> tuple[int, int]:
+    """How many known titles a row has, and how many cells that could be titles."""
+    keys = set(map(title_key, cells))
+    return sum(key in known for key in keys), sum(key.isalpha() and len(key) < 30 for key in keys)
 
 
 def _table(records: Iterable[NumberedRow], header: NumberedRow, separator: str | None) -> Table:
@@ -240,14 +293,12 @@ def _table(records: Iterable[NumberedRow], header: NumberedRow, separator: str |
             raise FileFault(f"the file has more than {MAX_ROWS:,} rows", line)
         if "".join(cells[MAX_COLUMNS:]).strip():
             raise FileFault(f"the row has more than {MAX_COLUMNS:,} columns", line)
+        text = "".join(cells)
         # Pasted files repeat their header, and a file copied from a chat ends in a code fence.
-        if line > header_line and cells != titles and "".join(cells).strip().strip("`"):
+        if line <= header_line or cells == titles or not text.strip().strip("`"):
+            continue
+        if _TOTAL.fullmatch(text) and any(keyword(cell).isalpha() for cell in cells):
+            table.left_out.append(Problem(line, "a row of totals"))
+        else:
             table.rows.append(Row(line, cells, table))
-    if table.rows and _is_total(table.rows[-1]):
-        table.left_out.append(Problem(table.rows.pop().line, "a row of totals"))
     return table
-
-
-def _is_total(row: Row) -> bool:
-    words = [cell for cell in row.cells if any(map(str.isalpha, cell[:20]))]
-    return len(words) == 1 and keyword(words[0]) in _TOTALS

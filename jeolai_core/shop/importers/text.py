@@ -10,13 +10,18 @@ _MARK = r"(?:[^\w\x00-\x7f]|[\uff9e\uff9f])"
 _ACCENT_RUN = re.compile(rf"({_MARK}{{100}}){_MARK}++")
 _LIST_MARK = re.compile(r"[|;]|(?<!\d),|,(?!\d)")
 _YES = {"true", "yes", "y", "1", "on", "x", "active", "enabled", "wahr", "vrai", "verdadero"}
+_YES |= {"ja", "oui", "si", "sí", "sim", "да", "истина"}
 _NO = {"false", "no", "n", "0", "off", "inactive", "disabled", "falsch", "faux", "falso"}
+_NO |= {"nein", "non", "não", "nee", "нет", "ложь"}
+_NOTHING = {"", "-", "–", "—", "n/a", "na", "null", "none", "nan"}
 
 
 def tidy(cell: str) -> str:
     """One line of printable text, with one spelling for each accent."""
     if not cell.isprintable():
         cell = _UNPRINTABLE.sub("", cell)
+    elif cell.isascii() and "  " not in cell:
+        return cell.strip()
     return unicodedata.normalize("NFC", _limit_accents(" ".join(cell.split())))
 
 
@@ -37,7 +42,24 @@ def distinct(items: Iterable[str]) -> tuple[str, ...]:
 
 def loose_list(cell: str) -> tuple[str, ...]:
     """A list as people type one. The comma of `10,000 mAh` is no separator."""
-    return distinct(_LIST_MARK.split(cell)) if cell else ()
+    return distinct(_LIST_MARK.split(unbracketed(cell))) if cell else ()
+
+
+def unbracketed(cell: str) -> str:
+    """Programs write the list `S|M` as `["S", "M"]`."""
+    if not cell.startswith(('["', "['", "[]", "[{")):
+        return cell
+    return "" if cell[1] == "{" else re.sub(r"""["'], ?["']""", "|", cell.strip("[]\"'"))
+
+
+def is_blank(cell: str) -> bool:
+    return cell.lower() in _NOTHING
+
+
+def title_words(title: str) -> str:
+    """`salePrice` and `SALE_PRICE` are both `sale price`."""
+    spaced = re.sub("(?<=[a-z])(?=[A-Z])", " ", title[:200])
+    return " ".join(re.findall(r"[^\W_]+|%", spaced.casefold()))
 
 
 def yes_or_no(cell: str) -> bool | None:

@@ -11,10 +11,14 @@ from jeolai_core.base.files import file_hash, read_file
 from jeolai_core.base.messages import Tools
 from jeolai_core.base.records import Tenant, Token, TokenRole
 from jeolai_core.base.settings import EDITABLE_FILES, TENANT_NAME, Settings, shipped
-from jeolai_core.shop.configuration.catalog import CATALOG, apply_catalog, usable_catalog
+from jeolai_core.shop.configuration.catalog import (
+    CATALOG,
+    apply_catalog,
+    read_under,
+    usable_catalog,
+)
 from jeolai_core.shop.configuration.rules import RULE_FILES, read_rules, save_rules
 from jeolai_core.shop.demo import left_out_notice
-from jeolai_core.shop.importers import read_catalog
 from jeolai_core.shop.search.engines import drop_indexes
 from jeolai_core.store import Store
 from jeolai_core.store.database import Database
@@ -156,9 +160,8 @@ class Admin:
             raise Conflict(f"{name} gets its files from JEOLAI_HOME when JeolAI first starts.")
         catalog = None
         if path:
-            shop = read_rules(self._settings, store, self._tools, files).policy.shop
-            reading = read_catalog(path, shop.currency, shop.today(self._clock))
-            catalog = usable_catalog(path, reading)
+            policy = read_rules(self._settings, store, self._tools, files).policy
+            catalog = usable_catalog(path, read_under(policy, path, self._clock))
         with store.transaction():
             if is_new:
                 self._add_tenant(store)
