@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from jeolai_core.base.currencies import CODES, currencies_of, mark_in_title
 from jeolai_core.base.money import decimals_of
@@ -178,6 +178,7 @@ def stock_count(text: str) -> int | None:
     return count
 
 
+@lru_cache(maxsize=256)
 def says_sold_out(text: str) -> bool:
     return bool(text) and keyword(text) in _SOLD_OUT
 

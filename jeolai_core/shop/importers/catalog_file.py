@@ -75,10 +75,13 @@ def _read(layout: Layout, currency: str, today: date) -> CatalogReading:
     products, shared = with_unique_ids(_with_one_spelling(products))
     if shared:
         layout.warn(f"Variants that share a code, such as {quote(shared[0])}, get made-up ids.")
-    read = set(table.columns.values())
     decimals = decimals_of(layout.amounts.currency or currency)
+    products = [product.priced(decimals, today) for product in products]
+    if free := [product.name for product in products if not product.price]:
+        layout.warn(f"Products that can be had for 0, such as {quote(free[0])}: {len(free):,}.")
+    read = set(table.columns.values())
     return CatalogReading(
-        products=[product.priced(decimals, today) for product in products],
+        products=products,
         problems=problems,
         layout=layout.name,
         currency=layout.amounts.currency,

@@ -8,6 +8,8 @@ from jeolai_core.shop.importers.faults import MAX_CELL, MAX_HTML_TAGS
 from jeolai_core.shop.importers.text import tidy
 
 _PASTED_PICTURE = re.compile(r"<[a-zA-Z][^<>]{10000,}+>")
+_BARE_BLOCK = re.compile("</?(?:p|br|div|ul|li)>")
+"""Many descriptions have no other tags, and need no parser."""
 _INLINE_TAGS = {"a", "b", "i", "u", "em", "strong", "span", "font", "sup", "sub"}
 _AMPERSAND = "\0"
 """Hides each & from the parser, which would decode entities. A tidied cell has no NUL."""
@@ -20,7 +22,8 @@ def without_html(cell: str) -> str:
     # The parser's time and memory grow with the tags and their attributes, so both are bounded.
     source = _PASTED_PICTURE.sub(" ", cell)[:MAX_CELL]
     source = "<".join(source.split("<", MAX_HTML_TAGS + 1)[: MAX_HTML_TAGS + 1])
-    text = _HtmlText().read(source)
+    if "<" in (text := _BARE_BLOCK.sub(" ", source)):
+        text = _HtmlText().read(source)
     # Whole entities only: html.unescape alone would find one in "R&copy shop" or "cut&notch".
     return tidy(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text))
 

@@ -74,11 +74,10 @@ def category_of(paths: Iterable[Sequence[str]]) -> tuple[str, str]:
 
 def options_of(pairs: Iterable[tuple[str, str]]) -> Options:
     given = {name: value for name, value in pairs if value}
-    return tuple(zip(option_names(tuple(given)), given.values(), strict=True))
+    return tuple(zip(option_names(given), given.values(), strict=True))
 
 
-@lru_cache(maxsize=256)
-def option_names(names: tuple[str, ...]) -> tuple[str, ...]:
+def option_names(names: Iterable[str]) -> tuple[str, ...]:
     """`Shoe size` becomes `size`, unless another option of the variant already has."""
     found: list[str] = []
     for name in names:
@@ -110,6 +109,8 @@ def sizes_in(cell: str) -> tuple[str, ...]:
 
 def with_facts(product: Product, facts: dict[str, tuple[str, ...]]) -> Product:
     """Add a shop system's named attributes. Some of them are fields of ours."""
+    if not facts:
+        return product
     brands = facts.pop("manufacturer", ()) or facts.pop("brand", ())
     gender = gender_among(facts.pop("gender", ()))
     uses = [*product.use_cases, *facts.pop("activity", ()), *facts.pop("climate", ())]

@@ -4,6 +4,8 @@ import math
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
+from functools import cache
+from itertools import chain
 from itertools import product as combinations
 from typing import ClassVar
 
@@ -33,6 +35,12 @@ Count = tuple[int | None, str]
 """A variant's stock, and the pool that it shares."""
 STATUSES = ("status", "published", "visibility", "hidden")
 """Any of these can withdraw a row: the last with a yes, the others with a no or `draft`."""
+_PLAIN_OPTIONS: list[tuple[str, str, Callable[[str], tuple[str, ...]]]] = [
+    ("sizes", "size", labels.sizes_in),
+    ("colors", "color", loose_list),
+    ("variant", "option", lambda cell: distinct([cell])),
+]
+"""Columns that are one option each: the option's name, and how its values are written."""
 
 
 class Layout:
@@ -74,7 +82,11 @@ class Layout:
             for column in table.columns
             if column.endswith(" values")
         ]
+        self._plain_options = [each for each in _PLAIN_OPTIONS if each[0] in table.columns]
         self._inherited = [*self.inherited, *(name for name, _ in self.option_columns)]
+        # These cells repeat from row to row.
+        self._items, self._categories = cache(self.items), cache(self.categories)
+        self._options = cache(_options)
 
     @classmethod
     def title_keys(cls) -> set[str]:
@@ -106,28 +118,25 @@ class Layout:
         head = listing[0]
         if self.has_product_row:
             self.check_listed(head, head)
-        tags, paths = self.items(head["tags"]), self._paths(head["category"])
-        category, subcategory = labels.category_of(paths)
-        # Shopify's and Google's taxonomy fills in what the shop's own words leave open.
-        broad, narrow = labels.category_of(self._paths(head["taxonomy"]))
-        texts = (self.text(head["summary"]), self.text(head["description"]))
+        tags = self._items(head["tags"])
+        category, subcategory, levels = self._categories(head["category"], head["taxonomy"])
+        summary, description = self.text(head["summary"]), self.text(head["description"])
+        name, more = self.product_name(listing), self._items(head["attributes"])
         return Product(
             sku=self.sku(head),
-            name=self.product_name(listing),
+            name=name,
             variants=self.variants(listing),
-            aliases=self.items(head["aliases"]),
-            category=category or broad,
-            subcategory=head["subcategory"] or subcategory or narrow,
+            aliases=self._items(head["aliases"]),
+            category=category,
+            subcategory=head["subcategory"] or subcategory,
             brand=head["brand"],
             gender=labels.stated_gender(head["age"])
             or labels.stated_gender(head["gender"])
-            or labels.gender_among([*tags, *(step for path in paths for step in path)])
-            or labels.gender_in_name(head["name"]),
-            use_cases=self.items(head["use cases"]),
-            attributes=distinct(
-                [*self.items(head["attributes"]), *tags, *self.items(head["material"])]
-            ),
-            description=" ".join(distinct(texts)),
+            or labels.gender_among(tags + levels)
+            or labels.gender_in_name(name),
+            use_cases=self._items(head["use cases"]),
+            attributes=distinct(more + tags + self._items(head["material"])),
+            description=" ".join(distinct([summary, description])) if summary else description,
             image=self.address(listing, "image") or self.address(listing, "variant image"),
             url=self.address(listing, "url"),
         )
@@ -144,6 +153,13 @@ class Layout:
     def items(self, cell: str) -> tuple[str, ...]:
         return loose_list(cell)
 
+    def categories(self, own: str, taxonomy: str) -> tuple[str, str, tuple[str, ...]]:
+        """Category, subcategory and every level. A taxonomy fills in what the shop leaves open."""
+        paths = self._paths(own)
+        category, subcategory = labels.category_of(paths)
+        broad, narrow = labels.category_of(self._paths(taxonomy))
+        return category or broad, subcategory or narrow, tuple(chain(*paths))
+
     def _paths(self, cell: str) -> list[list[str]]:
         """A category that is only a number is an id, which says nothing to a shopper."""
         paths = re.split(self.between_categories, without_html(cell)) if cell else ()
@@ -159,7 +175,7 @@ class Layout:
             if row[column]:
                 self.warn(
                     f"{quote(self.table.title(column))} has values that are not whole http or https"
-                    f" addresses, such as {quote(row[column])} on line {row.line}."
+                    f" addresses, as on line {row.line}."
                     " They are dropped.",
                     about=column,
                 )
@@ -215,15 +231,10 @@ class Layout:
 
     def variants_in(self, row: Row, head: Row) -> list[Variant]:
         """One for each combination of the row's options."""
-        self.check_listed(row, head)
+        if row is not head or not self.has_product_row:
+            self.check_listed(row, head)
         price = self.price(row)
-        choices = [(name, values) for name, values in self.choices(row) if values]
-        check_variant_count(math.prod(len(values) for _, values in choices))
-        names = labels.option_names(tuple(name for name, _ in choices))
-        options = [
-            tuple(zip(names, chosen, strict=True))
-            for chosen in combinations(*(values for _, values in choices))
-        ]
+        options = self._options(tuple(self.choices(row)))
         counts, codes = self.counts(row, options), self.codes(row, len(options))
         return [
             Variant.at(price, stock, each, pool, code)
@@ -234,12 +245,9 @@ class Layout:
         return self.prices.of(row)
 
     def choices(self, row: Row) -> Choices:
-        return [
-            ("size", labels.sizes_in(row["sizes"])),
-            ("color", loose_list(row["colors"])),
-            ("option", distinct([row["variant"]])),
-            *((row[name], self.values(row[values])) for name, values in self.option_columns),
-        ]
+        cells = ((name, row[values]) for name, values in self.option_columns)
+        choices = [(row[name], self.values(cell)) for name, cell in cells if cell]
+        return [(name, read(row[column])) for column, name, read in self._plain_options] + choices
 
     def values(self, cell: str) -> tuple[str, ...]:
         return distinct(cell.split(self.between_values) if self.between_values else [cell])
@@ -267,6 +275,14 @@ class Layout:
         if cell and (says_sold_out(cell) or is_listed(cell) is False):
             return True
         return says_sold_out(row["status"]) or bool(flag and yes_or_no(flag))
+
+
+def _options(choices: Iterable[tuple[str, tuple[str, ...]]]) -> list[Options]:
+    given = [(name, values) for name, values in choices if values]
+    check_variant_count(math.prod(len(values) for _, values in given))
+    names = labels.option_names(name for name, _ in given)
+    chosen = combinations(*(values for _, values in given))
+    return [tuple(zip(names, values, strict=True)) for values in chosen]
 
 
 def numbered_options(names: str, values: str, count: int) -> dict[str, str]:

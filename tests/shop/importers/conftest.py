@@ -1,6 +1,7 @@
 import openpyxl
 import pytest
 
+from jeolai_core.policy.schema import CatalogMapping
 from jeolai_core.shop.importers import read_catalog
 
 
@@ -16,7 +17,7 @@ def saved(tmp_path):
 
 @pytest.fixture
 def read(saved):
-    return lambda content: read_catalog(saved(content))
+    return lambda content, **said: read_catalog(saved(content), mapping=CatalogMapping(**said))
 
 
 @pytest.fixture

@@ -1,37 +1,38 @@
 import pytest
 
+from jeolai_core.base.errors import SetupError
 from jeolai_core.shop.importers import read_catalog
+from tests.shop.importers.readings import ids, lines, offers
 from tests.support import SHARED, needs_shared
-
-
-def offers(product):
-    return [(v.size, v.option, v.price, v.stock) for v in product.variants]
 
 
 @pytest.mark.parametrize(
     "header",
     [
         "Handle,Title,Body (HTML),Status,Option1 Name,Option1 Value,Variant Price,"
-        "Variant Inventory Tracker,Variant Inventory Qty,Variant Inventory Policy,Image Src",
+        "Variant Inventory Tracker,Variant Inventory Qty,Variant Inventory Policy,Image Src,"
+        "Variant SKU",
         "URL handle,Title,Description,Status,Option1 name,Option1 value,Price,"
-        "Inventory tracker,Inventory quantity,Continue selling when out of stock,Product image URL",
+        "Inventory tracker,Inventory quantity,Continue selling when out of stock,"
+        "Product image URL,SKU",
     ],
 )
 def test_shopify_under_its_old_and_new_headers(read, header):
     found = read(
         f"{header}\n"
         "boot,Women's Boot,<style>p{}</style><p>D<b>ry</b> &amp;</p><p>warm</p>,active,"
-        "Shoe size,7,80,shopify,2,deny,\n"
-        "boot,,,,,8,85,shopify,-1,deny,\n"
+        "Shoe size,7,80,shopify,2,deny,,'007\n"
+        "boot,,,,,8,85,shopify,-1,deny,,B-8\n"
         "boot,,,,,9,85,shopify,0,continue,\n"
         "boot,,,,,10,soon,shopify,1,deny,\n"
-        "boot,,,,,,,,,,side.jpg\n"
+        "boot,,,,,,,,,,https://cdn.example/side.jpg?v=1\n"
         "pin,Pin,,active,Title,Default Title,2,,0,deny,\n"
         "hat,Hat,,archived,Title,Default Title,5,,,,\n"
     )
     boot, pin = found.products
     assert (found.layout, boot.description, boot.gender) == ("Shopify", "Dry & warm", "women")
     assert offers(boot) == [("7", None, 8000, 2), ("8", None, 8500, 0), ("9", None, 8500, None)]
+    assert (ids(boot), boot.image) == (["007", "B-8", "boot:9"], "https://cdn.example/side.jpg?v=1")
     assert offers(pin) == [(None, None, 200, None)]
     assert [row.line for row in found.problems + found.left_out] == [5, 8]
 
@@ -51,6 +52,7 @@ def test_woocommerce(read):
     )
     tee, mug, cap = found.products
     assert offers(tee) == [("XL", None, 2400, 0), ("S", None, 2000, 6), ("M", None, 2000, 6)]
+    assert (ids(tee), ids(mug), ids(cap)) == (["3", "tee:S", "tee:M"], ["4"], ["cap"])
     assert (tee.gender, tee.category, tee.subcategory) == ("men", "Tops", "Tees")
     assert (mug.sku, mug.price, mug.attributes, cap.price) == ("4", 700, ("Tin",), 900)
     assert [row.line for row in found.left_out] == [7, 8]
@@ -73,6 +75,7 @@ def test_magento(read):
     (tee,) = found.products
     assert offers(tee) == [("S", None, 2000, 4), ("M", None, 2200, 0)]
     assert (tee.name, tee.brand, tee.gender, tee.category) == ("Tee", "Fell, Inc.", "women", "Tops")
+    assert ids(tee) == ["T-S", "T-M"]
     assert tee.attributes == ("Wool", "Silk", "organic")
     assert ([row.line for row in found.left_out], found.problems) == ([4, 5, 7], [])
 
@@ -94,12 +97,160 @@ def test_google_merchant_feed(read, prefix):
     assert (pan.name, pan.price) == ('"Big" 12" Pan', 950)
 
 
+def test_squarespace(read):
+    found = read(
+        "Product ID [Non Editable],Variant ID [Non Editable],Product Page,Title,SKU,Option Name 1,"
+        "Option Value 1,Price,Sale Price,On Sale,Stock,Categories,Visible,Hosted Image URLs\n"
+        "a,a1,shop,Smock,SM-S,Size,S,50.00,45.00,Yes,2,/wear/tops,Yes,"
+        "http://x.example/1 http://x.example/2\n"
+        ",a2,,,,Size,M,55.00,45.00,No,Unlimited,,,\n"
+        "b,b1,shop,Oar, long,OAR,Size,S,9.00,0.00,No,1,,Yes,http://x.example/3\n"
+        ",b2,,,OAR-L,Size,L,9.00,0.00,No,1,,,\n"
+        "c,c1,shop,Net,N-S,Size,S,7.00,0.00,No,1,,No,\n"
+        ",c2,,,N-L,Size,L,7.00,0.00,No,1,,,\n"
+    )
+    (smock,) = found.products
+    assert offers(smock) == [("S", None, 4500, 2), ("M", None, 5500, None)]
+    assert (ids(smock), smock.subcategory) == (["SM-S", "a2"], "tops")
+    assert smock.image == "http://x.example/1"
+    assert (lines(found.problems), lines(found.left_out)) == ([4, 5], [6, 7])
+
+
+def test_wix_adds_a_surcharge_before_the_discount(read):
+    found = read(
+        "handleId,fieldType,name,productImageUrl,sku,price,surcharge,visible,discountMode,"
+        "discountValue,inventory,productOptionName1,productOptionDescription1\n"
+        "a,Product,Kite,0a1b2c_ff~mv2.jpg;0a1b2c_ee~mv2.jpg,,40.0,,true,PERCENT,25.0,InStock,"
+        'Colour,"rgb(1,2,3):Ink;#fff:Snow"\n'
+        'a,Variant,,,K-I,,-4.0,true,,,3,,"rgb(1,2,3):Ink"\n'
+        "a,Variant,,,K-S,,8.0,true,,,OutOfStock,,#fff:Snow\n"
+        "b,Product,Line,,L,9.0,,true,AMOUNT,1.5,6,Length,10 m;20 m\n"
+        "c,Product,Reel,,,9.0,,false,PERCENT,0.0,InStock,Size,S\n"
+        "c,Variant,,,R-S,,,true,,,3,,S\n"
+    )
+    kite, line = found.products
+    assert offers(kite) == [(None, "Ink", 2700, 3), (None, "Snow", 3600, 0)]
+    assert kite.image == "https://static.wixstatic.com/media/0a1b2c_ff~mv2.jpg"
+    assert offers(line) == [(None, "10 m", 750, 6), (None, "20 m", 750, 6)]
+    assert len({variant.stock_key for variant in line.variants}) == 1
+    assert (ids(kite), lines(found.left_out), found.problems) == (["K-I", "K-S"], [6, 7], [])
+
+
+def test_wix_with_a_price_for_each_variant_and_a_row_for_each_picture(read):
+    (kite,) = read(
+        "handle,fieldType,name,visible,media,price,strikethroughPrice,cost,inventory,sku,"
+        "productOptionName1,productOptionChoices1\n"
+        "kite,PRODUCT,Kite,TRUE,,,,,,,Size,S;L\n"
+        "kite,VARIANT,,TRUE,,30,35,9,IN_STOCK,K-S,Size,S\n"
+        "kite,VARIANT,,TRUE,,32,,9,OUT_OF_STOCK,K-L,Size,L\n"
+        "kite,MEDIA,,,https://x.example/kite.png,,,,,,,\n"
+    ).products
+    assert offers(kite) == [("S", None, 3000, None), ("L", None, 3200, 0)]
+    assert kite.image == "https://x.example/kite.png"
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "TITLE,PRICE,CURRENCY_CODE,QUANTITY,MATERIALS,IMAGE1,VARIATION 1 TYPE,VARIATION 1 NAME,"
+        "VARIATION 1 VALUES,SKU",
+        "TITRE,PRIX,CODE_DEVISE,QUANTITÉ,MATÉRIAUX,IMAGE 1,TYPE VARIATION 1,NOM VARIATION 1,"
+        "VALEURS VARIATION 1,RÉFÉRENCE",
+    ],
+)
+def test_etsy_has_codes_only_where_there_is_one_for_each_variant(read, header):
+    found = read(
+        f"{header}\n"
+        'Hoop,12,EUR,5,oak,,Custom Property,Size,"6&quot;,8&quot;","H-6,H-8"\n'
+        'Loom,30,EUR,2,oak,,Custom Property,Size,"S,M,L","L-1,L-2"\n'
+        "Reed,3,EUR,1,,,,,,SHOP\nReed,4,EUR,1,,,,,,SHOP\n"
+    )
+    hoop, loom, *reeds = found.products
+    assert offers(hoop) == [('6"', None, 1200, 5), ('8"', None, 1200, 5)]
+    assert (ids(hoop), ids(loom)) == (["H-6", "H-8"], ["loom:S", "loom:M", "loom:L"])
+    assert [(each.price, ids(each)) for each in reeds] == [(300, ["reed"]), (400, [reeds[1].sku])]
+    assert (found.layout, found.currency, found.problems) == ("Etsy", "EUR", [])
+    assert "one price for a listing" in found.warnings[0]
+
+
+def test_prestashop(read):
+    found = read(
+        "Product ID;Active (0/1);Name *;Categories (x,y,z...);Price tax excluded;Unit price;"
+        "Discount amount;Discount percent;Discount to (yyyy-mm-dd);Reference #;Quantity;Visibility;"
+        "Out of stock action;Image URLs (x,y,z...)\n"
+        "1;1;Jam;4,Pantry;10.000000;40;;15;0000-00-00;J;3;both;2;"
+        "https://x.example/w_9,h_9/a.jpg,https://x.example/b.jpg\n"
+        "2;1;Curd;;10;;2.5;50;;;0;search;1;\n"
+        "3;1;Wax;;10;;;;;;1;none;0;\n"
+    )
+    jam, curd = found.products
+    assert offers(jam) + offers(curd) == [(None, None, 850, 3), (None, None, 750, None)]
+    assert (ids(jam), jam.category) == (["J"], "Pantry")
+    assert (jam.image, lines(found.left_out)) == ("https://x.example/w_9,h_9/a.jpg", [4])
+    assert ["without tax" in found.warnings[0], "line 3" in found.warnings[1]] == [True, True]
+
+
+@pytest.mark.parametrize("newer", [False, True])
+def test_a_full_woocommerce_export_is_read_in_any_language(read, newer):
+    def row(cells, gtin="", low=""):
+        full = [cells.get(place, "") for place in range(42)]
+        return ",".join(full[:3] + [gtin] * newer + full[3:15] + [low] * newer + full[15:]) + "\n"
+
+    titles = {place: "欄" + chr(0x4E00 + place) for place in range(38)}
+    titles |= {17: "重さ (kg)", 18: "長さ (cm)", 19: "幅 (cm)", 20: "高さ (cm)"}
+    titles |= {
+        38: "属性 1 の名前",
+        39: "属性 1 の値",
+        40: "属性 1 を表示",
+        41: "属性 1 のグローバル",
+    }
+    shown = {4: "1", 6: "visible", 13: "1"}
+    option = {38: "Size", 41: "1"}
+    found = read(
+        row(titles, "GTIN", "在庫僅少")
+        + row(shown | option | {0: "1", 1: "variable", 3: "帯", 39: "S|M", 40: "1"})
+        + row(
+            shown
+            | option
+            | {0: "2", 1: "variation", 14: "4", 23: "7", 24: "9", 31: "id:1", 39: "S"}
+        )
+        + row(shown | {0: "3", 1: "simple", 3: "扇", 4: "-1", 24: "5"})
+        + row(shown | {0: "4", 1: "simple", 3: "傘", 6: "hidden", 24: "5"})
+    )
+    (sash,) = found.products
+    assert (sash.name, offers(sash), ids(sash)) == ("帯", [("S", None, 700, 4)], ["2"])
+    assert (found.layout, lines(found.left_out), found.problems) == ("WooCommerce", [4, 5], [])
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "ID,Tipo,Nombre,Publicado,¿En inventario?,Precio rebajado,Precio normal",
+        "ID,Type,Nom,Publié,En stock ?,Tarif promo,Tarif régulier",
+        "ID,Typ,Name,Veröffentlicht,Vorrätig?,Angebotspreis,Regulärer Preis",
+        "ID,Tipo,Nome,Publicado,Em estoque?,Preço promocional,Preço",
+    ],
+)
+def test_some_columns_of_woocommerce_in_a_known_language(read, header):
+    found = read(f'{header}\n1,simple,Vase,1,0,"7,5",9\n2,"simple, virtual",Card,0,1,,3\n')
+    assert (offers(found.products[0]), lines(found.left_out)) == ([(None, None, 750, 0)], [3])
+
+
+@pytest.mark.parametrize(
+    ("title", "cells"), [("Precio de oferta", ("7", "")), ("Está publicado", ("1", "'-1"))]
+)
+def test_a_woocommerce_title_that_is_not_known_and_matters_is_named(read, title, cells):
+    rows = "".join(f"{at},simple,Vase {at},{cell},9\n" for at, cell in enumerate(cells))
+    with pytest.raises(SetupError, match=title):
+        read(f"ID,Tipo,Nombre,{title},Precio normal\n{rows}")
+
+
 @needs_shared
 @pytest.mark.parametrize(
     ("name", "products", "variants", "left_out"),
     [
         ("magento-luma", 147, 1847, 0),
-        ("woocommerce-sample", 13, 26, 2),
+        ("woocommerce-sample", 12, 25, 3),
         ("shopify-small", 2, 3, 1),
     ],
 )

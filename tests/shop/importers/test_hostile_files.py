@@ -8,6 +8,7 @@ import pytest
 
 from jeolai_core.base.errors import SetupError
 from jeolai_core.shop.importers import read_catalog, read_promotions
+from tests.shop.importers.readings import ids
 
 SHEET = "xl/worksheets/sheet1.xml"
 
@@ -87,6 +88,15 @@ SEEDS = [
     'S,simple,Tee,9,1,,,\nT,configurable,Tee,,,A/B,a=b,"sku=S,size=S"\n',
     "id,title,price,sale_price,sale_price_effective_date,availability,item_group_id,size\n"
     "1,Tee S,9 USD,8 USD,2020-01-01/2099-01-01,in stock,g,S\n2,Tee M,9 USD,,,in stock,g,M\n",
+    "handleId,fieldType,name,sku,price,surcharge,visible,discountMode,discountValue,inventory,"
+    "productOptionName1,productOptionDescription1\n"
+    "a,Product,Tee,,9,,true,PERCENT,10,InStock,Size,S;M\na,Variant,,S,,2,true,,,1,,S\n",
+    "TITLE,PRICE,QUANTITY,MATERIALS,IMAGE1,VARIATION 1 NAME,VARIATION 1 VALUES,SKU\n"
+    'Tee,9,1,,http://x.example/a,Size,"S,M","A,B"\nMug,4,1,,,,,A\n',
+    "Product ID,Title,Product Page,Option Name 1,Option Value 1,Price,Sale Price,On Sale,Visible\n"
+    "a,Tee,shop,Size,S,9,8,Yes,Yes\n,,,Size,M,9,0.00,No,\n",
+    "ID,Active,Name,Price tax excluded,Discount amount,Discount percent,Discount to\n"
+    "1,1,Tee,9,1,,2099-01-01\n2,1,Mug,4,,10,\n",
     "code,scope,target,kind,value,min_subtotal,active,starts,ends\n"
     "A,all,,percent,10,5,true,2027-01-01,31/01/2027\nB,brand,Fell,amount,5,,,,\n",
 ]
@@ -130,6 +140,8 @@ def is_read_soundly(path):
         return False
     json.dumps(found.as_json(), ensure_ascii=False, allow_nan=False).encode()
     assert len({product.sku for product in found.products}) == len(found.products)
+    every_id = [each for product in found.products for each in ids(product)]
+    assert len(set(every_id)) == len(every_id)
     for product in found.products:
         assert product.sku and product.name
         assert len({variant.key for variant in product.variants}) == len(product.variants) > 0

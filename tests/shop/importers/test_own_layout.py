@@ -2,6 +2,7 @@ import pytest
 
 from jeolai_core.base.errors import SetupError
 from jeolai_core.shop.importers import Problem
+from tests.shop.importers.readings import ids
 
 HEADER = (
     "sku,name,aliases,category,subcategory,brand,price,gender,sizes,use_cases,attributes,"
@@ -26,9 +27,11 @@ def test_a_full_row_as_json(read):
             "use_cases": ["hiking"],
             "attributes": ["dry", "light"],
             "description": "<b>x</b>",
+            "image": None,
+            "url": None,
             "variants": [
-                {"size": "S", "price": 99.5, "stock": 3, "options": {"size": "S"}},
-                {"size": "M", "price": 99.5, "stock": 0, "options": {"size": "M"}},
+                {"id": "J1:S", "size": "S", "price": 99.5, "stock": 3, "options": {"size": "S"}},
+                {"id": "J1:M", "size": "M", "price": 99.5, "stock": 0, "options": {"size": "M"}},
             ],
         }
     ]
@@ -37,7 +40,9 @@ def test_a_full_row_as_json(read):
 def test_name_and_price_are_enough(read):
     (mug,) = read("name,price\nTin Mug,9.5\n").as_json()["products"]
     assert mug["sku"] == "tin-mug"
-    assert mug["variants"] == [{"size": None, "price": 9.5, "stock": None, "options": {}}]
+    assert mug["variants"] == [
+        {"id": "tin-mug", "size": None, "price": 9.5, "stock": None, "options": {}}
+    ]
 
 
 def test_one_count_stands_for_every_size_and_a_second_row_adds_sizes(read):
@@ -47,6 +52,18 @@ def test_one_count_stands_for_every_size_and_a_second_row_adds_sizes(read):
         ("M", 1000, 7),
         ("XXL", 1200, 2),
     ]
+    assert ids(tee) == ["T:S", "T:M", "T:XXL"]
+
+
+def test_an_extra_column_is_named_unless_it_withdraws_a_product(read):
+    found = read(
+        f"{HEADER},image,url,Notes,Status\n"
+        "A,Mug,,,,,9,,,,,,,https://x.example/a.png,https://x.example/a,Chipped,active\n"
+        "B,Cap,,,,,9,,,,,,,,,,draft\n"
+    )
+    (mug,) = found.products
+    assert (found.layout, found.ignored_columns, found.left_out[0].line) == ("JeolAI", ["Notes"], 3)
+    assert (mug.image, mug.url) == ("https://x.example/a.png", "https://x.example/a")
 
 
 @pytest.mark.parametrize(
@@ -85,7 +102,8 @@ def test_an_unquoted_comma_is_not_read_as_a_price_of_one(read):
         ("name,price,invetory", 'unknown column "invetory"; did you mean "inventory"'),
         ("name,prcie", 'did you mean "price"'),
         (HEADER.replace("sizes", "size"), 'did you mean "sizes"'),
-        (HEADER + ",notes", 'unknown column "notes"; the columns are sku, name'),
+        (HEADER + ",sale_prise,Notes", 'did you mean "sale_price"'),
+        ("sku,name,price,invetory,Notes", 'did you mean "inventory"'),
         ("name,price,Price", 'the column "Price" appears twice'),
         ("sku,name", 'no "price" column'),
     ],

@@ -1,7 +1,8 @@
 import pytest
 
 from jeolai_core.base.errors import SetupError
-from jeolai_core.shop.importers import read_catalog
+from jeolai_core.shop.importers import Problem, read_catalog
+from tests.shop.importers.readings import ids, lines, offers
 
 PLAIN = "Product Name,Category,Price,Stock\nCafé Mug,Kitchen,9.50,12\nTent,Camp,1299.00,3\n"
 SEMICOLONS = PLAIN.replace(",", ";")
@@ -19,6 +20,9 @@ SEMICOLONS = PLAIN.replace(",", ";")
         PLAIN.replace("é ", "e\u0301\xa0"),
         "Price list, spring\n\n" + PLAIN + "Total,,1308.50,15\n",
         "sep=;\n" + SEMICOLONS.replace("9.50", "9,5").replace("1299.00", "1.299"),
+        PLAIN.encode("cp1252"),
+        PLAIN.replace(",", "\t").encode("utf-16"),
+        PLAIN.replace("Tent", "Sub-total,,9.50,12\nTent"),
         "```csv\n" + PLAIN + "```\n",
     ],
 )
@@ -61,7 +65,6 @@ def test_prices_as_people_write_them(read, price, minor, currency):
         ("Item,Price (USD),Price (EUR)\nTent,9,8\n", "line 1: .* could both be the price"),
         ("Item,Price (INR)\nTent,$9\n", r"line 2: this row is in \$ but the file is in INR"),
         ('Item,Price\nMug,9\n"Tent,5\nCap,4\n', "line 3: a quote is not closed"),
-        ("Item,Price\nMug,9\nCafé,4\n".encode("cp1252"), "line 3: the text is not UTF-8"),
         ("Item,Price\n", "line 1: there is no product"),
         ("", "the file is empty"),
     ],
@@ -69,14 +72,6 @@ def test_prices_as_people_write_them(read, price, minor, currency):
 def test_what_is_unclear_is_named_not_guessed(read, text, message):
     with pytest.raises(SetupError, match=message):
         read(text)
-
-
-@pytest.mark.parametrize(
-    ("titles", "cents"),
-    [("MRP,Selling Price", 800), ("Cost,Price incl. VAT", 800), ("Rate,Purchase Price", 900)],
-)
-def test_the_price_is_the_one_that_a_shopper_pays(read, titles, cents):
-    assert read(f"Item,{titles}\nMug,9,8\n").products[0].price == cents
 
 
 @pytest.mark.parametrize(
@@ -101,6 +96,59 @@ def test_rows_of_one_name_are_variants_when_their_options_differ(read):
     ]
     assert [bottle.sku for bottle in bottles] == ["B1", "B2"]
     assert (found.currency, found.problems, found.left_out[0].line) == ("INR", [], 6)
+
+
+def test_a_repeated_row_is_left_out_and_another_price_is_another_product(read):
+    rows = ["Fan,9,Desk,4.1", "Fan,9,Desk,4.5", "Fan,12,Desk,4.1", "Fan,9,Floor,4.1"]
+    found = read("Item,Price,Details,Stars\n" + "\n".join(rows))
+    assert [product.price for product in found.products] == [900, 1200, 900]
+    assert (found.left_out, found.problems) == ([Problem(3, "it repeats line 2")], [])
+
+
+def test_one_code_at_two_prices_is_a_problem(read):
+    found = read("Code,Item,Price\nF,Fan,9\nF,Fan,9\nF,Fan,12\n")
+    assert (lines(found.left_out), lines(found.problems)) == ([3], [4])
+
+
+def test_no_two_variants_have_one_id(read):
+    found = read("Code,Item,Price,Size\nA,Tee,9,S\nX,Tee,9,M\nB,Cap,9,S\nX,Cap,9,M\nA:M,Pin,1,\n")
+    assert [ids(each) for each in found.products] == [["A", "A:M~2"], ["B", "B:M"], ["A:M"]]
+    assert '"X"' in found.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("cell", "address"),
+    [
+        ("HTTP://x.example:8080/a b.png", "HTTP://x.example:8080/a%20b.png"),
+        ("https://x.example/1.png | https://x.example/2.png", "https://x.example/1.png"),
+        ('["https://x.example/1.png", "https://x.example/2.png"]', "https://x.example/1.png"),
+        ("/pictures/1.png", ""),
+        ("//x.example/1.png", ""),
+        ("javascript:alert(1)", ""),
+        ("https://ann:secret@x.example/1.png", ""),
+        ("https://x.example\\@y.example/1.png", ""),
+        ("https://*.example/1.png", ""),
+        ("https://x.example; script-src *", ""),
+        ('https://x.example/"onload="x', ""),
+        ("https://x.example/" + "a" * 2000, ""),
+    ],
+)
+def test_a_picture_or_link_is_a_whole_address_or_nothing(read, cell, address):
+    quoted = cell.replace('"', '""')
+    rows = "".join(f'{name},9,"{quoted}","{quoted}"\n' for name in ("Mug", "Cap"))
+    found = read(f"Item,Price,Image URL,Link\n{rows}")
+    assert {(each.image, each.url) for each in found.products} == {(address, address)}
+    assert len(found.warnings) == (0 if address else 2)
+    assert "secret" not in str(found.warnings)
+
+
+def test_lists_and_gaps_as_programs_write_them(read):
+    (tee,) = read(
+        'title,final_price,brand,sizes,categories\nTee,"""9.5""",null,"[""S"",""M""]",'
+        '"[""Wear"",""Tops""]"\n'
+    ).products
+    assert offers(tee) == [("S", None, 950, None), ("M", None, 950, None)]
+    assert (tee.brand, tee.category, tee.subcategory) == ("", "Wear", "Tops")
 
 
 def test_a_category_has_one_spelling(read):

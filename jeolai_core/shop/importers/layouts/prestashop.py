@@ -1,7 +1,9 @@
 """PrestaShop's product file: one row a product, with a discount as an amount or a percentage."""
 
+from jeolai_core.base.product import ListPrice
 from jeolai_core.shop.importers.faults import quote
 from jeolai_core.shop.importers.layout import Layout
+from jeolai_core.shop.importers.table import Row
 
 _PRICES = "price tax included, price tax excluded, price tax excluded or price tax included"
 _COLUMNS = {
@@ -37,3 +39,9 @@ class PrestaShop(Layout):
         super().find_columns()
         if "excluded" in (title := self.table.title("price")).lower():
             self.warn(f"Prices are without tax: {quote(title)} is read, and the file has no rate.")
+
+    def price(self, row: Row) -> ListPrice:
+        if all(row[column].strip("0.,") for column in ("discount amount", "discount percent")):
+            both = f"Some rows, such as line {row.line}, have a discount amount and a percentage."
+            self.warn(f"{both} The amount is taken off, as in PrestaShop.", about="discounts")
+        return super().price(row)

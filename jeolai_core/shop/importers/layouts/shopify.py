@@ -37,11 +37,11 @@ class Shopify(Layout):
         return [row for row in listing if row["price"] or row["option 1 values"]] or listing[:1]
 
     def values(self, cell: str) -> tuple[str, ...]:
-        return () if cell.lower() in ("", "default title") else (cell,)
+        return () if cell.lower() == "default title" else (cell,)
 
     def stock(self, row: Row) -> int | None:
         columns = self.table.columns
-        if row["tracker"] and "inventory" not in columns:
+        if "inventory" not in columns and row["tracker"]:
             self.warn(
                 f"{quote(self.table.title('tracker'))} says that the shop counts stock, but the"
                 " counts are missing from the file, so stock is not tracked."

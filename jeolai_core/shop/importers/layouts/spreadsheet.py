@@ -148,6 +148,8 @@ class Spreadsheet(Layout):
         if self.is_sold_out(row):
             return dict.fromkeys(sizes, 0)
         cell = row["inventory"]
+        if cell.isdigit():
+            return dict.fromkeys(sizes, self.count(cell))
         if len(sizes) == 2 and re.fullmatch(r"\d{1,3},\d{3}", cell):
             raise RowFault(
                 f"the inventory {quote(cell)} could be one count or two; part two with |"

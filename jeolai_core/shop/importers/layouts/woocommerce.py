@@ -49,21 +49,22 @@ class WooCommerce(Layout):
 
     def product(self, listing: Listing) -> Product:
         head, name = listing[0], quote(listing[0]["name"])
-        if "external" in _kind(head):
+        if "external" in (kind := _kind(head)):
             raise NotForSale(f"{name} is an external product, sold on another site")
-        if "grouped" in _kind(head):
+        if "grouped" in kind:
             raise NotForSale(f"{name} is a grouped product; its parts are sold one by one")
         product = super().product(listing)
         varied = {name for variant in product.variants for name, _ in variant.options}
         facts = {labels.option_name(name): each for name, each in self._attributes(head).items()}
-        product = replace(product, brand="".join(self.items(product.brand)[:1]))
+        if "," in product.brand or "&" in product.brand:
+            product = replace(product, brand="".join(self.items(product.brand)[:1]))
         return labels.with_facts(
             product, {name: facts[name] for name in facts if name not in varied}
         )
 
     def text(self, cell: str) -> str:
         """The exporter writes each line break as a backslash and an n."""
-        return tidy(super().text(cell.replace("\\n", " ")))
+        return super().text(tidy(cell.replace("\\n", " ")) if "\\" in cell else cell)
 
     def items(self, cell: str) -> tuple[str, ...]:
         r"""Commas separate the items, and `\,` is a comma inside an item."""
@@ -121,7 +122,7 @@ class WooCommerce(Layout):
 
 
 def _kind(row: Row) -> str:
-    return keyword(row["type"]) or ("variation" if row["parent"] else "simple")
+    return row["type"].lower() or ("variation" if row["parent"] else "simple")
 
 
 def _names(row: Row) -> list[str]:

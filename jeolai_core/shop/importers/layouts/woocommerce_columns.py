@@ -88,11 +88,20 @@ def find(table: Table) -> None:
             table.columns.setdefault(column, index)
     if (types := type_column(table)) is not None:
         table.columns.setdefault("type", types)
-    if "sale price" not in table.columns and "price" in table.columns:
+    _refuse_doubts(table)
+
+
+def _refuse_doubts(table: Table) -> None:
+    """A title in an unknown language may be one that matters. A plugin's `Meta: x` is not."""
+    unread = {index: title for index, title in table.undecided().items() if ":" not in title}
+    if not table.columns.keys() & {"published", "status"}:
+        for index, title in unread.items():
+            if {"-1", "'-1"}.intersection(table.cells(index)):
+                raise table.unclear(f"{quote(title)} may say which products are drafts", "status")
+    if "price" in table.columns and "sale price" not in table.columns:
         found = candidates(table)
-        for index in found.get("sale", []) + found.get("plain", []):
-            if ":" not in (title := table.titles[index]):  # A plugin's `Meta: ...` is its own.
-                raise table.unclear(f"{quote(title)} may be the sale price", "sale price")
+        for index in unread.keys() & {*found.get("sale", ()), *found.get("plain", ())}:
+            raise table.unclear(f"{quote(unread[index])} may be the sale price", "sale price")
 
 
 def _by_place(table: Table) -> dict[str, int]:
