@@ -97,6 +97,17 @@ def test_catalog_shows_products_and_problems(jeolai, tmp_path):
     assert "absent.csv" in jeolai("catalog", "absent.csv")[0]
 
 
+def test_catalog_follows_the_policys_mapping_and_names_what_it_leaves(jeolai, tmp_path):
+    text = "Item,Shop price,Web price,Status\nЧашка,9,8,active\nCap,5,4,draft\n"
+    (tmp_path / "a.csv").write_bytes(text.encode("cp1251"))
+    assert "could both be the price" in jeolai("catalog", "a.csv")[0]
+    (tmp_path / "policy.yaml").write_text("catalog: {columns: {price: Web price}}")
+    status, output = jeolai("catalog", "a.csv", "--encoding", "cp1251")
+    assert status == 0 and "8.00" in output and "Read as cp1251: Чашка" in output
+    assert "Columns not read: Shop price" in output and "Rows left out: 1" in output
+    assert jeolai("catalog", "a.csv", "--encoding", "klingon")[0] == 2
+
+
 def test_guard_answers_line_for_line(jeolai, tmp_path):
     lines = [
         {"text": "Show me jackets \ud83d", "source": "ignored"},

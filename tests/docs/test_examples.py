@@ -81,6 +81,15 @@ def test_the_catalog_and_the_promotions_are_read(folder):
     assert len(read_promotions(promotions)) == 2
 
 
+def test_the_mapping_settles_the_price_list(make_app):
+    files = {
+        "catalog.csv": example("catalogs.md", "csv", "Item,"),
+        "policy.yaml": example("catalogs.md", "yaml", "catalog:"),
+    }
+    (mug,) = make_app(files=files).products()
+    assert (mug.price, mug.variants[0].stock) == (1250, 9)
+
+
 def test_the_conversation_passes_under_the_tuned_guard(folder):
     save(folder / "policy.yaml", example("conversations.md", "yaml", "guard:"))
     save(folder / "chats.yaml", example("conversations.md", "yaml", "Held, then"))

@@ -8,6 +8,7 @@ import shutil
 import pytest
 
 from jeolai_core import CLIENT, INSTRUCTOR
+from tests.support import inside
 from tests.support.scripted import FakeClock
 from tests.upgrades.release import HERE, SESSION
 from tests.upgrades.test_released_formats import restore
@@ -74,9 +75,7 @@ def test_a_sale_that_was_stored_as_the_price_ends(dump, tmp_path, database_url, 
         "BOOT-1,Ridge Boot,Boots,150,120,2026-12-05,9|10,5\n"
         "MUG-1,Camp Mug,Mugs,20,15,2026-12-05,,20\n"
     )
-    earlier = sha256((tmp_path / "catalog.csv").read_text(encoding="utf-8"))
-    restore(dump.replace(earlier, sha256(catalog)), tmp_path, database_url)
-    (tmp_path / "catalog.csv").write_bytes(catalog.encode())
+    stored_from(catalog, dump, tmp_path, database_url)
     clock = FakeClock("2026-12-01T12:05")
     app = make_app(clock=clock)
 
@@ -85,6 +84,42 @@ def test_a_sale_that_was_stored_as_the_price_ends(dump, tmp_path, database_url, 
     boot, mug = app.products()
     assert (boot.price, [each.stock for each in boot.variants]) == (15_000, [5, 4])
     assert mug.price == 1250, "neither of the file's prices, so it is not from that file"
+
+
+def stored_from(catalog, dump, tmp_path, database_url):
+    earlier = sha256((tmp_path / "catalog.csv").read_text(encoding="utf-8"))
+    restore(dump.replace(earlier, sha256(catalog)), tmp_path, database_url)
+    (tmp_path / "catalog.csv").write_bytes(catalog.encode())
+
+
+def test_a_stored_catalog_gets_codes_and_pictures_and_loses_nothing(
+    dump, tmp_path, database_url, make_app
+):
+    catalog = (
+        "Handle,Title,Status,Option1 Name,Option1 Value,Variant SKU,Variant Price,Image Src\n"
+        "BOOT-1,Ridge Boot,active,Size,9,RB-9,120,https://x.example/boot.png\n"
+        "BOOT-1,,,,10,RB-10,120,\nMUG-1,Camp Mug,unlisted,,,CM,12.50,\n"
+    )
+    stored_from(catalog, dump, tmp_path, database_url)
+    app = make_app(clock=FakeClock("2026-12-01T12:05"))
+
+    boot, mug = inside.config(app).catalog
+    assert [boot.variant_id(each) for each in boot.variants] == ["RB-9", "RB-10"]
+    assert (boot.image, mug.name) == ("https://x.example/boot.png", "Camp Mug")
+    assert "now reads other products" in app.diagnostics.report().catalog_notices[0]
+    assert app.approve(INSTRUCTOR, SESSION, True).order.total == 12_000
+    app.close()
+    assert not make_app().diagnostics.report().catalog_notices
+
+
+def test_a_stored_catalog_stays_although_its_file_is_now_refused(
+    dump, tmp_path, database_url, make_app
+):
+    stored_from("Item,Cost\nRidge Boot,120\nCamp Mug,12.50\n", dump, tmp_path, database_url)
+    app = make_app(clock=FakeClock("2026-12-01T12:05"))
+
+    assert app.cart(CLIENT, SESSION).total == 12_000
+    assert '"Cost" is what the shop paid' in app.diagnostics.report().catalog_notices[0]
 
 
 def test_a_turn_from_before_cache_writes_were_reserved_replays_as_it_ran(

@@ -26,7 +26,8 @@ def show_mapping(
     """An empty field shows the column that was `found`. If none was, the form starts open."""
     options = list(dict.fromkeys(titles))
     key = f"room_mapping/{file_id}/{hash(frozenset(options))}"
-    with st.expander("Columns and encoding", expanded=not found), st.form(key, border=False):
+    is_open = not found or chosen_mapping(file_id) is not None
+    with st.expander("Columns and encoding", expanded=is_open), st.form(key, border=False):
         encodings = list(dict.fromkeys(filter(None, [*ENCODINGS, mapping.encoding])))
         left, middle, right = st.columns([2, 1, 1], vertical_alignment="bottom")
         ignored = [title for title in mapping.ignore if title in options]

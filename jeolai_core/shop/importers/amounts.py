@@ -33,7 +33,7 @@ _COUNT = re.compile(
 _ACCOUNTANTS_MINUS = re.compile(r"^(?:−(\d+)|\((\d+)\)|(\d+)-)$")
 _UNCOUNTED = {"", "na", "instock", "available", "yes", "y", "true", "unlimited", "nottracked"}
 _SOLD_OUT = {"outofstock", "soldout", "unavailable", "no", "n", "false", "0", "nil"}
-_SOLD_OUT |= {"notavailable", "notinstock", "currentlyunavailable", "temporarilyoutofstock"}
+_SOLD_OUT |= {"notavailable", "notinstock", "currentlyunavailable", "temporarilyoutofstock", "sold"}
 _POINT_CURRENCIES = {"USD", "GBP", "INR"}
 """Those who price in these write a decimal point, whatever separates the cells."""
 

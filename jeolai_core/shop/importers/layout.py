@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
-from functools import cache
+from functools import lru_cache
 from itertools import chain
 from itertools import product as combinations
 from typing import ClassVar
@@ -85,8 +85,9 @@ class Layout:
         self._plain_options = [each for each in _PLAIN_OPTIONS if each[0] in table.columns]
         self._inherited = [*self.inherited, *(name for name, _ in self.option_columns)]
         # These cells repeat from row to row.
-        self._items, self._categories = cache(self.items), cache(self.categories)
-        self._options = cache(_options)
+        self._items = lru_cache(1024)(self.items)
+        self._categories = lru_cache(1024)(self.categories)
+        self._options = lru_cache(128)(_options)
 
     @classmethod
     def title_keys(cls) -> set[str]:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
+from unicodedata import normalize
 
 from bs4.dammit import EncodingDetector, UnicodeDammit
 from rapidfuzz.distance import OSA
@@ -34,14 +35,14 @@ HEADER_WITHIN = 30
 _TITLE_NOTE = re.compile(r"^g:|\([^()]*\)|\[[^\[\]]*\]")
 _TITLE_CODE = re.compile(r"[ _](?:in[ _])?([a-z]{3})$")
 _TOO_LARGE = f"the file is larger than {MAX_BYTES // 2**20} MB"
-_TOTAL = re.compile(r"(?i)[\W\d]{0,99}+(?:(?:sub|grand)\W?)?(?:totals?|sum)[\W\d]*+")
+_SUBTOTALS = {"subtotal", "subtotals", "grandtotal"}
 _EMPTY = ("", "null", "NULL")
 _XML = re.compile(rb"\s*+<(?:\?xml|!--|!DOCTYPE|rss|feed)")
 
 
 def title_key(title: str) -> str:
     """`Product Name` and `product_name` are one column. So are `Price` and `Price (INR)`."""
-    bare = _TITLE_NOTE.sub("", title[:200].lower()).strip()
+    bare = _TITLE_NOTE.sub("", normalize("NFKC", title[:200]).lower()).strip()
     if (code := _TITLE_CODE.search(bare)) and is_code(code[1], title):
         bare = bare[: code.start()]
     return keyword(bare)
@@ -74,10 +75,11 @@ class Row:
 
     def inherit(self, head: "Row", columns: Iterable[str]) -> None:
         """Fill these columns, where they are empty, from the product's first row."""
-        self.cells += [""] * (len(self.table.titles) - len(self.cells))
         for column in columns:
             if not self[column] and (cell := head.raw(column)):
-                self.cells[self.table.columns[column]] = cell
+                index = self.table.columns[column]
+                self.cells += [""] * (index + 1 - len(self.cells))
+                self.cells[index] = cell
 
     def check_shape(self) -> None:
         if max(map(len, self.cells)) > MAX_CELL:
@@ -190,7 +192,7 @@ def read_table(source: Path | File, known: Collection[str], encoding: str | None
 def _as_utf8(data: bytes, named: str | None) -> tuple[bytes, str | None]:
     """The text, and the encoding that it had. As UTF-8 it takes the least memory."""
     likely = [named, "utf-8", EncodingDetector.find_declared_encoding(data), "cp1252"]
-    decoded = UnicodeDammit(data, user_encodings=list(filter(None, likely)))
+    decoded = UnicodeDammit(data or b" ", user_encodings=list(filter(None, likely)))
     return (decoded.unicode_markup or "").encode(errors="replace"), decoded.original_encoding
 
 
@@ -288,7 +290,10 @@ def _table(records: Iterable[NumberedRow], header: NumberedRow, separator: str |
     if not titles:
         raise FileFault(f"the file is empty, or has no header in its first {HEADER_WITHIN} rows")
     table = Table(header_line, [tidy(title) for title in titles[:MAX_COLUMNS]], separator)
+    width = sum(map(bool, table.titles))
     for count, (line, cells) in enumerate(records):
+        if len(table.rows) * width > MAX_CELLS:
+            raise FileFault(f"the file has more than {MAX_CELLS:,} cells", line)
         if count > MAX_ROWS:
             raise FileFault(f"the file has more than {MAX_ROWS:,} rows", line)
         if "".join(cells[MAX_COLUMNS:]).strip():
@@ -297,8 +302,14 @@ def _table(records: Iterable[NumberedRow], header: NumberedRow, separator: str |
         # Pasted files repeat their header, and a file copied from a chat ends in a code fence.
         if line <= header_line or cells == titles or not text.strip().strip("`"):
             continue
-        if _TOTAL.fullmatch(text) and any(keyword(cell).isalpha() for cell in cells):
+        if ("total" in (text := text.lower()) or "sum" in text) and _is_total(cells):
             table.left_out.append(Problem(line, "a row of totals"))
         else:
             table.rows.append(Row(line, cells, table))
     return table
+
+
+def _is_total(cells: list[str]) -> bool:
+    """Beside other words, `Total` may be a brand."""
+    words = [keyword(cell[:40]) for cell in cells if any(map(str.isalpha, cell[:20]))]
+    return words in (["total"], ["totals"], ["sum"]) or not _SUBTOTALS.isdisjoint(words[:2])

@@ -190,36 +190,35 @@ def test_prestashop(read):
     assert ["without tax" in found.warnings[0], "line 3" in found.warnings[1]] == [True, True]
 
 
-@pytest.mark.parametrize("newer", [False, True])
-def test_a_full_woocommerce_export_is_read_in_any_language(read, newer):
-    def row(cells, gtin="", low=""):
-        full = [cells.get(place, "") for place in range(42)]
-        return ",".join(full[:3] + [gtin] * newer + full[3:15] + [low] * newer + full[15:]) + "\n"
-
+def full_export(added):
+    """WooCommerce's columns under titles that mean nothing, with more at the places `added`."""
     titles = {place: "欄" + chr(0x4E00 + place) for place in range(38)}
     titles |= {17: "重さ (kg)", 18: "長さ (cm)", 19: "幅 (cm)", 20: "高さ (cm)"}
-    titles |= {
-        38: "属性 1 の名前",
-        39: "属性 1 の値",
-        40: "属性 1 を表示",
-        41: "属性 1 のグローバル",
-    }
+    titles |= {38 + at: f"属性 1 {part}" for at, part in enumerate(("名前", "値", "表示", "全体"))}
     shown = {4: "1", 6: "visible", 13: "1"}
-    option = {38: "Size", 41: "1"}
-    found = read(
-        row(titles, "GTIN", "在庫僅少")
-        + row(shown | option | {0: "1", 1: "variable", 3: "帯", 39: "S|M", 40: "1"})
-        + row(
-            shown
-            | option
-            | {0: "2", 1: "variation", 14: "4", 23: "7", 24: "9", 31: "id:1", 39: "S"}
-        )
-        + row(shown | {0: "3", 1: "simple", 3: "扇", 4: "-1", 24: "5"})
-        + row(shown | {0: "4", 1: "simple", 3: "傘", 6: "hidden", 24: "5"})
-    )
+    sized = shown | {38: "Size", 41: "1"}
+    rows = [
+        titles | {place - 0.5: title for place, title in added.items()},
+        sized | {0: "1", 1: "variable", 3: "帯", 39: "S|M", 40: "1"},
+        sized | {0: "2", 1: "variation", 14: "4", 23: "7", 24: "9", 31: "id:1", 39: "S"},
+        shown | {0: "3", 1: "simple", 3: "扇", 4: "-1", 24: "5"},
+        shown | {0: "4", 1: "simple", 3: "傘", 6: "hidden", 24: "5"},
+    ]
+    return "\n".join(",".join(row.get(place, "") for place in sorted(rows[0])) for row in rows)
+
+
+@pytest.mark.parametrize("added", [{}, {3: "GTIN", 15: "在庫僅少"}])
+def test_a_full_woocommerce_export_is_read_in_any_language(read, added):
+    found = read(full_export(added))
     (sash,) = found.products
     assert (sash.name, offers(sash), ids(sash)) == ("帯", [("S", None, 700, 4)], ["2"])
     assert (found.layout, lines(found.left_out), found.problems) == ("WooCommerce", [4, 5], [])
+
+
+@pytest.mark.parametrize("place", [2, 22])
+def test_the_order_is_not_trusted_once_a_column_was_added(read, place):
+    with pytest.raises(SetupError, match=r"catalog\.columns"):
+        read(full_export({place: "メモ"}))
 
 
 @pytest.mark.parametrize(

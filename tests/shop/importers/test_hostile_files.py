@@ -46,6 +46,12 @@ def test_more_than_200_000_products(read):
         read("name,price\n" + "".join(f"{number},1\n" for number in range(200_001)))
 
 
+def test_short_rows_under_a_wide_header(read):
+    header = ",".join(["name", *(f"price {number}" for number in range(1999))])
+    with pytest.raises(SetupError, match="more than 30,000,000 cells"):
+        read(header + "\na" * 16_000)
+
+
 def test_options_that_multiply(read):
     many = "|".join(map(str, range(3000)))
     with pytest.raises(SetupError, match="more than 2,048 variants"):

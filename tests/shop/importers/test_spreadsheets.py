@@ -22,7 +22,7 @@ SEMICOLONS = PLAIN.replace(",", ";")
         "sep=;\n" + SEMICOLONS.replace("9.50", "9,5").replace("1299.00", "1.299"),
         PLAIN.encode("cp1252"),
         PLAIN.replace(",", "\t").encode("utf-16"),
-        PLAIN.replace("Tent", "Sub-total,,9.50,12\nTent"),
+        PLAIN.replace("Tent", "Sub-total,Kitchen,9.50,12\nTent"),
         "```csv\n" + PLAIN + "```\n",
     ],
 )

@@ -29,6 +29,21 @@ def test_a_preview_changes_nothing_and_warns_of_the_currency(app):
     assert on_sale(app) == ["Tin Mug", "Storm Lamp"]
 
 
+def test_a_preview_counts_the_carts_that_would_change(app, join):
+    for products in (["MUG"], ["MUG", "LAMP"], []):
+        shopper = join(app)
+        for product in products:
+            app.update_cart(shopper.by, shopper.session, action="add", product=product)
+    mug, lamp = (each.as_json()["price"] for each in app.products())
+
+    def warning(rows):
+        content = f"sku,name,price\n{rows}".encode()
+        return app.room.catalog.preview(INSTRUCTOR, "a.csv", content).cart_warning
+
+    assert warning(f"MUG,Tin Mug,{mug}\nLAMP,Storm Lamp,{lamp}\n") is None
+    assert "1 will lose a line, and 2 will have a price" in warning(f"MUG,Tin Mug,{mug + 1}\n")
+
+
 def test_unusable_rows_are_skipped_only_on_request(app):
     with pytest.raises(BadRequest, match="line 4"):
         upload(app, TEA + b"Oolong,cheap,Teas\n")

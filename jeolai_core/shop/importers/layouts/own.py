@@ -5,6 +5,7 @@ from dataclasses import replace
 from jeolai_core.base.product import Product, Variant
 from jeolai_core.shop.importers import labels
 from jeolai_core.shop.importers.amounts import stock_count
+from jeolai_core.shop.importers.columns import refuse_misspellings
 from jeolai_core.shop.importers.faults import RowFault, quote
 from jeolai_core.shop.importers.layout import STATUSES, Listing, grouped
 from jeolai_core.shop.importers.layouts.spreadsheet import Spreadsheet
@@ -29,7 +30,6 @@ class OwnLayout(Spreadsheet):
     name = "JeolAI"
     columns = _COLUMNS
     prices_type = Prices
-    exact_titles = (*OWN_COLUMNS, *SALE_COLUMNS)
 
     @classmethod
     def matches(cls, table: Table) -> bool:
@@ -42,6 +42,10 @@ class OwnLayout(Spreadsheet):
             return True
         others = [title for title in table.titles if title_key(title) in keys - ours]
         return not (keys - ours) & usual and all(near_column(each, OWN_COLUMNS) for each in others)
+
+    def find_columns(self) -> None:
+        refuse_misspellings(self.table, (*OWN_COLUMNS, *SALE_COLUMNS))
+        super().find_columns()
 
     def listings(self, rows: list[Row]) -> list[Listing]:
         """Rows with one sku and name are one product, which gives each size its own price."""

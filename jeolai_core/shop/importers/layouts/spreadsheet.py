@@ -95,8 +95,6 @@ class Spreadsheet(Layout):
     has_product_row = False
     between_categories = r"\Z"
     prices_type: ClassVar[type[Prices]] = _Prices
-    exact_titles: ClassVar[tuple[str, ...]] = ("inventory",)
-    """A near miss of one of these refuses the file."""
 
     @classmethod
     def title_keys(cls) -> set[str]:
@@ -104,13 +102,14 @@ class Spreadsheet(Layout):
 
     def find_columns(self) -> None:
         table, mapped = self.table, set(self.table.columns)
-        refuse_misspellings(table, self.exact_titles)
         super().find_columns()
         for column, pattern in _NOT_WHAT_IT_SAYS.items():
             if column in table.columns.keys() - mapped:
                 cells = list(islice(table.cells(table.columns[column]), 100))
                 if sum(bool(pattern.search(cell)) for cell in cells) * 2 > len(cells):
                     del table.columns[column]
+        if "inventory" not in table.columns:
+            refuse_misspellings(table, ["inventory"])
         find_prices(table)
         for warning in doubts(table):
             self.warn(warning)

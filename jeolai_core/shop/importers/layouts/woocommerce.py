@@ -30,7 +30,7 @@ class WooCommerce(Layout):
 
     @classmethod
     def matches(cls, table: Table) -> bool:
-        return super().matches(table) or woocommerce_columns.type_column(table) is not None
+        return super().matches(table) or woocommerce_columns.is_translated(table)
 
     def find_columns(self) -> None:
         woocommerce_columns.find(self.table)

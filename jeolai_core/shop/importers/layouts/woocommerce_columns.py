@@ -8,6 +8,7 @@ from jeolai_core.shop.importers.faults import quote
 from jeolai_core.shop.importers.layout import numbered_options
 from jeolai_core.shop.importers.price_columns import candidates
 from jeolai_core.shop.importers.table import Table
+from jeolai_core.shop.importers.text import keyword
 
 # English, Spanish, Portuguese, French, German, Italian, Dutch, Polish and Russian
 TITLES = {
@@ -68,15 +69,20 @@ _FROM_WEIGHT = {
     "parent": 14,
 }  # fmt: skip
 _TYPE = re.compile(r"(?:simple|variable|variation|grouped|external)(?:, \w+)*")
+_VISIBILITY = re.compile("visible|catalog|search|hidden")
+_NUMBER = re.compile(r"[\d.,]+")
 
 
-def type_column(table: Table) -> int | None:
-    """The column, among the first three, that says `simple` or `variable` in most rows."""
-    for index in range(min(3, len(table.titles))):
-        cells = list(islice(table.cells(index), 100))
-        if sum(bool(_TYPE.fullmatch(cell)) for cell in cells) * 2 > len(cells):
-            return index
-    return None
+def is_translated(table: Table) -> bool:
+    """By a title that only WooCommerce has, or by an id followed by `simple` or `variable`."""
+    if set(table.keys).intersection(map(keyword, TITLES["visibility"].split(","))):
+        return True
+    return _mostly(table, 1, _TYPE) and (_mostly(table, 0, _NUMBER) or table.keys[0] == "id")
+
+
+def _mostly(table: Table, index: int, pattern: re.Pattern[str]) -> bool:
+    cells = list(islice(table.cells(index), 100))
+    return sum(bool(pattern.fullmatch(cell)) for cell in cells) * 2 > len(cells)
 
 
 def find(table: Table) -> None:
@@ -86,8 +92,9 @@ def find(table: Table) -> None:
     for column, index in (_by_place(table) | _attributes(table)).items():
         if index in unread:
             table.columns.setdefault(column, index)
-    if (types := type_column(table)) is not None:
-        table.columns.setdefault("type", types)
+    for index in unread if "type" not in table.columns else ():
+        if _mostly(table, index, _TYPE):
+            table.columns.setdefault("type", index)
     _refuse_doubts(table)
 
 
@@ -113,8 +120,18 @@ def _by_place(table: Table) -> dict[str, int]:
         weight, *lengths = units[at : at + 4] or [""]
         if weight and len(lengths) == 3 and len(set(lengths) - {""}) == 1 and all(lengths):
             first = {column: places[place] for place, column in enumerate(_FIRST) if column}
-            return first | {column: places[at] + step for column, step in _FROM_WEIGHT.items()}
+            found = first | {column: places[at] + step for column, step in _FROM_WEIGHT.items()}
+            return found if _is_in_order(table, found) else {}
     return {}
+
+
+def _is_in_order(table: Table, places: dict[str, int]) -> bool:
+    """A column that was added or deleted would have moved these."""
+    return (
+        _mostly(table, places["visibility"], _VISIBILITY)
+        and _mostly(table, places["price"], _NUMBER)
+        and not _mostly(table, places["category"], _NUMBER)
+    )
 
 
 def _attributes(table: Table) -> dict[str, int]:
