@@ -176,8 +176,7 @@ class Layout:
             if row[column]:
                 self.warn(
                     f"{quote(self.table.title(column))} has values that are not whole http or https"
-                    f" addresses, as on line {row.line}."
-                    " They are dropped.",
+                    f" addresses, as on line {row.line}. They are dropped.",
                     about=column,
                 )
         return ""

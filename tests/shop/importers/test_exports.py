@@ -163,9 +163,11 @@ def test_etsy_has_codes_only_where_there_is_one_for_each_variant(read, header):
         f"{header}\n"
         'Hoop,12,EUR,5,oak,,Custom Property,Size,"6&quot;,8&quot;","H-6,H-8"\n'
         'Loom,30,EUR,2,oak,,Custom Property,Size,"S,M,L","L-1,L-2"\n'
+        'Comb,5,EUR,2,oak,,Custom Property,Size,"S,L","C-L,C-S"\n'
         "Reed,3,EUR,1,,,,,,SHOP\nReed,4,EUR,1,,,,,,SHOP\n"
     )
-    hoop, loom, *reeds = found.products
+    hoop, loom, comb, *reeds = found.products
+    assert ids(comb) == ["comb:S", "comb:L"]
     assert offers(hoop) == [('6"', None, 1200, 5), ('8"', None, 1200, 5)]
     assert (ids(hoop), ids(loom)) == (["H-6", "H-8"], ["loom:S", "loom:M", "loom:L"])
     assert [(each.price, ids(each)) for each in reeds] == [(300, ["reed"]), (400, [reeds[1].sku])]

@@ -1,6 +1,8 @@
 """Etsy's download of listings: one row a product, with one price and count for all variations."""
 
+import re
 from collections.abc import Sequence
+from itertools import product as combinations
 
 from jeolai_core.shop.importers.faults import MAX_NAME
 from jeolai_core.shop.importers.layout import Choices, Layout, numbered_options
@@ -49,4 +51,15 @@ class Etsy(Layout):
             self.warn("Etsy's file has one price for a listing, so all its variations cost that.")
         codes = [code.strip() for code in row["sku"].split(",")]
         is_one_each = len(codes) == variants and max(map(len, codes)) <= MAX_NAME
-        return codes if is_one_each else [""] * variants
+        return codes if is_one_each and _in_order(codes, self.choices(row)) else [""] * variants
+
+
+def _in_order(codes: list[str], choices: Choices) -> bool:
+    """Etsy promises no order. `TEE-L` in the place of size S shows that it is another."""
+    options = [[value.casefold() for value in values] for _, values in choices if values]
+    for code, chosen in zip(codes, combinations(*options), strict=True):
+        words = set(re.findall(r"[^\W_]+", code.casefold())[1:])
+        for value, values in zip(chosen, options, strict=True):
+            if value not in words and not words.isdisjoint(values):
+                return False
+    return True
