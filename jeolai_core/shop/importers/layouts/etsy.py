@@ -57,9 +57,10 @@ class Etsy(Layout):
 def _in_order(codes: list[str], choices: Choices) -> bool:
     """Etsy promises no order. `TEE-L` in the place of size S shows that it is another."""
     options = [[value.casefold() for value in values] for _, values in choices if values]
+    value_sets = list(map(set, options))
     for code, chosen in zip(codes, combinations(*options), strict=True):
         words = set(re.findall(r"[^\W_]+", code.casefold())[1:])
-        for value, values in zip(chosen, options, strict=True):
+        for value, values in zip(chosen, value_sets, strict=True):
             if value not in words and not words.isdisjoint(values):
                 return False
     return True
