@@ -23,12 +23,10 @@ _STATUS = {
     errors.Forbidden: 403,
     errors.NotFound: 404,
     errors.Conflict: 409,
-    errors.StaleView: 409,
     errors.RateLimited: 429,
     errors.ModelError: 502,
     errors.OutcomeUnknown: 502,
     errors.StorageError: 503,
-    errors.LeaseExpired: 503,
 }
 
 
@@ -44,7 +42,8 @@ class Failure(BaseModel):
 
 
 def status_of(error: errors.JeolError) -> int:
-    return 413 if error is TOO_LARGE else _STATUS.get(type(error), 500)
+    known = (_STATUS[kind] for kind in type(error).__mro__ if kind in _STATUS)
+    return 413 if error is TOO_LARGE else next(known, 500)
 
 
 def respond(error: errors.JeolError) -> JSONResponse:

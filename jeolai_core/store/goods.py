@@ -27,12 +27,6 @@ class Goods(Repository):
         rows = self.select("SELECT * FROM catalogs WHERE tenant = ?")
         return CatalogSource(rows[0]["file_hash"], rows[0]["source"]) if rows else None
 
-    def has_sale_dates(self) -> bool:
-        return bool(self.select("SELECT 1 FROM catalogs WHERE tenant = ? AND has_sale_dates = 1"))
-
-    def note_sale_dates(self) -> None:
-        self.update("catalogs", {}, has_sale_dates=True)
-
     def catalog(self) -> Catalog:
         return Catalog(self.bodies(Product, "products", "retired = 0 ORDER BY position"))
 
@@ -62,7 +56,7 @@ class Goods(Repository):
             ),
         )
         self.delete("catalogs")
-        self.insert("catalogs", file_hash=source.file_hash, source=source.name, has_sale_dates=1)
+        self.insert("catalogs", file_hash=source.file_hash, source=source.name)
 
     def stocked(self, products: Sequence[Product]) -> list[Product]:
         """The same products, with today's stock in their variants."""

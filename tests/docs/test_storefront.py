@@ -12,7 +12,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support import ROOT
-from tests.support.browser import ask, chromium, open_page, press
+from tests.support.browser import ask, chromium, open_page, press, send
 from tests.support.manual import example
 from tests.support.server import INSTRUCTOR_TOKEN, Server, environment
 
@@ -60,8 +60,9 @@ def server(tmp_path, shop):
         yield server
 
 
-def put_on_sale(server):
-    export = (server.home / FOLDER / "products_export.csv").read_bytes()
+def put_on_sale(server, remark=""):
+    export = (server.home / FOLDER / "products_export.csv").read_text()
+    export = export.replace("A steel loop", f"{remark} A steel loop")
     server.instructor.put("/catalog", content=export).raise_for_status()
 
 
@@ -108,14 +109,12 @@ def test_an_open_page_shows_the_new_pictures_and_the_link_and_loads_no_other_ima
         page, fetched = open_page(browser, server.url), []
         page.on("response", lambda response: fetched.append(response.url))
         ask(page, "Show me tents")
-        put_on_sale(server)
-        page.get_by_placeholder("Ask the shop").fill("Show me aprons")
-        page.get_by_placeholder("Ask the shop").press("Enter")
+        put_on_sale(server, f"![x]({shop.url}/pictures/leak) &lt;img src={shop.url}/pictures/leak>")
+        send(page, "Show me aprons")
         picture = page.locator(f".card img[src^='{shop.url}']")
         expect(picture).not_to_have_js_property("naturalWidth", 0)
 
-        said = f"I like ![x]({shop.url}/pictures/leak) <img src={shop.url}/pictures/leak>"
-        assert "/pictures/leak" in ask(page, f"Remember that {said}").inner_text()
+        expect(ask(page, "Tell me about the trimming tool")).to_contain_text("/pictures/leak")
         ask(page, "Add the trimming tool")
         press(page, "Check out")
         link = page.locator(".said.order a")

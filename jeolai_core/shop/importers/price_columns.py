@@ -11,7 +11,7 @@ Kind = Literal["selling", "plain", "list", "sale", "cost", "amount", "discount",
 
 _PRICE = (
     r"price|preis|precio|prix|prezz|preço|prijs|\bpris\b|\bcena|цена|ціна|fiyat|harga|\bgiá|tarif\b"
-    r"|価格|价格|가격|\b(?:mrp|msrp|rrp|srp|msp|uvp|pvp|vk)\b"
+    r"|montant (?:ttc|ht)|価格|价格|가격|\b(?:mrp|msrp|rrp|srp|msp|uvp|pvp|vk)\b"
 )
 _RATE = rf"(?:{_PRICE}|\brate\b)"
 # The first that fits a title counts.

@@ -5,3 +5,4 @@ CREATE TABLE live_prices (
     PRIMARY KEY (tenant, sku, variant));
 
 ALTER TABLE tenants ADD COLUMN prices_stamp TEXT NOT NULL DEFAULT '';
+ALTER TABLE catalogs DROP COLUMN has_sale_dates;

@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
 
 from jeolai_core.base.access import Caller
 from jeolai_core.base.errors import BadRequest, Conflict
@@ -71,7 +73,7 @@ class RoomCatalog:
             retired=len(old - new),
             warning=currency_warning(reading, config.policy),
             demo_notice=config.demo_notice(catalog),
-            cart_warning=self._cart_warning(config.catalog, catalog),
+            cart_warning=self._cart_warning(config.catalog.stored, catalog, config.today),
         )
 
     def replace(self, by: Caller, preview: Preview, skip_problems: bool = False) -> None:
@@ -102,11 +104,11 @@ class RoomCatalog:
             self._store.announce(ROOM)
         return len(before)
 
-    def _cart_warning(self, old: Catalog, new: Catalog) -> str | None:
+    def _cart_warning(self, old: Catalog, new: Catalog, day: date) -> str | None:
         store, workshop = self._store, self._store.workshops.current().number
         changes: dict[str, set[str]] = {"lose a line": set(), "have a price changed": set()}
         for sku, variant in store.carts.variants():
-            if (price := _price(new, sku, variant)) != _price(old, sku, variant):
+            if (price := _price(new, sku, variant, day)) != _price(old, sku, variant, day):
                 carts = store.carts.holding(sku, variant)
                 changes["lose a line" if price is None else "have a price changed"].update(
                     each for each in carts if store.sessions[each].workshop == workshop
@@ -126,8 +128,8 @@ class RoomCatalog:
             store.announce(ROOM)
 
 
-def _price(catalog: Catalog, sku: str, key: str) -> float | None:
-    """None if the catalog does not sell that variant."""
+def _price(catalog: Catalog, sku: str, key: str, day: date) -> Decimal | None:
+    """As its file has it. None if the catalog does not sell that variant."""
     if not (product := catalog.get(sku)):
         return None
-    return next((product.in_units(v.price) for v in product.variants if v.key == key), None)
+    return next((product.list_price(v).on(day) for v in product.variants if v.key == key), None)

@@ -162,7 +162,7 @@ def test_more_goes_on_down_the_list(shop):
     [
         ("magento-luma.csv", ["show me pants"], "Pant", 5),
         ("magento-luma.csv", ["show me pants", "show me hoodies"], "Hoodie", 5),
-        ("woocommerce-sample.csv", ["show me all hoodies"], "Hoodie", 2),
+        ("woocommerce-sample.csv", ["show me all hoodies"], "Hoodie", 3),
     ],
 )
 def test_a_kind_lists_its_products_in_other_catalogs(make_app, file, messages, word, count):

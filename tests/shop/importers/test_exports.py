@@ -251,7 +251,7 @@ def test_a_woocommerce_title_that_is_not_known_and_matters_is_named(read, title,
     ("name", "products", "variants", "left_out"),
     [
         ("magento-luma", 147, 1847, 0),
-        ("woocommerce-sample", 12, 25, 3),
+        ("woocommerce-sample", 13, 26, 2),
         ("shopify-small", 2, 3, 1),
     ],
 )
@@ -260,3 +260,31 @@ def test_the_public_samples(name, products, variants, left_out):
     assert (len(found.products), len(found.left_out), found.problems) == (products, left_out, [])
     assert sum(len(product.variants) for product in found.products) == variants
     assert not any("<" in p.description or "&bull" in p.description for p in found.products)
+
+
+def test_a_woocommerce_product_that_is_hidden_is_sold_only_if_it_is_featured(read):
+    header = "ID,Name,Regular price,Is featured?,Visibility in catalog"
+    found = read(f"{header}\n1,Wrap,2,0,hidden\n2,Scarf,9,1,hidden\n3,Hat,8,0,search\n")
+    assert ([each.name for each in found.products], lines(found.left_out)) == (
+        ["Scarf", "Hat"],
+        [2],
+    )
+
+
+@pytest.mark.parametrize(
+    ("titles", "cells", "option"),
+    [
+        ("Eigenschap 1 a,Eigenschap 1 b,Eigenschap 1 c,Eigenschap 1 d", "Maat,{},,", "size"),
+        ("A,B,C,D", ",,,", "option"),
+    ],
+)
+def test_variations_are_told_apart_in_a_file_with_few_attribute_cells(read, titles, cells, option):
+    found = read(
+        f"ID,Type,Name,Regular price,Parent,{titles}\n1,variable,Pot,,,{cells.format('C3|C7')}\n"
+        f"2,variation,Pot - C3,5,id:1,{cells.format('C3')}\n"
+        f"3,variation,Pot - C7,9,id:1,{cells.format('C7')}\n"
+    )
+    assert [(each.options, each.price) for each in found.products[0].variants] == [
+        (((option, "C3"),), 500),
+        (((option, "C7"),), 900),
+    ]

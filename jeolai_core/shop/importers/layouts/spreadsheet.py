@@ -33,7 +33,8 @@ _COLUMNS = {
     "sale ends": _sale_titles("ends", "end", "end date", "to", "to date", "until", "expires"),
     "currency": "currency, currency code",
     "sku": "sku, sku code, sku id, product sku, item sku, product code, item code, product id,"
-    "item id, item number, item no, article number, part number, artikelnummer, code, id, ref",
+    "item id, item number, item no, article number, part number, artikelnummer, code, id, ref,"
+    "reference, référence, referencia",
     "group": "item group id, parent sku, parent id, group id",
     "aliases": "aliases, alias, synonyms, other names",
     "category": "category, product category, categories, main category, department, product type,"
@@ -55,7 +56,8 @@ _COLUMNS = {
     "units in stock, stock level, stock count, stock on hand, quantity on hand, qty on hand,"
     "on hand, current stock, closing stock, stock balance, inventory quantity, inventory count,"
     "available quantity, quantity available, qty available, available qty, available stock,"
-    "quantity, qty, in stock, available, bestand, lagerbestand, existencias, остаток",
+    "quantity, qty, in stock, available, bestand, lagerbestand, existencias, остаток,"
+    "quantité, cantidad, quantità, quantidade",
     "availability": "availability, stock status, in stock, available, is available, is in stock",
     "sold out": "out of stock, sold out, is out of stock, is sold out",
     "status": "status, product status, item status, listing status",

@@ -53,6 +53,9 @@ class WooCommerce(Layout):
             raise NotForSale(f"{name} is an external product, sold on another site")
         if "grouped" in kind:
             raise NotForSale(f"{name} is a grouped product; its parts are sold one by one")
+        # One that the shop features is on show, even if it is kept out of the lists.
+        if head["in catalog"].lower() == "hidden" and head["featured"] != "1":
+            raise NotForSale(f"{name} is hidden from the catalog")
         product = super().product(listing)
         varied = {name for variant in product.variants for name, _ in variant.options}
         facts = {labels.option_name(name): each for name, each in self._attributes(head).items()}
@@ -94,7 +97,7 @@ class WooCommerce(Layout):
 
     def _variations(self, head: Row, rows: list[Row], offered: Attributes) -> tuple[Variant, ...]:
         """A variation that leaves an attribute empty stands for each of the parent's values."""
-        chosen = {row.line: self._attributes(row) for row in rows}
+        chosen = {row.line: self._attributes(row) or _from_name(row, head) for row in rows}
         varied = dict.fromkeys(name for each in chosen.values() for name in each)
         choices = {
             line: [each.get(name) or offered.get(name) or ("",) for name in varied]
@@ -123,6 +126,12 @@ class WooCommerce(Layout):
 
 def _kind(row: Row) -> str:
     return row["type"].lower() or ("variation" if row["parent"] else "simple")
+
+
+def _from_name(row: Row, head: Row) -> Attributes:
+    """A variation is named `Hoodie - Red`, which serves in a file without the attributes."""
+    parent, dash, option = row["name"].partition(f"{head['name']} - ")
+    return {"option": (option,)} if dash and option and not parent else {}
 
 
 def _names(row: Row) -> list[str]:

@@ -17,7 +17,8 @@ TITLES = {
     "name": "name, nombre, nome, nom, naam, nazwa, имя, название, наименование",
     "published": "published, publicado, publié, veröffentlicht, pubblicato, gepubliceerd,"
     "opublikowano, opublikowany, опубликован, опубликовано",
-    "visibility": "visibility in catalog, visibility in catalogue, visibilidad en el catálogo,"
+    "featured": "is featured",
+    "in catalog": "visibility in catalog, visibility in catalogue, visibilidad en el catálogo,"
     "visibilidade no catálogo, visibilité dans le catalogue, sichtbarkeit im katalog,"
     "visibilità nel catalogo, zichtbaarheid in catalogus, widoczność w katalogu,"
     "видимость в каталоге",
@@ -61,8 +62,8 @@ TITLES = {
 )
 # A full export has its columns in one order. These come before and after the weight.
 _FIRST = (
-    *("id", "type", "sku", "name", "published", "", "visibility", "summary", "description"),
-    *("sale starts", "sale ends", "", "", "availability", "inventory"),
+    *("id", "type", "sku", "name", "published", "featured", "in catalog", "summary"),
+    *("description", "sale starts", "sale ends", "", "", "availability", "inventory"),
 )
 _FROM_WEIGHT = {
     "backorders": -2, "sale price": 6, "price": 7, "category": 8, "tags": 9, "image": 11,
@@ -75,7 +76,7 @@ _NUMBER = re.compile(r"[\d.,]+")
 
 def is_translated(table: Table) -> bool:
     """By a title that only WooCommerce has, or by an id followed by `simple` or `variable`."""
-    if set(table.keys).intersection(map(keyword, TITLES["visibility"].split(","))):
+    if set(table.keys).intersection(map(keyword, TITLES["in catalog"].split(","))):
         return True
     return _mostly(table, 1, _TYPE) and (_mostly(table, 0, _NUMBER) or table.keys[0] == "id")
 
@@ -128,7 +129,7 @@ def _by_place(table: Table) -> dict[str, int]:
 def _is_in_order(table: Table, places: dict[str, int]) -> bool:
     """A column that was added or deleted would have moved these."""
     return (
-        _mostly(table, places["visibility"], _VISIBILITY)
+        _mostly(table, places["in catalog"], _VISIBILITY)
         and _mostly(table, places["price"], _NUMBER)
         and not _mostly(table, places["category"], _NUMBER)
     )
@@ -141,7 +142,7 @@ def _attributes(table: Table) -> dict[str, int]:
     for index, number in enumerate(numbers):
         if number and numbers[index : index + 4] == [number] * 4:
             flags = {cell for at in (2, 3) for cell in islice(table.cells(index + at), 100)}
-            if flags and flags <= {"0", "1"}:
+            if flags <= {"0", "1"} and any(table.cells(index)):
                 found.setdefault(f"option {number} name", index)
                 found.setdefault(f"option {number} values", index + 1)
     return found
