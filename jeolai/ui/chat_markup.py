@@ -110,15 +110,19 @@ def _code_lines(steps: Sequence[Step]) -> list[str]:
 
 def _code_line(step: Step) -> str:
     if not step.control:
-        address = (step.result or {}).get("payment_url") or ""
-        link = address and link_html(str(urlsplit(address).hostname), address)
-        return (
-            f'<div class="said notice order">{escape(step.label.removesuffix(address))}{link}</div>'
-        )
+        return _order_line(step)
     return (
         f'<a class="said control" href="#{step_id(step)}" title="Open its step in the trace">'
         f"<b>{step.control}</b> {escape(_what_it_did(step))}</a>"
     )
+
+
+def _order_line(step: Step) -> str:
+    if not step.result:  # the shop's own system did not take it
+        return f'<div class="said notice error">{escape(step.label)}</div>'
+    address = step.result.get("payment_url") or ""
+    link = address and link_html(str(urlsplit(address).hostname), address)
+    return f'<div class="said notice order">{escape(step.label.removesuffix(address))}{link}</div>'
 
 
 def _what_it_did(step: Step) -> str:
