@@ -54,7 +54,8 @@ def doubts(table: Table) -> list[str]:
     warnings = []
     for index, title in table.undecided().items():
         words = title_words(title)
-        if _VISIBILITY.search(words) and (cells := set(table.cells(index))):
+        is_about_price = "price" in words  # such as `Show old price`
+        if _VISIBILITY.search(words) and not is_about_price and (cells := set(table.cells(index))):
             if any(is_listed(cell) is not None for cell in cells) and _varies(table, index):
                 cause = f"{quote(title)} may say which products are hidden, and is not understood"
                 raise table.unclear(cause, "status")

@@ -17,7 +17,7 @@ _RATE = rf"(?:{_PRICE}|\brate\b)"
 # The first that fits a title counts.
 _KINDS: dict[Kind, str] = {
     "other": r"\b(?:dates?|updated|starts?|ends?|from|until|range|history|id|code|currency|total"
-    r"|shipping|delivery|margin|change|diff\w*|min\w*|max(?!imum retail)\w*)\b",
+    r"|shipping|delivery|margin|change|diff\w*|min(?:imum)?|max(?:imum)?(?! retail))\b",
     "cost": r"\b(?:costs?|costo|coste|custo|cogs|cp|ek)\b|costprice|^(?:buy|wholesale|purchase)$"
     rf"|^(?=.*{_RATE}).*(?:purchas|buy(?!box)|wholesale|supplier|vendor|trade|dealer|landing|paid"
     r"|einkauf|achat|compra|inkoop|закуп|опт)",

@@ -148,3 +148,16 @@ def test_another_code_page_is_shown_garbled_until_it_is_named(read):
 def test_only_a_text_encoding_can_be_named(read, name):
     with pytest.raises(ValueError, match="such as cp1251"):
         read("Item,Price\nMug,9\n", encoding=name)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Name,Cost,Price [Minster Road],Available for sale [Minster Road]\nMug,4,9,Y\nCap,2,5,N\n",
+        "Name,Price,showWasPrice,Active\nMug,9,true,1\nCap,5,false,0\n",
+        "Nom;Montant HT;Montant TTC;Status\nMug;7.5;9,00;1\nCap;4;4,80;0\n",
+        "id;Active (0/1);Name*;Price tax excl.;Tax rules id\n1;1;Mug;9;1\n2;0;Cap;5;1\n",
+    ],
+)
+def test_titles_with_a_place_a_tax_or_a_flag_in_them_are_understood(read, text):
+    assert [(each.name, each.price) for each in read(text).products] == [("Mug", 900)]

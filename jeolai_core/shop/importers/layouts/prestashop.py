@@ -5,7 +5,10 @@ from jeolai_core.shop.importers.faults import quote
 from jeolai_core.shop.importers.layout import Layout
 from jeolai_core.shop.importers.table import Row
 
-_PRICES = "price tax included, price tax excluded, price tax excluded or price tax included"
+_PRICES = (
+    "price tax included, price tax incl, price tax excluded, price tax excl,"
+    "price tax excluded or price tax included"
+)
 _COLUMNS = {
     "group": "product id, id",
     "sku": "reference",
@@ -37,7 +40,7 @@ class PrestaShop(Layout):
 
     def find_columns(self) -> None:
         super().find_columns()
-        if "excluded" in (title := self.table.title("price")).lower():
+        if "excl" in (title := self.table.title("price")).lower():
             self.warn(f"Prices are without tax: {quote(title)} is read, and the file has no rate.")
 
     def price(self, row: Row) -> ListPrice:

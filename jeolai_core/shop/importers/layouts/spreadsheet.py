@@ -61,7 +61,8 @@ _COLUMNS = {
     "availability": "availability, stock status, in stock, available, is available, is in stock",
     "sold out": "out of stock, sold out, is out of stock, is sold out",
     "status": "status, product status, item status, listing status",
-    "published": "active, is active, enabled, is enabled, for sale, is published, published",
+    "published": "active, is active, enabled, is enabled, for sale, available for sale,"
+    "is published, published",
     "visibility": "visible, is visible, visibility",
     "hidden": "discontinued, is discontinued, hidden, is hidden, archived, deleted, is deleted,"
     "inactive, disabled, draft",
