@@ -138,7 +138,7 @@ class Order(Cart):
 
     def without_link(self) -> dict[str, Any]:
         """For a model, which could garble a payment link, and for the audit, which is kept."""
-        return self.model_dump(mode="json", exclude={"payment_url"})
+        return self.as_json() | {"payment_url": None}
 
 
 class Ruling(Record):

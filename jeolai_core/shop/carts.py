@@ -77,7 +77,7 @@ def as_cart(lines: Sequence[PricedLine], currency: str) -> Cart:
 def fingerprint(cart: Cart) -> str:
     """Of the goods and their prices. The shop may give the same goods other ids."""
     ids = {"items": {"__all__": {"variant_id"}}}
-    goods = cart.model_dump_json(include=set(Cart.model_fields), exclude=ids)
+    goods = cart.model_dump_json(exclude=ids)
     return hashlib.sha256(goods.encode()).hexdigest()
 
 
@@ -139,11 +139,12 @@ def _check_room_for(config: Configuration, line: Line, cart: Sequence[Line]) -> 
 def short_of(line: Line) -> Conflict:
     """The error for a line that asks for more than its variant's stock."""
     product, variant = line.product, line.variant
+    alike = (each for each in product.variants if each.option == variant.option)
     which = " in ".join(filter(None, [product.name, variant.size, variant.option]))
     return Conflict(
         f"{which} has only {variant.stock} left." if variant.stock else f"{which} is sold out.",
         code="out_of_stock",
         product={"sku": product.sku, "name": product.name},
         stock=variant.stock,
-        sizes=list(dict.fromkeys(v.size for v in product.variants if v.size and v.has())),
+        sizes=list(dict.fromkeys(v.size for v in alike if v.size and v.has())),
     )

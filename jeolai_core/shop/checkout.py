@@ -9,10 +9,11 @@ from jeolai_core.base.records import Approval, Cart, Order, Outcome, Step
 from jeolai_core.policy.approvals import Kind
 from jeolai_core.shop.carts import cart_lines, cart_of, fingerprint, priced_as, short_of
 from jeolai_core.shop.configuration import Configuration
-from jeolai_core.shop.handoff import hand_off
+from jeolai_core.shop.handoff import hand_off, unanswered_twin
 from jeolai_core.shop.order_system import OrderSystem
 from jeolai_core.shop.shown import record_shown
 from jeolai_core.store import Store
+from jeolai_core.store.handoffs import Handoff
 from jeolai_core.store.requests import SessionRequest
 from jeolai_core.store.sessions import Session
 
@@ -76,14 +77,16 @@ def place_order(
     With the shop's own system it gives the last step, to call once that has committed.
     """
     store, session = request.store, request.session
-    for line in cart_lines(store, config, session):
+    # A retry has the id of the first try, which took the stock.
+    earlier = system and unanswered_twin(request, cart)
+    for line in () if earlier else cart_lines(store, config, session):
         if not store.goods.take(line):
             (product,) = store.goods.stocked([line.product])
             variant = next(each for each in product.variants if each.key == line.variant.key)
             raise short_of(replace(line, product=product, variant=variant))
     order = Order(
         **dict(cart),
-        id=f"ORD-{new_code(8)}",
+        id=earlier.id if earlier else f"ORD-{new_code(8)}",
         session_id=session.id,
         status="placed",
         approval_id=approval_id,
@@ -102,5 +105,6 @@ def place_order(
         return order
 
     if system and not session.simulated:
-        return hand_off(request, system, order, rows, keep)
+        handoff = Handoff(order=order, rows=rows, is_retry=bool(earlier))
+        return hand_off(request, system, handoff, keep)
     return keep(order, "Simulated: stock is taken, and no payment is.")

@@ -1,4 +1,4 @@
-"""Sending an order to the shop's own system. If that fails, cart and stock are given back."""
+"""Sending an order to the shop's own system. If that fails, the cart is given back."""
 
 import logging
 from collections.abc import Callable
@@ -6,39 +6,40 @@ from functools import partial
 
 from jeolai_core.base.access import SYSTEM
 from jeolai_core.base.errors import Conflict, JeolError, LeaseExpired, OutcomeUnknown
-from jeolai_core.base.records import Order, Step
+from jeolai_core.base.records import Cart, Order, Step
 from jeolai_core.shop.cart_rows import put_row
-from jeolai_core.shop.carts import fingerprint
 from jeolai_core.shop.order_system import OrderSystem, Placed
 from jeolai_core.shop.shown import record_shown
 from jeolai_core.store import Store
 from jeolai_core.store.handoffs import Handoff
 from jeolai_core.store.heartbeats import Heartbeats
 from jeolai_core.store.requests import SessionRequest
-from jeolai_core.store.sales import CartRow
 
 log = logging.getLogger(__name__)
 UNANSWERED = partial(
     OutcomeUnknown,
     "The shop did not confirm the order, so it may or may not exist.",
-    advice="Your cart is kept. Check out again with it unchanged: that cannot order it twice.",
+    advice="Check out again with the same items: that cannot order them twice. With other items,"
+    " or none, this order may still stand.",
     code="order_unconfirmed",
 )
 
 
+def unanswered_twin(request: SessionRequest, cart: Cart) -> Order | None:
+    """The person's earlier order of the same goods, at any price, that the shop may have."""
+
+    def goods(cart: Cart) -> set[object]:
+        return {(each.sku, each.size, each.option, each.quantity) for each in cart.items}
+
+    unanswered = request.store.handoffs.unanswered(request.session.actor)
+    return next((order for order in unanswered if goods(order) == goods(cart)), None)
+
+
 def hand_off(
-    request: SessionRequest,
-    system: OrderSystem,
-    order: Order,
-    rows: list[CartRow],
-    keep: Callable[[Order], Order],
+    request: SessionRequest, system: OrderSystem, handoff: Handoff, keep: Callable[[Order], Order]
 ) -> Callable[[], Order]:
     """Call this in the transaction that took the cart, and its result once that has committed."""
-    store, session = request.store, request.session
-    unanswered = store.handoffs.unanswered(session.actor)
-    if earlier := next((e for e in unanswered if fingerprint(e) == fingerprint(order)), None):
-        order = order.model_copy(update={"id": earlier.id})  # the same idempotency key
-    handoff = Handoff(order=order, rows=rows, is_retry=bool(earlier))
+    store, session, order = request.store, request.session, handoff.order
     store.handoffs.start(session, handoff, request.lease)
 
     def send() -> Order:
@@ -84,10 +85,10 @@ def _as_placed(order: Order, answer: Placed) -> Order:
 
 def _give_back(store: Store, handoff: Handoff, error: JeolError, tell: bool) -> None:
     order, session = handoff.order, store.sessions[handoff.order.session_id]
-    if not (isinstance(error, OutcomeUnknown) or handoff.is_retry):
-        store.handoffs.remove(order.id)  # no order has this key, so the next one gets another
-    for item in order.items:
-        store.goods.put_back(item)
+    if not (isinstance(error, OutcomeUnknown) or handoff.is_retry):  # no order has this key
+        store.handoffs.remove(order.id)
+        for item in order.items:
+            store.goods.put_back(item)
     added_since = {(row.sku, row.variant): row.quantity for row in store.carts.rows(session.id)}
     for row in handoff.rows:
         if (before := added_since.get((row.sku, row.variant), 0)) < row.quantity:

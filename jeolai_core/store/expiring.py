@@ -89,15 +89,20 @@ class Receipts(Repository):
         return next((Receipt(**row) for row in self.select(sql, who, _digest(key))), None)
 
     def add(self, who: str, key: str, receipt: Receipt) -> None:
+        """A write that waited for another server can end just after its person was erased."""
         named = set(_SESSION_ID.findall(receipt.body))
-        self.insert(
-            "receipts",
-            actor=who,
-            key=_digest(key),
-            session_id=_SEVERAL if len(named) > 1 else next(iter(named), None),
-            at=self.clock.now(),
-            **receipt._asdict(),
-        )
+        with self.db.together():
+            sql = "SELECT id FROM sessions WHERE tenant = ? AND id IN ({})"
+            if named and not self.select_in(sql, named):
+                named, receipt = set(), receipt._replace(body=json.dumps(erased().as_json()))
+            self.insert(
+                "receipts",
+                actor=who,
+                key=_digest(key),
+                session_id=_SEVERAL if len(named) > 1 else next(iter(named), None),
+                at=self.clock.now(),
+                **receipt._asdict(),
+            )
 
     def void(self, session_id: str) -> None:
         """A refusal replaces each response that names the session, so that no retry runs again."""

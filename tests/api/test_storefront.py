@@ -20,6 +20,7 @@ def test_chat_gives_the_cards_in_the_order_of_the_reply(shop, client, headers):
 
 def test_a_variants_id_adds_it_and_reaches_the_order(shop, client):
     path, line = f"/cart/{shop.session}", {"action": "add", "product": "JACKET:M"}
+    assert client.post(path, json=line | {"size": "S"}).status_code == 422
     (item,) = client.post(path, json=line).json()["items"]
     assert (item["size"], item["variant_id"]) == ("M", "JACKET:M")
     assert client.post(f"/checkout/{shop.session}").json()["order"]["items"] == [item]
@@ -98,3 +99,38 @@ def test_a_product_that_is_not_sold_here_is_not_taken_for_an_earlier_one(visit):
     for message in ("is this in stock?", "add this"):
         answer = visit.say(message, on="GIFT-CARD")
         assert "Farbeam" not in answer.reply and not answer.cart.items
+
+
+COATS = """\
+SKU,Name,Size,Color,Price,Stock
+G-S,Fen Coat,S,Green,30,0
+G-M,Fen Coat,M,Green,34,50
+G-L,Fen Coat,L,Green,38,0
+B-M,Fen Coat,M,Blue,35,50
+B-L,Fen Coat,L,Blue,39,50
+LEAD,Braid Lead,,,9,50
+"""
+
+
+@pytest.mark.parametrize(
+    ("steps", "said", "in_cart"),
+    [
+        ([("G-L", "is this in stock?")], "sold out in L, Green", []),
+        ([("B-M", "how much is this?")], "**Fen Coat**, $35.00.", []),
+        ([("G-M", "is this available in L?")], "sold out in L, Green", []),
+        ([("B-L", "got this in green?")], "sold out in L, Green", []),
+        ([("B-M", "how much is this?"), ("B-M", "is it in stock?")], "in stock in M, Blue", []),
+        ([("B-M", "is this available in L?"), ("B-M", "yes")], "Added", ["B-L"]),
+        ([("B-M", "add a size up")], "Which size", []),
+        ([("B-M", "add the bigger one")], "Which size", []),
+        ([("B-L", "add this in blue")], "Added", ["B-L"]),
+        ([("G-L", "add this")], "Which size for the **Fen Coat**: M?", []),
+        ([(None, "add the Fen Coat in L")], "Fen Coat**: Blue?", []),
+        ([("LEAD", "is this in stock?"), ("B-M", "yes, add this one")], "Added", ["B-M"]),
+    ],
+)
+def test_the_planner_keeps_to_the_variant_on_the_page(make_app, steps, said, in_cart):
+    visit = Visit(make_app(files={"catalog.csv": COATS}))
+    answer = [visit.say(message, on) for on, message in steps][-1]
+    assert said in answer.reply
+    assert [item.variant_id for item in answer.cart.items] == in_cart

@@ -12,6 +12,7 @@ from jeolai_core import CLIENT, INSTRUCTOR, JeolError, OrderSystem, Placed, open
 from jeolai_core.app.hosting.tenants.admin import files_in
 from jeolai_core.app.hosting.upkeep import delete_expired
 from jeolai_core.store.expiring import DAY_S
+from jeolai_core.workshop.room.variants import VariantChange
 from tests.support.scripted import calls, says
 from tests.support.shop import Shop, at_once, refused, room_audit
 from tests.support.traces import traces
@@ -118,15 +119,16 @@ def test_code_shows_the_payment_link_and_no_model_reads_it(shop, back):
         (lambda: Placed(payment_url="javascript:alert(1)"), "order_unconfirmed"),
     ],
 )
-def test_a_failure_leaves_cart_and_stock_whole(shop, back, way, failure, code):
+def test_a_failure_leaves_the_cart_whole(shop, back, way, failure, code):
     back.answers = [failure]
     shop.add("STOVE"), shop.add("JACKET", size="S", quantity=3)
     with refused(code) as caught:
         way(shop)
     assert "hunter2" not in caught.value.message + repr(shop.steps())
     assert (shop.cart, shop.orders) == ([("STOVE", 1), ("JACKET", 3)], [])
-    assert (shop.stock("STOVE"), shop.stock("JACKET")) == ([1], [40, 40, 0])
+    assert shop.stock("STOVE") == [1 if code == "order_refused" else 0]
     assert way(shop).order.shop_order_id == "1042"
+    assert (shop.stock("STOVE"), shop.stock("JACKET")) == ([0], [37, 40, 0])
     assert (back.keys[0] == back.keys[1]) == (code == "order_unconfirmed")
 
 
@@ -222,7 +224,7 @@ def test_after_a_crash_the_cart_is_back_and_a_retry_has_the_same_key(shop, back)
         check_out(shop)
     assert shop.cart == []
     shop.restart(system=back.system)
-    assert (shop.cart, shop.stock("STOVE"), len(back.sent)) == ([("STOVE", 1)], [1], 1)
+    assert (shop.cart, shop.stock("STOVE"), len(back.sent)) == ([("STOVE", 1)], [0], 1)
     assert "may or may not exist" in shop.app.summary(CLIENT, shop.session).history[-1].content
     assert check_out(shop).order.id == back.keys[0] == back.keys[1]
 
@@ -286,3 +288,29 @@ def test_erasure_waits_for_the_step_and_leaves_no_link_or_number(shop, back):
     assert (held["orders"][0]["payment_url"], len(held["handoffs"])) == (LINK, 1)
     shop.app.privacy.erase(CLIENT, actor)
     assert traces(shop.app, actor, shop.session, "S3CR3T", "NR-77120") == {}
+
+
+def test_a_new_price_or_count_does_not_part_a_retry_from_its_key(shop, back):
+    back.answers = [TimeoutError()]
+    shop.add("STOVE")
+    with refused("order_unconfirmed"):
+        check_out(shop)
+    assert "may or may not exist" in shop.use("order_status")["orders"][0]["status"]
+    shop.app.room.variants.update(INSTRUCTOR, [VariantChange(id="STOVE", price=45, stock=0)])
+    order = shop.app.checkout(shop.me, shop.session, expected_total=45).order
+    assert back.keys == [order.id] * 2
+    assert [each["status"] for each in shop.use("order_status")["orders"]] == ["placed"]
+
+
+def test_a_response_that_is_stored_just_after_an_erasure_holds_nothing(shop, back):
+    def order_then_erase(keep):
+        text = check_out(shop).model_dump_json()
+        shop.app.privacy.erase(CLIENT, shop.me.actor_id)
+        keep(text)
+
+    back.answers = [Placed(payment_url=LINK)]
+    shop.add("MUG")
+    shop.app.idempotency.slow(CLIENT, "k", "checkout", order_then_erase)
+    assert traces(shop.app, shop.session, "S3CR3T") == {}
+    with refused("erased"):
+        shop.app.idempotency.slow(CLIENT, "k", "checkout", order_then_erase)

@@ -101,7 +101,8 @@ def _products_html(products: Sequence[Product], currency: str) -> str:
         sizes = " ".join(dict.fromkeys(each.size for each in product.variants if each.size))
         counts = {each.stock_key: each.stock for each in product.variants if each.stock is not None}
         stock = f"{sum(counts.values()):,}" if counts else "not tracked"
-        amount = price_text(product.in_units(product.price), currency)
+        prices = sorted({product.price, max(each.price for each in product.variants)})
+        amount = " to ".join(price_text(product.in_units(each), currency) for each in prices)
         rows.append((product.sku, product.name, product.category, amount, sizes, stock))
     cells = ("".join(f"<td>{escape(cell[:80])}</td>" for cell in row) for row in rows)
     return f'<table class="preview">{"".join(f"<tr>{row}</tr>" for row in cells)}</table>'

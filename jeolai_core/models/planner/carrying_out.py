@@ -129,10 +129,11 @@ def _obstacle(state: State, wish: Line, result: Json) -> str:
     asks = {}
     if sizes and (not wish.size or code == "size_required"):
         asks["size"] = series(sizes, "or")
-    if options and len(options) > 1 and (not wish.option or code == "option_required"):
+    if options and (code == "option_required" or (len(options) > 1 and not wish.option)):
         asks[state.words.option_name(wish.sku)] = series(options, "or")
-    which = " and ".join(asks) or "one"
-    question = f"Which {which} for the **{wish.name}**: {'; '.join(asks.values())}?"
+    if not asks:
+        return why or f"The **{wish.name}** is sold out in that."
+    question = f"Which {' and '.join(asks)} for the **{wish.name}**: {'; '.join(asks.values())}?"
     state.notes.wishes.append(wish.changed(question=question))
     return why
 

@@ -145,7 +145,9 @@ class Notes(BaseModel):
     def note_page(self, line: Line, is_pointed_at: bool) -> None:
         """A new page takes the focus. Once the talk has turned to another, `this` may be either."""
         is_new, self.page = line.sku != self.page, line.sku
-        if not (is_new or is_pointed_at or not self.focus):
+        if is_new or is_pointed_at:  # a yes is no longer to what was offered of another product
+            self.offer = [each for each in self.offer if each.sku == line.sku]
+        elif self.focus:
             return
         if not line.sku:  # it is not sold here, so `this` is nothing that was seen before
             self.shown, self.focus, self.search = [], [], None

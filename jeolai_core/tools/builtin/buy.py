@@ -41,8 +41,11 @@ def _spelt_out(context: ToolContext, change: CartChange) -> CartChange:
     if catalog.get(change.product) or not catalog.has_variant(change.product):
         return change
     product, variant = catalog.variant(change.product)
-    named = {"size": change.size or variant.size, "option": change.option or variant.option}
-    return change.model_copy(update={"product": product.sku, **named})
+    if variant not in _fitting(product, change):
+        message = f"{change.product} is {variant.label}. Leave out the size and the option."
+        raise BadRequest(message, code="invalid_arguments")
+    named = {"product": product.sku, "size": variant.size, "option": variant.option}
+    return change.model_copy(update=named)
 
 
 def _as_write(context: ToolContext, change: CartChange) -> Write:

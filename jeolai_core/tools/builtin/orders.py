@@ -9,6 +9,7 @@ from jeolai_core.tools.tool import Arguments, ToolContext, tool
 
 RECENT_ORDERS = 5
 STATUS_CHARACTERS = 200
+UNCONFIRMED = {"status": "not confirmed by the shop, and may or may not exist"}
 
 
 class OrderQuery(Arguments):
@@ -33,15 +34,16 @@ def order_status(context: ToolContext, wanted: OrderQuery) -> Json:
 
 def _orders(context: ToolContext) -> list[Json]:
     """Oldest first. The shop's own system has the last word, and may know of other orders."""
-    orders = [each.without_link() for each in context.store.orders.of_actor(context.actor_id)]
-    system = context.order_system
+    store, actor, system = context.store, context.actor_id, context.order_system
+    orders = [each.without_link() for each in store.orders.of_actor(actor)]
+    orders += (each.without_link() | UNCONFIRMED for each in store.handoffs.unanswered(actor))
     if not (system and system.statuses) or context.session.simulated:
         return orders
     by_code = {code: order for order in orders for code in _codes_of(order)}
     listed = [
         by_code.get(_code(str(number)), {"shop_order_id": str(number)})
         | {"status": one_line(str(status))[:STATUS_CHARACTERS]}
-        for number, status in system.statuses(context.actor_id).items()
+        for number, status in system.statuses(actor).items()
     ]
     known = {order.get("id") for order in listed}
     return [*(order for order in orders if order["id"] not in known), *listed]

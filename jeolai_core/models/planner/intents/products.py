@@ -83,12 +83,17 @@ def _about(state: State, ask: Ask, line: Line, item: Item) -> str:
     result = state.call("check_inventory", product=line.sku)
     if "error" in result:
         return trouble(result)
-    record, notes = result["product"], state.notes
+    record, notes, names_variant = result["product"], state.notes, item.has_variant
     if line.sku not in skus_of(notes.shown):
         notes.search = None
-    notes.look_at([Line.of(record)])
+    if line.sku == notes.page:  # the variant on the page is meant, unless another is named
+        item = replace(item, size=item.size or line.size, option=item.option or line.option)
+        record = _as_variant(result, item)
+        notes.look_at([Line.of(record).changed(size=line.size, option=line.option)])
+    else:
+        notes.look_at([Line.of(record)])
     stock, can_be_had = _stock(state, ask, result, item)
-    asks_figures = item.has_variant or ask.says("stock_words") or ask.says("price_words")
+    asks_figures = names_variant or ask.says("stock_words") or ask.says("price_words")
     told = [stock] if asks_figures else _from_listing(state, ask, record, item, stock)
     if line.sku in skus_of([*notes.added, *notes.wishes, *state.draft]):
         told += [wish.question for wish in notes.wishes if wish.sku == line.sku]
@@ -97,6 +102,15 @@ def _about(state: State, ask: Ask, line: Line, item: Item) -> str:
         if ask.is_fragment and not ask.is_hedged:  # `The Tarn. Two.` is one request.
             state.offered = notes.offer
     return "\n".join(filter(None, [f"{priced(state, record)}.", *told]))
+
+
+def _as_variant(result: Json, item: Item) -> Json:
+    """The product's record, at the price of the variants that the item means if they have one."""
+    meant = (each for each in result["variants"] if Line.of(each).is_in(item.size, item.option))
+    record: Json = result["product"]
+    if len(prices := {each["price"] for each in meant}) != 1:
+        return record
+    return {name: record[name] for name in record if name != "max_price"} | {"price": prices.pop()}
 
 
 def _from_listing(state: State, ask: Ask, record: Json, item: Item, stock: str) -> list[str]:

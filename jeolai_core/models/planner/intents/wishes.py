@@ -19,6 +19,8 @@ def _wish(state: State, item: Item, line: Line) -> Line:
     notes, words, item = state.notes, state.words, settled(state.words, item, line.sku)
     is_kit = notes.listing == "kit" and line in notes.shown
     known = line if is_kit or item.marked("more") or not item.words else Line()
+    if item.marked("bigger", "smaller"):  # so not in the size that is known
+        known = known.changed(size=None, option=known.option if known.size else None)
     size = item.size or (None if item.marked("for_another") else known.size)
     if item.marked("same_size") and not size:
         size = next((each.size for each in [*notes.added, *state.draft][::-1] if each.size), None)

@@ -68,6 +68,7 @@ def requests_for(api, ids):
         "POST /cart/{session_id}": [{"action": "add", "product": "MUG"}],
         "POST /checkout/{session_id}": [{}],
         "PATCH /products": [{"variants": [{"id": "MUG", "price": 1, "stock": 0}]}],
+        "PUT /catalog": [b"Name,Price\nOwn Mug,5"],
         "POST /approve": [session | {"approval_id": each, "approved": False} for each in held],
         "POST /room/set-spend": [{"percent": 50, "actor_ids": [ids["actor_id"]]}],
         "POST /room/approvals": [{"approval_ids": held, "approved": True}],
@@ -83,7 +84,8 @@ def requests_for(api, ids):
             query = {key: ids[key] for key in asked if key in ids and f"{{{key}}}" not in path}
             for body in bodies[name] if "requestBody" in operation else [None]:
                 url = path.format_map(ids)
-                yield name, {"method": method, "url": url, "params": query, "json": body}
+                sent = {"content" if isinstance(body, bytes) else "json": body}
+                yield name, {"method": method, "url": url, "params": query, **sent}
 
 
 def rows_of(app):
