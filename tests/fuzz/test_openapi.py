@@ -25,6 +25,7 @@ STRANGERS = {"nobody": {}, "wrong": {"Authorization": "Bearer wrong"}}
 ROLES = ["instructor"] * 5 + ["client", "client", "reviewer"]
 REAL = {"actor_id": "sam", "actor_ids": ["sam"], "product": "MUG", "tools": ["track"]}
 REAL |= {"percent": 96, "dollars": 0.24, "size": None, "option": None}
+REAL |= {"variants": [{"id": "TENT", "price": 140, "stock": 30}]}
 
 
 class Stage:
@@ -46,6 +47,9 @@ class Stage:
             case "session_id":
                 self._held()
                 return self.session
+            case "actor_id" if "/actors/" in label:  # not the one whom the other routes need
+                self._app.chat(INSTRUCTOR, "remember that I like Fell", actor_id="leaver")
+                return "leaver"
             case "approval_id":
                 return self._held()
             case "approval_ids":
@@ -109,11 +113,14 @@ def test_no_request_is_a_server_error_and_none_passes_without_a_token(stage):
         label = case.operation.label
         for values in (case.path_parameters, case.query, case.body) if real else ():
             stage.put_into(values, label)
+        if real and label == "PUT /catalog":
+            case.body = FILES["catalog.csv"].encode()
         case.headers.pop("Authorization", None)
         response = case.call(headers=stage.headers[role])
         status = response.status_code
         statuses[status] += 1
-        assert status < 500 and b'"code": "internal"' not in response.content
+        was_asked_to_fail = status == 502 and "say_nothing" in repr(case.body)  # a mischief
+        assert (status < 500 or was_asked_to_fail) and b'"code": "internal"' not in response.content
         if role in STRANGERS and label not in OPEN:
             assert status == 401
         if status >= 400:
