@@ -44,7 +44,7 @@ def spend() -> None:
     budget, totals = app.gauges(by, session_id)
     latest = app.status()
     show_gauges(app, latest.config.policy, budget, totals)
-    with slider_place:
+    with live.outside_fragment(slider_place):
         show_slider(page, latest, budget)
 
 

@@ -1,10 +1,13 @@
 """The page's end of the push channel: on a nudge, rerun only what is out of date."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+from streamlit.errors import StreamlitInvalidLayoutContextError
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from jeolai.site import current
@@ -46,6 +49,20 @@ def _changed_outside_this_run() -> bool:
         for widget in sent.widget_metadata.values()
         if widget.id in sent.states
     )
+
+
+@contextmanager
+def outside_fragment(place: DeltaGenerator) -> Iterator[None]:
+    """For a fragment that also draws elsewhere on the page.
+
+    A full run that overtakes the fragment's run takes `place` away while that run may still write.
+    """
+    try:
+        with place:
+            yield
+    except StreamlitInvalidLayoutContextError:
+        st.session_state.get("live")  # reading the state ends a run that has been overtaken
+        raise
 
 
 def mark_drawn(session_id: str, topic: Topic) -> None:

@@ -1,10 +1,12 @@
 """A nudge from the push channel redraws one fragment, and never swallows a press."""
 
+import sys
+
 import pytest
 from playwright.sync_api import expect
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
-from tests.support.browser import ask, the_one
+from tests.support.browser import ask, expect_tier, session_of, the_one
 from tests.support.server import Server
 
 KEEP_CHANNEL = """window.WebSocket = class extends WebSocket {
@@ -65,3 +67,43 @@ def test_a_nudge_alone_does_not_run_the_whole_page(server, visit):
         while not endings:
             page.wait_for_timeout(50)
         assert endings[0] == ForwardMsg.FINISHED_FRAGMENT_RUN_SUCCESSFULLY, link
+
+
+SLOW_FRAGMENT = """
+import pathlib, time
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from jeolai.cli import main
+from jeolai.ui import slider
+
+def terms_html(*given, draw=slider.terms_html):
+    if get_script_run_ctx().fragment_ids_this_run and not pathlib.Path("go").exists():
+        pathlib.Path("waiting").touch()
+        while not pathlib.Path("go").exists():
+            time.sleep(0.01)
+    return draw(*given)
+
+slider.terms_html = terms_html
+main()
+"""
+
+
+def test_a_fragment_that_a_full_run_overtakes_ends_quietly(tmp_path, visit):
+    serve = ["serve", "--host", "127.0.0.1", "--port", "0", "--no-browser"]
+    with Server(tmp_path, command=[sys.executable, "-c", SLOW_FRAGMENT, *serve]) as server:
+        (tmp_path / "go").touch()
+        page = visit(server.url)
+        ask(page, "Show me tents")
+        (tmp_path / "go").unlink()
+        moved = {"session_id": session_of(page), "dollars": 0.2}
+        server.instructor.post("/debug/set-spend", json=moved)
+        for _ in range(600):
+            if (tmp_path / "waiting").exists():
+                break
+            page.wait_for_timeout(50)
+        assert (tmp_path / "waiting").exists()
+        page.get_by_text("Seller", exact=True).click()
+        expect(page.get_by_text("Your cart is empty.")).to_have_count(0)
+        (tmp_path / "go").touch()
+        ask(page, "What is our return policy?")
+        expect_tier(page, "downgraded")
+        assert "Traceback" not in server.output
