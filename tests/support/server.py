@@ -32,8 +32,8 @@ class Server:
     `flags` go to `jeolai serve`, and other keywords into its environment.
     """
 
-    def __init__(self, home, *flags, command=None, **variables):
-        self.home, self.port = home, 0
+    def __init__(self, home, *flags, command=None, python=sys.executable, **variables):
+        self.home, self.port, self._python = home, 0, python
         self._flags, self._command = flags, command
         self._environment = environment(home, **variables)
         self._log = home / "server.log"
@@ -42,7 +42,7 @@ class Server:
         serve = ["serve", "--host", "127.0.0.1", "--port", str(self.port), "--no-browser"]
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
-                self._command or [*JEOLAI, *serve, *self._flags],
+                self._command or [self._python, "-m", "jeolai", *serve, *self._flags],
                 cwd=self.home,
                 env=self._environment,
                 stdout=log,
