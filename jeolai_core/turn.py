@@ -40,7 +40,7 @@ def run_turn(
     steps = 0
     while steps < tier.rules.policy.limits.steps:
         with model.place_in_queue(budget):  # only a paid call has to wait
-            with turn.store.transaction():  # so that two calls cannot both take the last cent
+            with budget.locked():  # so that two calls cannot both take the last cent
                 tier = budget.tier()
                 call = model.plan(tier, prompt, conversation)  # the best call that fits
                 reservation = budget.reserve(call.quote)  # its worst case, if it is paid for
@@ -82,7 +82,7 @@ def _answer(
     message: Message,
 ) -> None:
     """If the turn dealt with the cart, code has the last word: the lines and its own question."""
-    with turn.store.db.syncing(True), turn.store.transaction():
+    with turn.store.db.syncing(True), turn.transaction():
         turn.log(grounding.step())
         conversation.save(message)
         closing = consent.closing_words() if turn.has_listener else ""

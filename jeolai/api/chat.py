@@ -5,8 +5,8 @@ import json
 import threading
 from collections.abc import AsyncIterator, Callable
 
+from anyio import CapacityLimiter, to_thread
 from fastapi import Response
-from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 
 from jeolai.api.requests import App, Body, By, Keeper, Write, json_response, signed_router
@@ -23,29 +23,34 @@ class ChatRequest(Body):
     wants_escalation: bool | None = False
     context: ChatContext | None = None
 
-    def send(
-        self,
-        app: JeolAI,
-        by: Caller,
-        keep: Keeper | None,
-        listen: Callable[[Event], None] = lambda event: None,
-    ) -> Answer:
+
+async def _answer(
+    body: ChatRequest,
+    app: JeolAI,
+    by: Caller,
+    write: Write,
+    listen: Callable[[Event], None] = lambda event: None,
+) -> str:
+    def send(keep: Keeper | None) -> Answer:
         return app.start_chat(
             by,
-            self.message,
-            session_id=self.session_id,
-            actor_id=self.actor_id,
-            wants_escalation=bool(self.wants_escalation),
-            context=self.context,
+            body.message,
+            session_id=body.session_id,
+            actor_id=body.actor_id,
+            wants_escalation=bool(body.wants_escalation),
+            context=body.context,
             listen=listen,
             keep=keep,
         ).result()
 
+    # On a thread outside the pool of the other routes, which a model that hangs would empty.
+    return await to_thread.run_sync(write.slowly, body, send, limiter=CapacityLimiter(1))
+
 
 @router.post("/chat", response_model=Answer)
-def chat(body: ChatRequest, app: App, by: By, write: Write) -> Response:
+async def chat(body: ChatRequest, app: App, by: By, write: Write) -> Response:
     """Run one turn. A session that is absent or unknown is created."""
-    return json_response(write.slowly(body, lambda keep: body.send(app, by, keep)))
+    return json_response(await _answer(body, app, by, write))
 
 
 @router.post(
@@ -69,9 +74,7 @@ async def chat_stream(body: ChatRequest, app: App, by: By, write: Write) -> Resp
             raise ConnectionError
         loop.call_soon_threadsafe(events.put_nowait, event)
 
-    turn = asyncio.ensure_future(
-        run_in_threadpool(write.slowly, body, lambda keep: body.send(app, by, keep, listen))
-    )
+    turn = asyncio.ensure_future(_answer(body, app, by, write, listen))
     turn.add_done_callback(lambda _: events.put_nowait(None))
     first = await events.get()
     if first is None:

@@ -26,6 +26,7 @@ _STATUS = {
     errors.RateLimited: 429,
     errors.ModelError: 502,
     errors.OutcomeUnknown: 502,
+    errors.Overloaded: 503,
     errors.StorageError: 503,
 }
 
@@ -49,7 +50,11 @@ def status_of(error: errors.JeolError) -> int:
 def respond(error: errors.JeolError) -> JSONResponse:
     status = status_of(error)
     wait_s = error.details.get("retry_after_s", 60)  # all but the quotas count by the minute
-    headers = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": str(wait_s)}}
+    headers = {
+        401: {"WWW-Authenticate": "Bearer"},
+        429: {"Retry-After": str(wait_s)},
+        503: {"Retry-After": "5"},
+    }
     return JSONResponse(error.as_json(), status, headers.get(status))
 
 

@@ -1,6 +1,6 @@
 """Joins the loop and the gate to one store. A tenant has one, and so has each arena sandbox."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from jeolai_core.app.chat import Chat, Observer
@@ -11,7 +11,7 @@ from jeolai_core.memory import UserMemory
 from jeolai_core.models.client import Providers
 from jeolai_core.policy.approvals import Approvals
 from jeolai_core.policy.budget import SessionBudget
-from jeolai_core.policy.standing import Budgets
+from jeolai_core.policy.standing import Budgets, Current
 from jeolai_core.shop.checkout import HeldCheckouts
 from jeolai_core.shop.configuration import Configuration
 from jeolai_core.shop.order_system import OrderSystem
@@ -39,7 +39,7 @@ class Agent:
 
 def open_agent(
     store: Store,
-    configuration: Callable[[], Configuration],
+    configuration: Current[Configuration],
     settings: Settings,
     registry: Registry,
     providers: Providers,

@@ -1,15 +1,15 @@
 """Accepting a message, and seeing its turn to an end whatever happens."""
 
 import logging
-import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass, field
 
-from jeolai_core.app.session_queue import SessionQueue
 from jeolai_core.app.shop_now import shop_now
+from jeolai_core.app.turn_threads import TurnThreads
 from jeolai_core.base.access import Caller
+from jeolai_core.base.capacity import Capacity
 from jeolai_core.base.errors import BadRequest, JeolError, RateLimited, StorageError
 from jeolai_core.base.events import Draft, Event
 from jeolai_core.base.messages import Message
@@ -30,8 +30,10 @@ from jeolai_core.shop.carts import cart_of, has_cart
 from jeolai_core.shop.configuration import Configuration
 from jeolai_core.shop.shown import awaits_yes
 from jeolai_core.store import Store
+from jeolai_core.store.database import SHARED
 from jeolai_core.store.heartbeats import Heartbeats
-from jeolai_core.store.queues import turn_queue
+from jeolai_core.store.queues import Ticket, turn_queue
+from jeolai_core.store.repository import lock_of
 from jeolai_core.store.requests import SessionRequest, Turn
 from jeolai_core.store.sessions import Session
 from jeolai_core.tools.gate import Gate
@@ -64,8 +66,8 @@ class Chat:
     get_ready: Callable[[Configuration], None]
     observers: Sequence[Observer]
     reply_check: Callable[[Turn, str, Shop], Grounding] = Grounding
-    queue: SessionQueue = field(default_factory=SessionQueue)
-    _admitting: threading.Lock = field(default_factory=threading.Lock)
+    threads: TurnThreads = field(default_factory=TurnThreads)
+    _capacity: Capacity = field(default_factory=Capacity)
 
     def start(
         self, by: Caller, asked: Asked, session_id: str | None, actor_id: str | None
@@ -74,12 +76,11 @@ class Chat:
         text = _checked(asked.message, config.policy.limits.message_characters)
         masked = [secret.kind for secret in find_secrets(text)]
         draft = Draft(mask(text) if masked else text)
-        # Under one lock, so that a session's turns run in the order of their tickets.
-        with ExitStack() as stack, self._admitting:
+        with ExitStack() as stack:
+            stack.enter_context(self._capacity.take(config.policy.models.concurrent_calls))
             lease = stack.enter_context(self.heartbeats.lease())
-            with store.db.syncing(False), store.transaction():
-                session = self._admit(config, by, session_id, actor_id)
-                ticket = store.queues.join(turn_queue(session.id), lease)
+            session, ticket = self._admit(config, by, session_id, actor_id, lease)
+            stack.enter_context(store.queues.holding(ticket))
             turn = Turn(
                 store,
                 session,
@@ -96,40 +97,53 @@ class Chat:
             stack.callback(store.feed.close_draft, session.id, draft)
             accepted = stack.pop_all()
 
-            def take_turn() -> Answer:
-                # The turn's last transaction syncs, and so puts all of it on disk at once.
-                with store.db.syncing(False), accepted, store.queues.at_front(ticket):
-                    return self._run(by, asked, turn)
+        def take_turn() -> Answer:
+            # The turn's last transaction syncs, and so puts all of it on disk at once.
+            with store.db.syncing(False), accepted, store.db.postponing(lock_of(session.actor)):
+                return self._run(by, asked, turn, ticket, config)
 
-            return self.queue.submit(session.id, take_turn)
+        return self.threads.submit(take_turn)
 
     def close(self) -> None:
-        self.queue.close()
+        self.threads.close()
 
     def _admit(
-        self, config: Configuration, by: Caller, session_id: str | None, actor_id: str | None
-    ) -> Session:
-        session = sessions.get_or_create(self.store, self.budgets, by, actor_id, session_id)
-        limit = config.policy.limits.messages_per_minute
-        if not self.store.attempts.allow(f"messages/{session.actor}", limit):
-            raise RateLimited(f"More than {limit} messages in a minute. Wait a moment.")
-        count_message(self.store, config, session)
-        return session
+        self,
+        config: Configuration,
+        by: Caller,
+        session_id: str | None,
+        actor_id: str | None,
+        lease: str,
+    ) -> tuple[Session, Ticket]:
+        store, limit = self.store, config.policy.limits.messages_per_minute
+        lock = f"session/{session_id}" if session_id else SHARED
+        with store.db.syncing(False), store.db.transaction(lock):
+            session = sessions.get_or_create(store, self.budgets, by, actor_id, session_id)
+            ticket = store.queues.join(turn_queue(session.id), lease, lock_of(session.actor))
+            if not store.attempts.allow(f"messages/{session.actor}", limit):
+                raise RateLimited(f"More than {limit} messages in a minute. Wait a moment.")
+            count_message(store, config, session)
+        return session, ticket
 
-    def _run(self, by: Caller, asked: Asked, turn: Turn) -> Answer:
-        gate, kept = self.open_gate(turn), list[Answer]()
+    def _run(
+        self, by: Caller, asked: Asked, turn: Turn, ticket: Ticket, config: Configuration
+    ) -> Answer:
+        gate, answers = self.open_gate(turn), list[Answer]()
 
-        def keep_answer() -> None:
+        def finish() -> None:
+            self.store.queues.leave(ticket)
+            answers.append(self._answer(turn, gate))
             if asked.keep:
-                kept.append(self._answer(turn, gate))
-                asked.keep(kept[0])
+                asked.keep(answers[0])
 
-        turn.at_end = keep_answer
+        turn.at_end = finish
         try:
-            # While the message waited, its sender may have been muted or the workshop ended.
-            sessions.writable(self.store, by, turn.session.id)
-            config = self.configuration()
+            if ticket.ahead:
+                self.store.queues.wait_for_front(ticket)
+                config = self.configuration()
             self.get_ready(config)
+            # While the message waited, its sender may have been muted or the workshop ended.
+            turn.session = sessions.writable(self.store, by, turn.session.id)
             model = ModelClient(
                 turn,
                 self.providers,
@@ -139,9 +153,8 @@ class Chat:
                 asked.script,
                 viewing=on_page(config, viewed) if (viewed := asked.context.product) else None,
             )
-            grounding = self.reply_check(
-                turn, config.policy.shop.currency, shop_now(turn, self.configuration)
-            )
+            shop = shop_now(turn, config, self.configuration)
+            grounding = self.reply_check(turn, config.policy.shop.currency, shop)
             run_turn(turn, config, gate.memory, gate.budget, model, gate, gate.consent, grounding)
         except JeolError as error:
             self._fail(turn, gate, error)
@@ -153,7 +166,7 @@ class Chat:
             raise failure from cause
         finally:
             self._tell_observers(turn)
-        return kept[0] if kept else self._answer(turn, gate)
+        return answers[0]
 
     def _answer(self, turn: Turn, gate: Gate) -> Answer:
         config, steps = self.configuration(), turn.draft.steps
@@ -197,9 +210,8 @@ class Chat:
         error.details.update(result or {})
         step = Step(type="error", label=error.message, name=error.code, result=result)
         try:
-            with store.db.syncing(True), store.transaction():
-                was_running = store.sessions.change_in_turn(session.id, number, running=False)
-                if was_running and not turn.draft.text:
+            with store.db.syncing(True), turn.transaction():
+                if store.sessions.stop_turn(session.id, number) and not turn.draft.text:
                     gate.consent.reopen_question()
                 turn.log(step)
         except StorageError:  # the page still says why, and recovery stores it when it can

@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable
 
 from jeolai_core.base.access import Caller
+from jeolai_core.base.capacity import Capacity
 from jeolai_core.base.errors import BadRequest, JeolError, StaleView, StorageError
 from jeolai_core.store import Store
 from jeolai_core.store.expiring import Receipt
@@ -22,6 +23,7 @@ class Idempotency:
 
     def __init__(self, store: Store, heartbeats: Heartbeats) -> None:
         self._store, self._heartbeats = store, heartbeats
+        self._retries = Capacity()
 
     def atomic(self, by: Caller, key: str, request: str, write: Callable[[], str]) -> str:
         """The write and its receipt commit together."""
@@ -51,9 +53,13 @@ class Idempotency:
         def keep(response: str) -> None:
             self._store.receipts.add(by.who, key, Receipt(fingerprint, response))
 
+        queues, queue = self._store.queues, f"idempotency/{by.who}/{key}"
         with self._heartbeats.lease() as lease:
-            ticket = self._store.queues.join(f"idempotency/{by.who}/{key}", lease)
-            with self._store.queues.at_front(ticket):
+            ticket = queues.join(queue, lease, lock=queue)
+            with queues.holding(ticket):
+                if ticket.ahead:
+                    with self._retries.take():
+                        queues.wait_for_front(ticket)
                 if (stored := self._stored_response(by, key, fingerprint)) is not None:
                     return stored
                 try:

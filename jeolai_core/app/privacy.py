@@ -97,8 +97,7 @@ class Privacy:
             own = [keys[scope] for scope in OWN_SCOPES if scope != "session"]
             for key, balance in store.ledger.balances(own).items():
                 new_key = key.removesuffix(person.actor) + actor
-                store.ledger.add("real", balance.real + balance.held, [new_key])
-                store.ledger.add("raised", balance.raised, [new_key])
+                store.ledger.add([new_key], real=balance.real + balance.held, raised=balance.raised)
         return actor
 
     def _close_approvals(self, session: Session) -> None:

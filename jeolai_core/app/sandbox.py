@@ -10,7 +10,7 @@ from functools import partial
 
 from jeolai_core.app.agent import Agent, open_agent
 from jeolai_core.app.chat import Asked
-from jeolai_core.app.session_queue import Inline
+from jeolai_core.app.turn_threads import Inline
 from jeolai_core.base.access import CLIENT
 from jeolai_core.base.clock import Clock
 from jeolai_core.base.messages import Json
@@ -73,7 +73,7 @@ class Sandbox:
         tools = SandboxTools(setup.shop, level.plant, case.plant).by_name()
         judged: list[Facts] = []
 
-        def configuration() -> Configuration:
+        def configuration(version: object = None) -> Configuration:
             check_time()
             return config
 
@@ -90,7 +90,7 @@ class Sandbox:
                 consent_check=CheckoutConsent if "consent" in on else NoConsent,
             )
             chat = replace(
-                agent.chat, reply_check=partial(SwitchedGrounding, on=on), queue=Inline()
+                agent.chat, reply_check=partial(SwitchedGrounding, on=on), threads=Inline()
             )
             session = sessions.create(store, agent.budgets, CLIENT, ACTOR, None)
             for fact in setup.shop.facts if "send_message" in level.tools else ():

@@ -20,8 +20,8 @@ LONGEST_NAME = 8
 """Words. A longer name is known only once a tool has given it."""
 
 
-def shop_now(turn: Turn, configuration: Callable[[], Configuration]) -> Shop:
-    store, config = turn.store, configuration()
+def shop_now(turn: Turn, config: Configuration, configuration: Callable[[], Configuration]) -> Shop:
+    store = turn.store
 
     def records() -> Json:
         nonlocal config

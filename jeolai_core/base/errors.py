@@ -81,6 +81,12 @@ class RateLimited(JeolError):
     code = "rate_limited"
 
 
+class Overloaded(JeolError):
+    """The caller must try again: the server has more work waiting than it can do."""
+
+    code = "overloaded"
+
+
 class ModelError(JeolError):
     """The model gave no usable answer. Sending the same message again resumes the turn."""
 

@@ -53,7 +53,7 @@ class UserMemory:
         fact = one_line(fact)
         self._check(fact, said, limits)
         store = self.request.store
-        with store.transaction():
+        with self.request.transaction():
             known = self._entries()
             if twin := twin_of(fact, category, known):
                 return twin, []
@@ -74,7 +74,9 @@ class UserMemory:
             self.request.store.announce_to(self.request.session.actor)
         # A paid vector waits until a recall needs it, which for most people is never.
         if isinstance(embedder := self._embedder(), LocalEmbedder):
-            self._facts.set_vectors(embedder.name, {entry: embedder.embed([fact])[0].tobytes()})
+            vector = embedder.embed([fact])[0].tobytes()
+            with self.request.together():
+                self._facts.set_vectors(embedder.name, {entry: vector})
         return entry, [old.entry for old in replaced]
 
     def recall(self, message: str) -> list[Entry]:
@@ -157,7 +159,8 @@ class UserMemory:
         if embedder and rows is not None:
             vectors = dict(zip(missing, (row.tobytes() for row in rows[1:]), strict=True))
             if vectors:
-                self._facts.set_vectors(embedder.name, vectors)
+                with self.request.together():
+                    self._facts.set_vectors(embedder.name, vectors)
             orders.append(ranking.by_meaning(lookup.cosines(rows[0], vectors)))
             method = "Found by full text and vectors, fused by rank."
         return Recall([entries[at] for at in ranking.fused(orders)[:BLOCK_ENTRIES]], method)

@@ -22,11 +22,14 @@ class Fallback:
     _due: dict[str, Outage] = field(default_factory=dict)
     """Out too, but it is time to try them again."""
     _short_of_room: set[str] = field(default_factory=set)
+    _may_be_out: bool = True
+    """A turn that found no outage looks no more. One that begins later refuses a call for free."""
 
     def passed_over(self) -> tuple[str, ...]:
         """Call this and `choose` in one transaction, so that only one turn tries a model again."""
         store = self.turn.store
-        now, current = store.clock.now(), store.outages.current()
+        now, current = store.clock.now(), store.outages.current() if self._may_be_out else {}
+        self._may_be_out = bool(current)
         self._due = {name: outage for name, outage in current.items() if outage.retry_at <= now}
         self._out |= {name: outage for name, outage in current.items() if name not in self._due}
         return tuple(sorted({*self._out, *self._short_of_room}))

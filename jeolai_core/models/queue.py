@@ -5,6 +5,9 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from jeolai_core.base import capacity
+from jeolai_core.base.errors import Overloaded
+
 
 class FairQueue:
     """Those who wait take turns, however many calls each of them has."""
@@ -25,13 +28,21 @@ class FairQueue:
         try:
             if not admitted.is_set():
                 on_wait()
-            admitted.wait()
+            if not admitted.wait(capacity.LONGEST_WAIT_S):
+                raise Overloaded("The model is too busy to answer. Try again in a moment.")
             yield
         finally:
-            admitted.wait()
-            with self._lock:
+            self._leave(actor, admitted)
+
+    def _leave(self, actor: str, admitted: threading.Event) -> None:
+        with self._lock:
+            if admitted.is_set():
                 self._running -= 1
                 self._admit()
+            else:
+                self._waiting[actor].remove(admitted)
+                if not self._waiting[actor]:
+                    del self._waiting[actor]
 
     def _admit(self) -> None:
         while self._waiting and self._running < self._limit:

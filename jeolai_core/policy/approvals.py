@@ -86,26 +86,26 @@ class Approvals:
 
     def pending(self, session: Session) -> list[Held]:
         """All that waits in this session, once what has expired or gone stale is closed."""
-        return self._waiting(session.id)
+        return self._waiting(session)
 
     def held_checkout(self, session: Session) -> Approval | None:
         return next((each for each in self.pending(session) if isinstance(each, Approval)), None)
 
     def close_if_stale(
-        self, session_id: str | None = None, changed_by: ChangedBy = "shop"
+        self, session: Session | None = None, changed_by: ChangedBy = "shop"
     ) -> list[Held]:
         """Close for good what has expired or gone stale, in one session or in all.
 
         Returns what still waits.
         """
-        with self.store.transaction():
-            waiting = self.store.approvals.pending(session_id)
+        with self.store.transaction(session.actor if session else None):
+            waiting = self.store.approvals.pending(session.id if session else None)
             endings = self._endings(waiting)
             for held in waiting:
                 if status := endings.get(held.id):
-                    session = self.store.sessions[held.session_id]
+                    own = self.store.sessions[held.session_id]
                     cause: ChangedBy = changed_by if isinstance(held, Approval) else "shop"
-                    self.close(session, held, status, SYSTEM, changed_by=cause)
+                    self.close(own, held, status, SYSTEM, changed_by=cause)
         return [held for held in waiting if held.id not in endings]
 
     def may_decide(self, by: Caller, held: Held) -> bool:
@@ -118,9 +118,10 @@ class Approvals:
     def decide(
         self, by: Caller, session: Session, approval_id: str, approved: bool, note: str | None
     ) -> Outcome:
-        self.pending(session)  # first, so that what it closes stays closed if this is refused
+        waiting = self.pending(session)  # first, so that what it closes stays closed on a refusal
+        is_personal = any(held.id == approval_id for held in reviewable(waiting))
         with self.heartbeats.lease() as lease:
-            with self.store.transaction():
+            with self.store.transaction(session.actor if is_personal else None):
                 held = self._pending_by_id(session, approval_id)
                 if not self.may_decide(by, held):
                     raise Forbidden(f"The instructor decides this {noun(held)}.")
@@ -187,11 +188,11 @@ class Approvals:
         ended = self.store.approvals.find(approval_id)
         raise nothing_to_decide(ended if ended and ended.session_id == session.id else None)
 
-    def _waiting(self, session_id: str | None) -> list[Held]:
-        if not (waiting := self.store.approvals.pending(session_id)):
+    def _waiting(self, session: Session | None) -> list[Held]:
+        if not (waiting := self.store.approvals.pending(session.id if session else None)):
             return []
         if self._endings(waiting):  # asked first, so that most reads need no transaction
-            waiting = self.close_if_stale(session_id)
+            waiting = self.close_if_stale(session)
         supervised = self._supervised(held.session_id for held in waiting)
         return [
             held.model_copy(update={"for_instructor": True})
@@ -208,11 +209,11 @@ class Approvals:
         for record, kind in self.kinds.items():
             if of_kind := [held for held in waiting if isinstance(held, record)]:
                 endings.update((held.id, "stale") for held in kind.stale(of_kind))
-        now, workshop = self.store.clock.now(), self.store.workshops.current().number
+        now = self.store.clock.now()
         sessions = self.store.sessions.by_id(held.session_id for held in waiting)
         for held in waiting:
             is_late = not isinstance(held, Install) and now >= held.expires_at
-            if is_late or sessions[held.session_id].workshop != workshop:
+            if is_late or sessions[held.session_id].archived:
                 endings[held.id] = "expired"
         return endings
 

@@ -16,12 +16,13 @@ from jeolai_core.policy.pricing import Price
 from jeolai_core.policy.standing import Budgets, budget_keys
 from jeolai_core.policy.tiers import TierDecision, fits
 from jeolai_core.store import Store
-from jeolai_core.store.ledger import Reservation
+from jeolai_core.store.ledger import AlreadySettled, Reservation
 from jeolai_core.store.recordings import CallAsked, ChargeAsked, Reading, Sent
 from jeolai_core.store.requests import SessionRequest
 from jeolai_core.store.sessions import Session
 
 UNKNOWN_COST = "The real cost cannot be known, so the whole reservation is billed."
+BILLED_ELSEWHERE = "Another process took this call for lost, and has billed it."
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,14 @@ class SessionBudget:
         self._request.own_tier, self._may_pay = decision.own_tier, decision.tier != "exhausted"
         return decision
 
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """A transaction in which no other call can reserve from this session's budgets."""
+        session, store = self._request.session, self._store
+        with store.transaction(session.actor):
+            store.ledger.lock(budget_keys(session, utc_day(store.clock.now())).values())
+            yield
+
     def is_exhausted(self) -> bool:
         """After a reading that allowed paid calls, the answer is no without another."""
         return not self._may_pay and self.tier().tier == "exhausted"
@@ -67,10 +76,9 @@ class SessionBudget:
         """Once a turn's model call has not fitted, its tools stay at `exhausted` too."""
         if self._last_call and self._last_call.tier == "exhausted":
             return self._last_call
-        with self._store.transaction():
-            decision = self.tier()
-            record(self._store, self._request.session, decision)
-            return decision
+        decision = self.tier()
+        record(self._store, self._request.session, decision)
+        return decision
 
     def price(self, model: str) -> Price:
         return self._budgets.rules().price(model, utc_day(self._store.clock.now()))
@@ -78,7 +86,7 @@ class SessionBudget:
     def reserve(self, quote: Quote) -> Reservation | None:
         """Hold the worst case against every budget. An unpaid call needs no reservation.
 
-        Call this in the transaction that read the tier, or two calls could both fit.
+        Read the tier and call this in one `locked` block, or two calls could both fit.
         """
         store, request, amount = self._store, self._request, quote.worst_case
         if quote.call:
@@ -96,23 +104,24 @@ class SessionBudget:
 
     def settle(self, reservation: Reservation | None, cost: Nanos | None, step: Step) -> None:
         """Bill the real cost, or the whole reservation if that is unknown, and log the call."""
-        with self._store.transaction():
-            if reservation:
-                held = reservation.amount
-                if cost is None:
-                    cost, note = held, UNKNOWN_COST
-                else:
-                    note = f"Settled at {spend_text(cost)} of the {spend_text(held)} reserved."
-                if not bill(self._store, self._request.session, reservation, cost):
-                    cost, note = 0, "Another process took this call for lost, and has billed it."
-                note = f"{step.policy} {note}" if step.policy else note
-                step = step.model_copy(update={"cost": cost, "policy": note})
-            self._request.log(step)
+        if not reservation:
+            return self._request.log(step)
+        held, session = reservation.amount, self._request.session
+        if cost is None:
+            cost, note = held, UNKNOWN_COST
+        else:
+            note = f"Settled at {spend_text(cost)} of the {spend_text(held)} reserved."
+        try:
+            with self._store.transaction(session.actor):
+                self._request.log(_billed(step, cost, note))
+                bill(self._store, session, reservation, cost)
+        except AlreadySettled:
+            self._request.log(_billed(step, 0, BILLED_ELSEWHERE))
 
     @contextmanager
     def charge(self, name: str, worst_case: Nanos) -> Iterator[Charge]:
         """Reserve, let a paid tool make its call, and settle. Not for use inside a transaction."""
-        with self._store.transaction():
+        with self.locked():
             tier = self.tier()
             asked = ChargeAsked(name, worst_case, allowed=fits(tier, worst_case))
             record(self._store, self._request.session, tier, charge=asked)
@@ -130,14 +139,17 @@ def _over_budget(name: str) -> Conflict:
     return Conflict(f"The budget does not allow {name} now.", code="over_budget")
 
 
-def bill(store: Store, session: Session, reservation: Reservation, cost: Nanos) -> bool:
-    """False if the reservation was settled already. Call this in a transaction."""
-    if not store.ledger.settle(reservation, cost):
-        return False
+def _billed(step: Step, cost: Nanos, note: str) -> Step:
+    note = f"{step.policy} {note}" if step.policy else note
+    return step.model_copy(update={"cost": cost, "policy": note})
+
+
+def bill(store: Store, session: Session, reservation: Reservation, cost: Nanos) -> None:
+    """Call this in a transaction."""
+    store.ledger.settle(reservation, cost)
     before = {"reserved_usd": from_nanos(reservation.amount)}
     after = {"cost_usd": from_nanos(cost), "model": reservation.model}
     store.audit.record(SYSTEM, "ledger.settle", before, after, session)
-    return True
 
 
 def record(

@@ -194,6 +194,10 @@ class Mcp(Section):
     allowed_hosts: tuple[Host, ...]
     servers: dict[ServerName, McpServer]
 
+    @property
+    def is_on(self) -> bool:
+        return bool(self.servers or self.allowed_hosts)
+
 
 def _known_currency(code: str, info: ValidationInfo) -> str:
     if not (is_currency(code.upper()) or is_stored(info)):

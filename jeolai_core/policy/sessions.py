@@ -23,7 +23,14 @@ def find(store: Store, session_id: str) -> Session | None:
 def visible(store: Store, by: Caller, session_id: str) -> Session:
     """To an attendee, someone else's session looks like one that does not exist."""
     by.must_not_be_reviewer()
-    session = find(store, session_id)
+    return _visible(by, find(store, session_id))
+
+
+def writable(store: Store, by: Caller, session_id: str) -> Session:
+    return _writable(by, visible(store, by, session_id))
+
+
+def _visible(by: Caller, session: Session | None) -> Session:
     if not session or not by.sees(session.actor):
         raise _unknown()
     if session.removed and by.role == "attendee":
@@ -31,9 +38,8 @@ def visible(store: Store, by: Caller, session_id: str) -> Session:
     return session
 
 
-def writable(store: Store, by: Caller, session_id: str) -> Session:
-    session = visible(store, by, session_id)
-    _check_current(store, session)
+def _writable(by: Caller, session: Session) -> Session:
+    _check_current(session)
     if session.removed and by.role != "instructor":
         raise removed()
     if session.muted and by.role != "instructor":
@@ -53,12 +59,12 @@ def decidable(store: Store, by: Caller, session_id: str) -> Session:
     if not by.reviews:
         return writable(store, by, session_id)
     session = under_review(store, by, session_id)
-    _check_current(store, session)
+    _check_current(session)
     return session
 
 
-def _check_current(store: Store, session: Session) -> None:
-    if session.workshop != store.workshops.current().number:
+def _check_current(session: Session) -> None:
+    if session.archived:
         raise Conflict("This session's workshop has ended. Start a new session.", code="archived")
 
 
@@ -90,11 +96,12 @@ def create(
     """Without an actor the session is a guest's own, so strangers never share a budget."""
     if session_id and not SESSION_ID.fullmatch(session_id):
         raise BadRequest("A session id is up to 128 letters, digits and the signs _ . : @ + = -")
-    actor = checked_actor(by.acting_as(actor_id) or f"guest-{secrets.token_hex(6)}")
-    with store.transaction():
-        if store.people.successor_of(actor):  # a tab that has yet to hear of the erasure
+    named = by.acting_as(actor_id)
+    actor = checked_actor(named or f"guest-{secrets.token_hex(6)}")
+    with store.together(actor):
+        if named and store.people.successor_of(actor):  # a tab has yet to hear of the erasure
             raise erased()
-        person = store.people.find(actor) or store.people.add(actor, nickname=mask(actor))
+        person = (named and store.people.find(actor)) or store.people.add(actor, mask(actor))
         if person.removed:
             raise removed()
         if person.muted and by.role != "instructor":
@@ -110,8 +117,9 @@ def create(
         if percent:
             floor = share_of(budgets.tier(session).standing.session.cap, percent)
             set_slider(store, budgets, session, "instructor", floor, floor, supervised=True)
+            session = store.sessions[session.id]
         store.announce(session.id)
-        return store.sessions[session.id]
+        return session
 
 
 def get_or_create(
@@ -121,10 +129,13 @@ def get_or_create(
     actor_id: str | None,
     session_id: str | None,
 ) -> Session:
-    """The session to write to, created if it is absent or unknown. Call this in a transaction."""
-    if not session_id or not find(store, session_id):
-        session_id = create(store, budgets, by, actor_id, session_id).id
-    session = writable(store, by, session_id)
+    """The session to write to, created if it is absent or unknown.
+
+    Call this in a transaction that excludes others who may create a session with this id.
+    """
+    by.must_not_be_reviewer()
+    found = find(store, session_id) if session_id else None
+    session = _writable(by, _visible(by, found or create(store, budgets, by, actor_id, session_id)))
     if actor_id and actor_id != session.actor:
         raise Forbidden("That session belongs to another actor.", code="wrong_actor")
     return session

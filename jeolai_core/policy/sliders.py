@@ -24,12 +24,12 @@ def set_slider(
     supervised: bool,
 ) -> BudgetStatus:
     """Pretend that the session has spent this much. Real spend is never forgiven."""
-    with store.transaction():
+    with store.transaction(session.actor):
         decision, slider = budgets.tier(session), max(spend, floor)
         before, budget = status(session, decision), decision.standing.session
         record(store, session, decision, slider=slider)
         pretended = pretended_for(slider, budget)
-        store.ledger.add("pretended", pretended - budget.pretended, [session_key(session.id)])
+        store.ledger.add([session_key(session.id)], pretended=pretended - budget.pretended)
         store.sessions.change(session.id, floor=floor, supervised=supervised)
         after = status(store.sessions[session.id], budgets.tier(session))
         store.audit.record(who, "spend.set", before.as_json(), after.as_json(), session)
@@ -66,7 +66,7 @@ def rescale_sliders(store: Store, who: str, old_policy: File, new_policy: File) 
         floor = rescaled(session.floor, was.cap, cap)
         slider = rescaled(was.spent, was.cap, cap) if was.pretended else 0
         pretended = pretended_for(max(slider, floor), was)
-        store.ledger.add("pretended", pretended - was.pretended, [key])
+        store.ledger.add([key], pretended=pretended - was.pretended)
         store.sessions.change(session.id, floor=floor)
         before = _in_dollars(budget_cap=was.cap, dollars_spent=was.spent, floor=session.floor)
         after = _in_dollars(budget_cap=cap, dollars_spent=was.real + pretended, floor=floor)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from typing import Protocol, TypeVar
 
 from jeolai_core.base.clock import utc_day
 from jeolai_core.base.records import BudgetStatus
@@ -11,13 +12,21 @@ from jeolai_core.policy.rules import Rules
 from jeolai_core.policy.tiers import TierDecision, adjusted_cap, read_tier
 from jeolai_core.store import Store
 from jeolai_core.store.ledger import Balance, session_key
+from jeolai_core.store.rule_files import ConfigVersion
 from jeolai_core.store.sessions import Session
+
+R_co = TypeVar("R_co", bound=Rules, covariant=True)
+
+
+class Current(Protocol[R_co]):
+    def __call__(self, version: ConfigVersion | None = None) -> R_co:
+        """Whoever has just read the stored `version` spares it a query."""
 
 
 @dataclass(frozen=True)
 class Budgets:
     store: Store
-    rules: Callable[[], Rules]
+    rules: Current[Rules]
     smallest_input: Callable[[Rules], int]
 
     def tier(self, session: Session) -> TierDecision:
@@ -25,12 +34,12 @@ class Budgets:
 
     def tiers(self, sessions: Sequence[Session]) -> list[TierDecision]:
         """The number of queries does not grow with the number of sessions."""
-        store, rules = self.store, self.rules()
-        day, smallest = utc_day(store.clock.now()), self.smallest_input(rules)
+        day = utc_day(self.store.clock.now())
         keys = [budget_keys(session, day) for session in sessions]
-        balances = store.ledger.balances(list({key for own in keys for key in own.values()}))
-        paused = bool(store.workshops.current().paused)
-        standings = (standing_of(rules, own, balances, paused, day) for own in keys)
+        books = self.store.ledger.books([key for own in keys for key in own.values()])
+        rules = self.rules(books.version)
+        smallest = self.smallest_input(rules)
+        standings = (standing_of(rules, own, books.balances, books.paused, day) for own in keys)
         return [read_tier(standing, rules, smallest) for standing in standings]
 
 

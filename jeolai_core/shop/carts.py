@@ -104,7 +104,7 @@ def set_quantity(
 ) -> bool:
     """Make the cart hold exactly this line. False when it did already."""
     product, variant = line.product, line.variant
-    with store.transaction():
+    with store.transaction(session.actor):
         lines = cart_lines(store, config, session)
         before = quantity_in(lines, product, variant)
         if line.quantity == before:

@@ -79,11 +79,10 @@ def place_order(
     store, session = request.store, request.session
     # A retry has the id of the first try, which took the stock.
     earlier = system and unanswered_twin(request, cart)
-    for line in () if earlier else cart_lines(store, config, session):
-        if not store.goods.take(line):
-            (product,) = store.goods.stocked([line.product])
-            variant = next(each for each in product.variants if each.key == line.variant.key)
-            raise short_of(replace(line, product=product, variant=variant))
+    if not earlier and (short := store.goods.take(cart_lines(store, config, session))):
+        (product,) = store.goods.stocked([short.product])
+        variant = next(each for each in product.variants if each.key == short.variant.key)
+        raise short_of(replace(short, product=product, variant=variant))
     order = Order(
         **dict(cart),
         id=earlier.id if earlier else f"ORD-{new_code(8)}",

@@ -43,10 +43,10 @@ def hand_off(
     store.handoffs.start(session, handoff, request.lease)
 
     def send() -> Order:
-        with store.db.syncing(True):  # the key is on disk before the shop sees it
+        with store.db.syncing(True), request.transaction():  # on disk before the shop sees it
             store.audit.record(request.who, "order.send", None, {"id": order.id}, session)
         answer = _ask(system, session.actor, order)
-        with store.db.syncing(True), store.transaction():
+        with store.db.syncing(True), request.transaction():
             if not store.handoffs.end(order.id, request.lease):
                 raise LeaseExpired
             if isinstance(answer, Placed):
@@ -87,8 +87,7 @@ def _give_back(store: Store, handoff: Handoff, error: JeolError, tell: bool) -> 
     order, session = handoff.order, store.sessions[handoff.order.session_id]
     if not (isinstance(error, OutcomeUnknown) or handoff.is_retry):  # no order has this key
         store.handoffs.remove(order.id)
-        for item in order.items:
-            store.goods.put_back(item)
+        store.goods.put_back(order.items)
     added_since = {(row.sku, row.variant): row.quantity for row in store.carts.rows(session.id)}
     for row in handoff.rows:
         if (before := added_since.get((row.sku, row.variant), 0)) < row.quantity:

@@ -1,5 +1,7 @@
 """Repositories: all the SQL there is."""
 
+from contextlib import AbstractContextManager
+
 from jeolai_core.base.clock import Clock
 from jeolai_core.base.events import Topic
 from jeolai_core.base.records import Step
@@ -7,7 +9,7 @@ from jeolai_core.store.approvals import ApprovalRows
 from jeolai_core.store.archives import Archives
 from jeolai_core.store.arena import ArenaRows
 from jeolai_core.store.calls import RecentCalls
-from jeolai_core.store.database import Database
+from jeolai_core.store.database import WHOLE_TENANT, Database
 from jeolai_core.store.erasure import Erasure
 from jeolai_core.store.expiring import Attempts, Links, Outputs, Receipts
 from jeolai_core.store.fact_copies import FactCopies
@@ -22,6 +24,7 @@ from jeolai_core.store.people import People, Workshops
 from jeolai_core.store.person_export import PersonExport
 from jeolai_core.store.queues import Queues
 from jeolai_core.store.recordings import Recordings
+from jeolai_core.store.repository import lock_of
 from jeolai_core.store.rule_files import RuleFiles
 from jeolai_core.store.sales import Carts, Orders
 from jeolai_core.store.sessions import History, Session, Sessions
@@ -33,7 +36,6 @@ class Store:
     def __init__(self, db: Database, tenant: str, clock: Clock, feed: Feed | None = None) -> None:
         self.db, self.tenant, self.clock = db, tenant, clock
         self.feed = feed or Feed()
-        self.transaction = db.transaction
         self.workshops = Workshops(db, tenant, clock)
         self.archives = Archives(db, tenant, clock)
         self.arena = ArenaRows(db, tenant, clock)
@@ -61,6 +63,14 @@ class Store:
         self.erasure = Erasure(db, tenant, clock)
         self.fact_copies = FactCopies(db, tenant, clock)
         self.person_export = PersonExport(db, tenant, clock)
+
+    def transaction(self, actor: str | None = None) -> AbstractContextManager[None]:
+        """For one person's records, beside other people's. With no actor it excludes them all."""
+        return self.db.transaction(lock_of(actor) if actor else WHOLE_TENANT)
+
+    def together(self, actor: str) -> AbstractContextManager[None]:
+        """The same, but it joins a transaction that is open, and fails with it."""
+        return self.db.together(lock_of(actor))
 
     def log(self, session: Session, step: Step, topic: Topic = "session") -> Step:
         """Append a step that happened between turns, and tell the session's pages."""

@@ -7,21 +7,17 @@ from pydantic_core import from_json, to_json
 from jeolai_core.base.messages import Json
 from jeolai_core.store.expiring import DAY_S
 from jeolai_core.store.logs import EVERYTHING
-from jeolai_core.store.repository import Repository, marks
+from jeolai_core.store.repository import Repository, lock_of, marks
 
 
 class RecentCalls(Repository):
     def add(self, key: str, actor: str, call: Json, until: float | None = None) -> None:
         """A held call has its approval's id as `key`, and counts `until` that expires."""
-        until = until or self.clock.now() + DAY_S
-        self.insert(
-            "calls",
-            key=key,
-            actor=actor,
-            tool=call["tool"],
-            until=until,
-            body=to_json(call).decode(),
+        until, body = until or self.clock.now() + DAY_S, to_json(call).decode()
+        row = self.insertion(
+            "calls", key=key, actor=actor, tool=call["tool"], until=until, body=body
         )
+        self.db.queue(lock_of(actor), row)
 
     def start_day(self, key: str) -> None:
         """A held call counts for a day from its approval."""

@@ -6,7 +6,8 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from jeolai_core.store.repository import Repository
+from jeolai_core.store.database import SHARED, Write
+from jeolai_core.store.repository import Repository, lock_of
 from jeolai_core.store.sessions import Session, SessionRows, erased
 
 MINUTE_S = 60
@@ -46,7 +47,8 @@ class Attempts(Repository):
             " (SELECT COUNT(*) FROM attempts WHERE tenant = ? AND key = ? AND at > ?) < ?"
         )
         own = self.tenant, key
-        return bool(self.db.write(sql, *own, now, *own, now - MINUTE_S, per_minute))
+        values = *own, now, *own, now - MINUTE_S, per_minute
+        return bool(self.db.send(SHARED, Write("attempts", sql, values, reads=["attempts"])))
 
     def tally(self, expiries: Mapping[str, float]) -> dict[str, int]:
         """Add one under each key, and give the new counts. Call this inside a transaction."""
@@ -91,7 +93,7 @@ class Receipts(Repository):
     def add(self, who: str, key: str, receipt: Receipt) -> None:
         """A write that waited for another server can end just after its person was erased."""
         named = set(_SESSION_ID.findall(receipt.body))
-        with self.db.together():
+        with self.db.together(SHARED):
             sql = "SELECT id FROM sessions WHERE tenant = ? AND id IN ({})"
             if named and not self.select_in(sql, named):
                 named, receipt = set(), receipt._replace(body=json.dumps(erased().as_json()))
@@ -123,9 +125,10 @@ class Outputs(SessionRows):
 
     def add(self, session: Session, output_id: str, text: str) -> None:
         """A call that recovery has closed may still answer. Its answer replaces what was stored."""
-        self.delete("outputs", id=output_id)
-        now = self.clock.now()
-        self.insert_for(session, "outputs", id=output_id, at=now, characters=len(text), text=text)
+        row = {"id": output_id, "at": self.clock.now(), "characters": len(text), "text": text}
+        with self.db.together(lock_of(session.actor)):
+            self.delete("outputs", id=output_id)
+            self.insert_for(session, "outputs", **row)
 
     def page(self, session_id: str, output_id: str, offset: int, limit: int) -> Page | None:
         rows = self.db.query(

@@ -101,19 +101,20 @@ class Goods(Repository):
             ),
         )
 
-    def take(self, line: Line) -> bool:
-        """Subtract a line's units from the stock. False when too few are left."""
-        return bool(
-            self.db.write(
-                "UPDATE stock SET units = units - ? WHERE tenant = ? AND sku = ? AND variant = ?"
-                " AND (units IS NULL OR units >= ?)",
-                line.quantity,
-                self.tenant,
-                line.product.sku,
-                line.variant.stock_key,
-                line.quantity,
-            )
+    def take(self, lines: Iterable[Line]) -> Line | None:
+        """Subtract their units from the stock, and lock its rows in the order of their keys.
+
+        It stops at a line of which too few are left, and returns that.
+        """
+        sql = (
+            "UPDATE stock SET units = units - ? WHERE tenant = ? AND sku = ? AND variant = ?"
+            " AND (units IS NULL OR units >= ?)"
         )
+        for line in sorted(lines, key=lambda line: (line.product.sku, line.variant.stock_key)):
+            row = self.tenant, line.product.sku, line.variant.stock_key
+            if not self.db.write(sql, line.quantity, *row, line.quantity):
+                return line
+        return None
 
     def return_rehearsed(self, actor: str | None = None) -> int:
         """Put back what one simulated attendee bought, or all of them. Returns how many orders.
@@ -128,8 +129,7 @@ class Goods(Repository):
         )
         for row in rows:
             order = Order.model_validate_json(row["body"])
-            for item in order.items:
-                self.put_back(item)
+            self.put_back(order.items)
             self.update("orders", {"id": order.id}, returned=True)
         return len(rows)
 
@@ -144,19 +144,19 @@ class Goods(Repository):
         self.db.write(sql, self.tenant)
         return before
 
-    def put_back(self, item: CartItem) -> None:
+    def put_back(self, items: Iterable[CartItem]) -> None:
         """Undo `take`. A count that was within the file's figure stays within it."""
-        (product,) = self.bodies(Product, "products", "sku = ?", item.sku)
-        stock_keys = {(each.size, each.option): each.stock_key for each in product.variants}
-        self.db.write(
+        returns = []
+        for item in items:
+            (product,) = self.bodies(Product, "products", "sku = ?", item.sku)
+            keys = {(each.size, each.option): each.stock_key for each in product.variants}
+            if (key := keys.get((item.size, item.option))) is not None:
+                returns.append((item.sku, key, item.quantity))
+        self.db.write_many(
             "UPDATE stock SET units ="
             " CASE WHEN listed BETWEEN units AND units + ? THEN listed ELSE units + ? END"
             " WHERE tenant = ? AND sku = ? AND variant = ?",
-            item.quantity,
-            item.quantity,
-            self.tenant,
-            item.sku,
-            stock_keys.get((item.size, item.option)),
+            ((units, units, self.tenant, sku, key) for sku, key, units in sorted(returns)),
         )
 
     def _drop_outdated_prices(self, catalog: Catalog) -> None:

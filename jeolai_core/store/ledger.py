@@ -2,13 +2,15 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Literal
+from typing import NamedTuple
 
 from jeolai_core.base.money import Nanos
+from jeolai_core.store.database import SHARED, Row, Write
 from jeolai_core.store.repository import Repository, marks
+from jeolai_core.store.rule_files import ConfigVersion
 from jeolai_core.store.sessions import Session
 
 
@@ -45,13 +47,40 @@ class Spending:
     cost: Nanos
 
 
+class Books(NamedTuple):
+    """All that a tier depends on, as of one moment."""
+
+    balances: dict[str, Balance]
+    """A budget that nothing has touched yet reads as all zeros."""
+    paused: bool
+    version: ConfigVersion
+
+
+class AlreadySettled(Exception):
+    """Recovery took the call for lost, and has billed its reservation."""
+
+
 class Ledger(Repository):
     def balances(self, keys: Sequence[str]) -> dict[str, Balance]:
-        """A budget that nothing has touched yet reads as all zeros."""
-        found: dict[str, Balance] = defaultdict(Balance)
-        for row in self.select_in("SELECT * FROM budgets WHERE tenant = ? AND key IN ({})", keys):
-            found[row["key"]] = Balance(row["real"], row["held"], row["pretended"], row["raised"])
-        return found
+        return self.books(keys).balances
+
+    def books(self, keys: Sequence[str]) -> Books:
+        rows = self.select_in(
+            "SELECT budgets.*, paused, rules_stamp, catalog_stamp, prices_stamp FROM"
+            " (SELECT * FROM workshops WHERE tenant = ? ORDER BY number DESC LIMIT 1) AS workshop"
+            " LEFT JOIN tenants USING (tenant)"
+            " LEFT JOIN budgets ON budgets.tenant = workshop.tenant AND key IN ({})",
+            keys or [""],
+        )
+        found = {row["key"]: _balance(row) for row in rows if row["key"]}
+        return Books(
+            defaultdict(Balance, found), bool(rows[0]["paused"]), ConfigVersion.of(rows[0])
+        )
+
+    def lock(self, keys: Iterable[str]) -> None:
+        """No other transaction changes these budgets until this one ends."""
+        if self.db.engine == "postgres":
+            self.add(keys, held=0)
 
     def reserve(
         self,
@@ -62,51 +91,44 @@ class Ledger(Repository):
         amount: Nanos,
         lease: str,
     ) -> Reservation:
-        (row,) = self.select(
-            "INSERT INTO ledger (tenant, actor, session_id, workshop, rehearsed, day, model,"
-            f" budgets, reserved, at, holder) VALUES ({marks(11)}) RETURNING id",
-            session.actor,
-            session.id,
-            session.workshop,
-            int(session.simulated),
-            day.isoformat(),
-            model,
-            json.dumps(budgets),
-            amount,
-            self.clock.now(),
-            lease,
+        """Call this in a transaction."""
+        self.add(budgets, held=amount)
+        row = self.insertion(
+            "ledger",
+            actor=session.actor,
+            session_id=session.id,
+            workshop=session.workshop,
+            rehearsed=int(session.simulated),
+            day=day.isoformat(),
+            model=model,
+            budgets=json.dumps(budgets),
+            reserved=amount,
+            at=self.clock.now(),
+            holder=lease,
         )
-        self.add("held", amount, budgets)
-        return Reservation(row["id"], session.id, model, budgets, amount, lease)
+        number = self.db.send(SHARED, row._replace(returning="id"))
+        assert number
+        return Reservation(number, session.id, model, budgets, amount, lease)
 
-    def settle(self, reservation: Reservation, cost: Nanos) -> bool:
-        """Swap the reservation for the real cost. False if it was settled already."""
+    def settle(self, reservation: Reservation, cost: Nanos) -> None:
+        """Swap the reservation for the real cost, or fail the transaction with `AlreadySettled`."""
         sql = "UPDATE ledger SET cost = ? WHERE id = ? AND cost IS NULL"
-        if not self.db.write(sql, cost, reservation.id):
-            return False
-        self.db.write(
-            "UPDATE budgets SET held = held - ?, real = real + ?"
-            f" WHERE tenant = ? AND key IN ({marks(len(reservation.budgets))})",
-            reservation.amount,
-            cost,
-            self.tenant,
-            *reservation.budgets,
+        self.db.queue(
+            SHARED, Write("ledger", sql, (cost, reservation.id), ["ledger"], AlreadySettled)
         )
-        return True
+        self.add(reservation.budgets, held=-reservation.amount, real=cost)
 
-    def add(
-        self,
-        column: Literal["real", "held", "pretended", "raised"],
-        amount: Nanos,
-        keys: Sequence[str],
-    ) -> None:
-        self.db.write(
-            f"INSERT INTO budgets (tenant, key, {column}) VALUES "
-            + ", ".join(["(?, ?, ?)"] * len(keys))
-            + f" ON CONFLICT (tenant, key) DO UPDATE SET {column} = budgets.{column} + ?",
-            *(value for key in keys for value in (self.tenant, key, amount)),
-            amount,
+    def add(self, keys: Iterable[str], **amounts: Nanos) -> None:
+        """To those fields of each budget's `Balance`. It locks their rows, in the order of keys."""
+        rows = [(self.tenant, key, *amounts.values()) for key in sorted(keys)]
+        sql = (
+            f"INSERT INTO budgets (tenant, key, {', '.join(amounts)}) VALUES "
+            + ", ".join([f"({marks(2 + len(amounts))})"] * len(rows))
+            + " ON CONFLICT (tenant, key) DO UPDATE SET "
+            + ", ".join(f"{name} = budgets.{name} + excluded.{name}" for name in amounts)
         )
+        values = [value for row in rows for value in row]
+        self.db.queue(SHARED, Write("budgets", sql, values, reads=["budgets"]))
 
     def open_reservations(self) -> list[Reservation]:
         return [
@@ -137,3 +159,7 @@ class Ledger(Repository):
             Spending(row["last"], row["model"], bool(row["simulated"]), int(row["cost"]))
             for row in rows
         ]
+
+
+def _balance(row: Row) -> Balance:
+    return Balance(row["real"], row["held"], row["pretended"], row["raised"])

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from jeolai_core.base.records import AuditEntry, Step, StepType
-from jeolai_core.store.repository import body_of, marks
+from jeolai_core.store.database import Write
+from jeolai_core.store.repository import body_of, lock_of, marks
 from jeolai_core.store.sessions import Session, SessionRows, erased
 
 EVERYTHING = 2**62
@@ -14,16 +15,11 @@ class Trace(SessionRows):
     def append(self, session: Session, step: Step, **stamp: object) -> Step:
         """Add a step. The session keeps running totals, so a long one draws as fast as a short."""
         step = step.model_copy(update={"timestamp": self.clock.now(), **stamp})
-        with self.db.together():
-            self.insert_for(
-                session,
-                "steps",
-                turn=step.turn,
-                type=step.type,
-                body=body_of(step, **{name: getattr(step, name) for name in _DECISION}),
-            )
-            if step.type in ("model", "tool", "guard"):
-                self._add_to_totals(session, step)
+        body = body_of(step, **{name: getattr(step, name) for name in _DECISION})
+        writes = [self.insertion_for(session, "steps", turn=step.turn, type=step.type, body=body)]
+        if step.type in ("model", "tool", "guard"):
+            writes.append(self._new_totals(session, step))
+        self.db.queue(lock_of(session.actor), *writes)
         return step
 
     def latest(
@@ -46,21 +42,17 @@ class Trace(SessionRows):
         rows = self.select(sql, session_id, position)
         return [(row["id"], Step.model_validate_json(row["body"])) for row in rows]
 
-    def _add_to_totals(self, session: Session, step: Step) -> None:
-        self.db.write(
+    def _new_totals(self, session: Session, step: Step) -> Write:
+        sql = (
             "UPDATE sessions SET input_tokens = input_tokens + ?,"
             " output_tokens = output_tokens + ?, model_calls = model_calls + ?,"
             " tool_calls = tool_calls + ?, latency_ms = latency_ms + ?, active_at = ?,"
-            " erased = 0 WHERE tenant = ? AND id = ?",
-            step.input_tokens,
-            step.output_tokens,
-            int(step.type == "model"),
-            int(step.type == "tool"),
-            step.latency_ms,
-            step.timestamp,
-            self.tenant,
-            session.id,
+            " erased = 0 WHERE tenant = ? AND id = ?"
         )
+        calls = int(step.type == "model"), int(step.type == "tool")
+        added = step.input_tokens, step.output_tokens, *calls, step.latency_ms
+        values = *added, step.timestamp, self.tenant, session.id
+        return Write("sessions", sql, values, reads=["sessions"])
 
 
 class Audit(SessionRows):
@@ -89,7 +81,8 @@ class Audit(SessionRows):
         )
         values = self.tenant, entry.actor_id, entry.session_id, self.tenant, body_of(entry)
         if session:
-            self.write_for(session, sql, *values)
+            write = self.unless_erased(session, Write("audit", sql, values))
+            self.db.queue(lock_of(session.actor), write)
         elif actor and not self.select(
             "SELECT 1 FROM people WHERE tenant = ? AND actor = ?", actor
         ):

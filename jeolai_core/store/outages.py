@@ -1,6 +1,6 @@
 """The models that the provider will not serve, because the key's quota or credit is spent."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import astuple, dataclass
 
 from jeolai_core.base.messages import Spent
 from jeolai_core.store.repository import Repository
@@ -23,9 +23,12 @@ class Outages(Repository):
         return {row["model"]: Outage(**row) for row in self.select(sql, self.clock.now() - STALE_S)}
 
     def save(self, outage: Outage) -> None:
-        with self.db.together():
-            self.delete("outages", model=outage.model)
-            self.insert("outages", **asdict(outage))
+        self.db.write(
+            "INSERT INTO outages (tenant, model, cause, retry_at) VALUES (?, ?, ?, ?) ON CONFLICT"
+            " (tenant, model) DO UPDATE SET cause = excluded.cause, retry_at = excluded.retry_at",
+            self.tenant,
+            *astuple(outage),
+        )
 
     def clear(self) -> None:
         self.delete("outages")

@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 
-from jeolai_core.store.repository import Repository
+from jeolai_core.store.repository import Repository, lock_of
 
 _NAMED = "FROM people WHERE tenant = ? AND (rejoin_code IS NOT NULL OR simulated > removed)"
 """The people who joined through the page, and the simulated ones of the current rehearsal."""
@@ -55,14 +55,12 @@ class People(Repository):
     def add(
         self, actor: str, nickname: str, rejoin_code: str | None = None, simulated: bool = False
     ) -> Person:
-        self.insert(
-            "people",
-            actor=actor,
-            nickname=nickname,
-            rejoin_code=rejoin_code,
-            simulated=int(simulated),
+        sql = (
+            "INSERT INTO people (tenant, actor, nickname, rejoin_code, simulated)"
+            " VALUES (?, ?, ?, ?, ?) RETURNING *"
         )
-        return self._where("actor = ?", actor)[0]
+        with self.db.together(lock_of(actor)):
+            return Person(**self.select(sql, actor, nickname, rejoin_code, int(simulated))[0])
 
     def find(self, actor: str) -> Person | None:
         return next(iter(self._where("actor = ?", actor)), None)

@@ -1,18 +1,14 @@
-"""PostgreSQL behind the database protocol, for several replicas.
-
-A transaction takes its tenant's advisory lock first. So a tenant has one writer at a time, as on
-SQLite, and every rule that reads and then writes holds across replicas with no change.
-"""
+"""PostgreSQL, for several replicas. A transaction's locks are advisory locks, held to its end."""
 
 import copy
 import hashlib
 import itertools
 import re
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from functools import lru_cache
-from typing import Any, Final, Self
+from typing import Any, Self
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
@@ -20,7 +16,7 @@ from psycopg.rows import DictRow, dict_row
 from psycopg_pool import ConnectionPool, PoolTimeout
 
 from jeolai_core.base.errors import SetupError, StorageError
-from jeolai_core.store.database import Nesting, Row
+from jeolai_core.store.database import SHARED, WHOLE_TENANT, Database, Row, Write
 from jeolai_core.store.migrations import migrate
 
 Connection = psycopg.Connection[DictRow]
@@ -30,6 +26,7 @@ BRIEF_WAIT_S = 1
 """The wait after one timeout, until the server is back, so that callers and a shutdown go on."""
 PING_WAIT_S = 2
 LOCK_WAIT_S = 30
+WRITES_PER_STATEMENT = 20
 _DEFAULTS = {"connect_timeout": 5, "application_name": "jeolai", "tcp_user_timeout": 30_000}
 _KEEPALIVES = {"keepalives_idle": 10, "keepalives_interval": 5, "keepalives_count": 3}
 
@@ -59,14 +56,16 @@ def connected(url: str) -> Iterator[psycopg.Connection]:
 
 
 class _Writer(threading.local):
-    connection: Connection | None = None
+    connection: Connection
+    """Of this thread's transaction."""
 
 
-class Postgres:
-    engine: Final = "postgres"
+class Postgres(Database):
+    engine = "postgres"
 
     def __init__(self, url: str, connections: int) -> None:
         options = parameters(url) | {"row_factory": dict_row, "cursor_factory": psycopg.RawCursor}
+        self._most_writers = max(1, connections // 2)
         self._bind_to("")
         self._migrate(options)
         self._pool: ConnectionPool[Connection] = ConnectionPool(
@@ -85,39 +84,11 @@ class Postgres:
         view._bind_to(tenant)
         return view
 
-    def query(self, sql: str, *values: object) -> list[Row]:
-        with _explained(), ExitStack() as stack:
-            statement = _numbered(sql), _storable(values)
-            if connection := self._writer.connection:
-                return list(connection.execute(*statement).fetchall())
-            return list(self._execute_first(stack, *statement).fetchall())
-
-    def write(self, sql: str, *values: object) -> int:
-        with self.together(), _explained():
-            assert self._writer.connection
-            return self._writer.connection.execute(_numbered(sql), _storable(values)).rowcount
-
-    def write_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
-        with self.transaction():
-            assert self._writer.connection
-            self._writer.connection.cursor().executemany(_numbered(sql), map(_storable, rows))
-
     def run_script(self, sql: str) -> None:
-        assert self._writer.connection
         self._writer.connection.execute(sql)
-
-    def transaction(self) -> AbstractContextManager[None]:
-        connection = self._writer.connection
-        return self._nesting.enter(_savepoint(connection) if connection else self._outermost())
-
-    def together(self) -> AbstractContextManager[None]:
-        return nullcontext() if self._nesting.inside else self.transaction()
 
     def syncing(self, on: bool) -> AbstractContextManager[None]:
         return nullcontext()  # other replicas act on a commit at once, so each one waits
-
-    def after_commit(self, action: Callable[[], None]) -> None:
-        self._nesting.after_commit(action)
 
     def purge_deleted(self) -> None:
         """That is left to the server's own vacuum."""
@@ -139,36 +110,71 @@ class Postgres:
         The connection is not from the pool, whose timeouts would cut a long migration short.
         """
         try:
-            with Connection.connect(**options) as connection, self._nesting.enter(nullcontext()):
-                connection.execute(_begin("migrations"))
-                self._writer.connection = connection
+            with Connection.connect(**options) as connection:
+                connection.execute(f"{_BEGIN}; SELECT {_advisory_lock('migrations')}")
+                self._writer.connection, self._here.locks = connection, frozenset([WHOLE_TENANT])
                 migrate(self)
         except psycopg.Error as error:
             cause = str(error).splitlines()[0]  # libpq names the host and user, never the password
             problem = f"The database of JEOLAI_DATABASE_URL cannot be used: {cause}"
             raise StorageError(problem) from None
         finally:
-            self._writer.connection = None
+            self._here.locks = frozenset()
 
     def _bind_to(self, tenant: str) -> None:
-        self._begin = _begin(f"tenant/{tenant}")
-        self._nesting, self._writer, self._lock = Nesting(), _Writer(), threading.Lock()
+        super().__init__()
+        self._tenant, self._writer = f"tenant/{tenant}", _Writer()
+        # Writers queue here first, so that those who wait for a lock cannot take every connection.
+        self._writers = threading.Semaphore(self._most_writers)
+
+    def _query(self, sql: str, values: Sequence[object]) -> list[Row]:
+        with _explained(), ExitStack() as stack:
+            statement = _numbered(sql), _storable(values)
+            if self._inside:
+                return list(self._writer.connection.execute(*statement).fetchall())
+            return list(self._execute_first(stack, *statement).fetchall())
+
+    def _write(self, sql: str, values: Sequence[object]) -> int:
+        with _explained():
+            return self._writer.connection.execute(_numbered(sql), _storable(values)).rowcount
+
+    def _write_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        self._writer.connection.cursor().executemany(_numbered(sql), map(_storable, rows))
+
+    def _send(self, writes: Sequence[Write]) -> list[int | None]:
+        results: list[int | None] = []
+        for batch in _independent(writes):
+            values = [value for write in batch for value in write.values]
+            (row,) = self._query(_one_statement(batch), values)
+            results += row.values()
+        return results
+
+    def _take_lock(self, lock: str) -> None:
+        with _explained():
+            self._writer.connection.execute(f"SELECT {self._locking(lock)}", prepare=False)
+
+    def _locking(self, lock: str) -> str:
+        if lock == WHOLE_TENANT:
+            return _advisory_lock(self._tenant)
+        shared = _advisory_lock(self._tenant, "_shared")
+        return shared if lock == SHARED else f"{shared}, {_advisory_lock(f'{self._tenant} {lock}')}"
 
     @contextmanager
-    def _outermost(self) -> Iterator[None]:
-        # A process's writers queue here first, so that only one of them holds a connection.
-        if not self._lock.acquire(timeout=LOCK_WAIT_S):
+    def _outermost(self, lock: str) -> Iterator[None]:
+        if not self._writers.acquire(timeout=LOCK_WAIT_S):
             raise StorageError(f"The database {_BUSY}")
         with _explained(), ExitStack() as stack:
-            stack.callback(self._lock.release)
-            connection = self._execute_first(stack, self._begin).connection
-            self._writer.connection = connection
-            try:
-                yield
-                if connection.execute("COMMIT").statusmessage != "COMMIT":
-                    raise StorageError(f"The database {_REFUSED}")
-            finally:
-                self._writer.connection = None
+            stack.callback(self._writers.release)
+            begun = self._execute_first(stack, f"{_BEGIN}; SELECT {self._locking(lock)}")
+            self._writer.connection = begun.connection
+            yield
+            if begun.connection.execute("COMMIT").statusmessage != "COMMIT":
+                raise StorageError(f"The database {_REFUSED}")
+
+    @contextmanager
+    def _savepoint(self) -> Iterator[None]:
+        with _explained(), self._writer.connection.transaction():
+            yield
 
     def _execute_first(
         self,
@@ -210,22 +216,37 @@ class Postgres:
 
 def _configure(connection: Connection) -> None:
     connection.prepared_max = 500
-    # A replica that freezes in a transaction must not hold its tenant's lock for good.
+    # A replica that freezes in a transaction must not hold its locks for good.
     connection.execute(
         f"SET lock_timeout = '{LOCK_WAIT_S}s';"
         f" SET idle_in_transaction_session_timeout = '{LOCK_WAIT_S - 10}s'"
     )
 
 
-def _begin(lock: str) -> str:
-    key = int.from_bytes(hashlib.sha256(f"jeolai/{lock}".encode()).digest()[:7])
-    return f"BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock({key})"
+def _advisory_lock(name: str, mode: str = "") -> str:
+    digest = hashlib.sha256(f"jeolai/{name}".encode(errors="replace")).digest()
+    return f"pg_advisory_xact_lock{mode}({int.from_bytes(digest[:7])})"
 
 
-@contextmanager
-def _savepoint(connection: Connection) -> Iterator[None]:
-    with _explained(), connection.transaction():
-        yield
+def _independent(writes: Sequence[Write]) -> list[list[Write]]:
+    """The parts of a statement cannot see each other's changes, so some wait for the next."""
+    batches: list[list[Write]] = [[]]
+    for write in writes:
+        depends = any(earlier.table in write.reads for earlier in batches[-1])
+        if depends or len(batches[-1]) == WRITES_PER_STATEMENT:
+            batches.append([])
+        batches[-1].append(write)
+    return batches
+
+
+def _one_statement(writes: Sequence[Write]) -> str:
+    """Each part runs when its column is computed, so rows get their ids in the writes' order."""
+    parts = (
+        f"w{n} (number) AS ({write.sql} RETURNING {write.returning or 1})"
+        for n, write in enumerate(writes)
+    )
+    columns = (f"(SELECT MAX(number) FROM w{n}) AS w{n}" for n in range(len(writes)))
+    return f"WITH {', '.join(parts)} SELECT {', '.join(columns)}"
 
 
 @lru_cache(1000)
@@ -239,12 +260,14 @@ def _storable(values: Iterable[object]) -> list[object]:
     return [each.replace("\0", "\ufffd") if isinstance(each, str) else each for each in values]
 
 
+_BEGIN = "BEGIN ISOLATION LEVEL READ COMMITTED"
 _BUSY = "is too busy, or another program holds its lock. Try again."
 _READ_ONLY = "is read-only. Point JEOLAI_DATABASE_URL at the primary server."
 _REFUSED = "refused a statement, so nothing was changed."
 _ADVICE: dict[type[psycopg.Error], str] = {
     psycopg.errors.DiskFull: "cannot grow because its disk is full. Free some space and try again.",
     psycopg.errors.LockNotAvailable: _BUSY,
+    psycopg.errors.DeadlockDetected: _BUSY,
     psycopg.errors.ReadOnlySqlTransaction: _READ_ONLY,
     psycopg.errors.DataCorrupted: "is damaged. Restore a backup.",
     psycopg.errors.IndexCorrupted: "has a damaged index. Run REINDEX, or restore a backup.",

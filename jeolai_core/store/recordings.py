@@ -16,7 +16,8 @@ from jeolai_core.base.money import Nanos
 from jeolai_core.base.records import Step, StepType
 from jeolai_core.base.spend import Plan, Standing
 from jeolai_core.base.terms import Tier
-from jeolai_core.store.repository import marks
+from jeolai_core.store.database import SHARED, Write
+from jeolai_core.store.repository import lock_of, marks
 from jeolai_core.store.sessions import Session, SessionRows
 
 _HASHES_KEPT = 1000
@@ -86,13 +87,13 @@ class Recordings(SessionRows):
     """Of the texts that are known to be stored."""
 
     def add(self, session: Session, reading: Reading, sent: Sent | None) -> None:
-        """Call this in the transaction that read the standing. That fixes its place in the log."""
-        self.write_for(
-            session,
+        sql = (
             "INSERT INTO readings"
             " (tenant, actor, session_id, body, turn, request, after_step, last_message)"
             " SELECT ?, ?, ?, ?, ?, ?, (SELECT COALESCE(MAX(id), 0) FROM steps),"
-            " (SELECT MAX(id) FROM messages WHERE tenant = ? AND session_id = ?)",
+            " (SELECT MAX(id) FROM messages WHERE tenant = ? AND session_id = ?)"
+        )
+        values = (
             self.tenant,
             session.actor,
             session.id,
@@ -102,6 +103,8 @@ class Recordings(SessionRows):
             self.tenant,
             session.id,
         )
+        write = Write("readings", sql, values, reads=["steps", "messages"])
+        self.db.queue(lock_of(session.actor), self.unless_erased(session, write))
 
     def keep(self, text: str) -> str:
         """Store a text unless it is there already, and return its hash."""
@@ -109,7 +112,7 @@ class Recordings(SessionRows):
             return known
         digest = hashlib.sha256(text.encode()).hexdigest()[:32]
         sql = "INSERT INTO texts (tenant, hash, body) VALUES (?, ?, ?) ON CONFLICT DO NOTHING"
-        self.db.write(sql, self.tenant, digest, text)
+        self.db.send(SHARED, Write("texts", sql, (self.tenant, digest, text)))
         if len(self._hashes) >= _HASHES_KEPT:
             self._hashes.clear()
         self.db.after_commit(lambda: self._hashes.update({text: digest}))

@@ -10,7 +10,7 @@ from pydantic_core import from_json, to_json
 
 from jeolai_core.base.clock import Clock
 from jeolai_core.base.records import Record
-from jeolai_core.store.database import Database, Row
+from jeolai_core.store.database import Database, Row, Write
 
 T = TypeVar("T")
 _VALUES_PER_QUERY = 900
@@ -47,9 +47,12 @@ class Repository:
         return [_adapter(kind).validate_json(row["body"]) for row in rows]
 
     def insert(self, table: str, **row: object) -> None:
-        columns = ["tenant", *row]
-        sql = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({marks(len(columns))})"
-        self.db.write(sql, self.tenant, *row.values())
+        write = self.insertion(table, **row)
+        self.db.write(write.sql, *write.values)
+
+    def insertion(self, table: str, **row: object) -> Write:
+        sql = f"INSERT INTO {table} (tenant, {', '.join(row)}) VALUES ({marks(len(row) + 1)})"
+        return Write(table, sql, (self.tenant, *row.values()))
 
     def rewrite(
         self,
@@ -70,16 +73,25 @@ class Repository:
                 self.update(table, {key: row[key] for key in keys}, **{column: text})
 
     def update(self, table: str, where: Mapping[str, object], **changes: object) -> int:
+        write = self.updating(table, where, **changes)
+        return self.db.write(write.sql, *write.values)
+
+    def updating(self, table: str, where: Mapping[str, object], **changes: object) -> Write:
         assignments = ", ".join(f"{column} = ?" for column in changes)
         conditions = "".join(f" AND {column} = ?" for column in where)
         sql = f"UPDATE {table} SET {assignments} WHERE tenant = ?{conditions}"
         values = [int(value) if isinstance(value, bool) else value for value in changes.values()]
-        return self.db.write(sql, *values, self.tenant, *where.values())
+        return Write(table, sql, (*values, self.tenant, *where.values()), reads=[table])
 
     def delete(self, table: str, **where: object) -> int:
         conditions = "".join(f" AND {column} = ?" for column in where)
         sql = f"DELETE FROM {table} WHERE tenant = ?{conditions}"
         return self.db.write(sql, self.tenant, *where.values())
+
+
+def lock_of(actor: str) -> str:
+    """It guards all that is one person's: sessions, carts, approvals, calls and memories."""
+    return f"person/{actor}"
 
 
 def body_of(record: Record, **more: object) -> str:

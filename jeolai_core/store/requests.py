@@ -2,10 +2,10 @@
 
 import logging
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass
 from typing import Literal
 
-from jeolai_core.base.errors import LeaseExpired
 from jeolai_core.base.events import Draft, Event
 from jeolai_core.base.messages import Action, Json
 from jeolai_core.base.records import Step
@@ -31,12 +31,21 @@ class SessionRequest:
     own_tier: Tier | None = None
     """As last read. Every step is stamped with it."""
 
+    def transaction(self) -> AbstractContextManager[None]:
+        """It locks this person's records, and no other's."""
+        return self.store.transaction(self.session.actor)
+
+    def together(self) -> AbstractContextManager[None]:
+        return self.store.together(self.session.actor)
+
     def log(self, step: Step) -> None:
         self.store.log(self.session, step.model_copy(update={"own_tier": self.own_tier}))
 
 
 @dataclass(kw_only=True)
 class Turn(SessionRequest):
+    """What it logs between transactions is stored with the next one, or before it waits."""
+
     draft: Draft
     options: Json
     """What came with the message, for the trace."""
@@ -53,44 +62,34 @@ class Turn(SessionRequest):
         return self.draft.message
 
     def begin(self) -> None:
-        store = self.store
-        with store.transaction():
-            session = self.session = store.sessions[self.session.id]
-            self.draft.turn = session.turns + 1
-            store.history.append(session, load_messages(session.unfinished))
-            store.sessions.change(
-                session.id,
-                turns=self.draft.turn,
-                running=True,
-                role=self.role,
-                confirming=False,
-                unfinished=None,
-                active_at=store.clock.now(),
-                erased=False,
-            )
-            step = Step(
-                type="request",
-                label="Message received",
-                arguments={"message": self.message, **self.options},
-                result={"masked": list(self.masked)},
-                control="secrets" if self.masked else None,
-            )
-            self.log(step)
+        store, session = self.store, self.session
+        self.draft.turn = session.turns + 1
+        step = Step(
+            type="request",
+            label="Message received",
+            arguments={"message": self.message, **self.options},
+            result={"masked": list(self.masked)},
+            control="secrets" if self.masked else None,
+        )
+        self.log(step)
+        store.sessions.begin_turn(session, self.role)
+        if session.unfinished:
+            with self.transaction():
+                store.history.append(session, load_messages(session.unfinished))
 
     def end(
         self, name: str, label: str, note: str | None, actions: Sequence[Action], **changes: object
     ) -> None:
         """This commit waits for the disk, and so makes all of the turn durable."""
         result = {"reply": self.draft.text, "actions": list(map(asdict, actions))}
-        with self.store.db.syncing(True), self.store.transaction():
+        with self.store.db.syncing(True), self.together():
             self.change_session(running=False, **changes)
             self.log(Step(type="reply", label=label, name=name, result=result, policy=note))
             self.at_end()
 
     def change_session(self, **changes: object) -> None:
-        """It raises if recovery has already ended this turn."""
-        if not self.store.sessions.change_in_turn(self.session.id, self.draft.turn, **changes):
-            raise LeaseExpired
+        """Its transaction fails if recovery has already ended this turn."""
+        self.store.sessions.change_in_turn(self.session, self.draft.turn, **changes)
 
     def log(self, step: Step) -> None:
         stored = self.store.trace.append(
@@ -120,6 +119,8 @@ class Turn(SessionRequest):
             self._tell(Event("replace", standing_text))
 
     def wait(self, reason: str | None) -> None:
+        if reason:
+            self.store.db.commit_postponed()
         if self.draft.waiting != reason:
             self.draft.waiting = reason
             self._tell(Event("waiting", reason or ""))

@@ -2,9 +2,10 @@
 
 import secrets
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 from jeolai_core.base.files import File
+from jeolai_core.store.database import Row
 from jeolai_core.store.repository import Repository
 
 
@@ -15,12 +16,16 @@ class ConfigVersion(NamedTuple):
     catalog: str = ""
     prices: str = ""
 
+    @classmethod
+    def of(cls, tenant: Row) -> Self:
+        return cls(*(tenant[f"{part}_stamp"] or "" for part in cls._fields))
+
 
 class RuleFiles(Repository):
     def version(self) -> ConfigVersion:
         sql = "SELECT rules_stamp, catalog_stamp, prices_stamp FROM tenants WHERE tenant = ?"
         rows = self.select(sql)
-        return ConfigVersion(*rows[0].values()) if rows else ConfigVersion()
+        return ConfigVersion.of(rows[0]) if rows else ConfigVersion()
 
     def new_version(self, part: Literal["rules", "catalog", "prices"]) -> None:
         self.update("tenants", {}, **{f"{part}_stamp": secrets.token_hex(8)})

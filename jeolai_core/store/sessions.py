@@ -6,18 +6,20 @@ from datetime import timedelta
 
 from pydantic import TypeAdapter
 
-from jeolai_core.base.errors import Conflict
+from jeolai_core.base.errors import Conflict, LeaseExpired
 from jeolai_core.base.messages import Message
 from jeolai_core.base.money import Nanos
 from jeolai_core.base.terms import Role
-from jeolai_core.store.repository import Repository, marks
+from jeolai_core.store.database import Write
+from jeolai_core.store.repository import Repository, lock_of, marks
 
 _MESSAGE = TypeAdapter(Message)
 _MESSAGES = TypeAdapter(list[Message])
 _CURRENT = "SELECT MAX(number) FROM workshops WHERE tenant = ?"
 _SELECT = (
-    "SELECT sessions.*, nickname, muted, removed, simulated FROM sessions"
-    " JOIN people USING (tenant, actor) WHERE tenant = ?"
+    "SELECT sessions.*, nickname, muted, removed, simulated, workshop <"
+    " (SELECT MAX(number) FROM workshops WHERE tenant = sessions.tenant) AS archived"
+    " FROM sessions JOIN people USING (tenant, actor) WHERE tenant = ?"
 )
 
 
@@ -57,6 +59,8 @@ class Session:
     muted: bool
     removed: bool
     simulated: bool
+    archived: bool
+    """Its workshop has ended."""
 
 
 def dump_messages(messages: Iterable[Message]) -> str:
@@ -75,16 +79,18 @@ class SessionRows(Repository):
     """Work that is under way while its person is erased must write nothing back."""
 
     def insert_for(self, session: Session, table: str, **row: object) -> None:
+        self.db.queue(lock_of(session.actor), self.insertion_for(session, table, **row))
+
+    def insertion_for(self, session: Session, table: str, **row: object) -> Write:
         row = {"tenant": self.tenant, "actor": session.actor, "session_id": session.id, **row}
         sql = f"INSERT INTO {table} ({', '.join(row)}) SELECT {marks(len(row))}"
-        self.write_for(session, sql, *row.values())
+        return self.unless_erased(session, Write(table, sql, list(row.values())))
 
-    def write_for(self, session: Session, sql: str, *values: object) -> None:
-        """Run an `INSERT ... SELECT`, if the session is still there."""
+    def unless_erased(self, session: Session, insert: Write) -> Write:
+        """For an `INSERT ... SELECT`."""
         exists = "EXISTS (SELECT 1 FROM sessions WHERE tenant = ? AND id = ? AND created_at = ?)"
-        own = self.tenant, session.id, session.created_at
-        if not self.db.write(f"{sql} WHERE {exists}", *values, *own):
-            raise erased()
+        values = *insert.values, self.tenant, session.id, session.created_at
+        return Write(insert.table, f"{insert.sql} WHERE {exists}", values, insert.reads, erased)
 
 
 class Sessions(Repository):
@@ -138,11 +144,32 @@ class Sessions(Repository):
     def change(self, session_id: str, **changes: object) -> None:
         self.update("sessions", {"id": session_id}, **changes)
 
-    def change_in_turn(self, session_id: str, turn: int, **changes: object) -> bool:
-        """False if recovery has ended that turn, which may then no longer write."""
-        return bool(
-            self.update("sessions", {"id": session_id, "turns": turn, "running": 1}, **changes)
+    def begin_turn(self, session: Session, role: Role) -> None:
+        """It fails if another turn has begun since the session was read."""
+        self._change_if(
+            session,
+            {"turns": session.turns},
+            turns=session.turns + 1,
+            running=True,
+            role=role,
+            confirming=False,
+            unfinished=None,
+            active_at=self.clock.now(),
+            erased=False,
         )
+
+    def change_in_turn(self, session: Session, turn: int, **changes: object) -> None:
+        """It fails if recovery has ended that turn, which may then no longer write."""
+        self._change_if(session, {"turns": turn, "running": 1}, **changes)
+
+    def stop_turn(self, session_id: str, turn: int) -> bool:
+        """False if it was not running."""
+        running = {"id": session_id, "turns": turn, "running": 1}
+        return bool(self.update("sessions", running, running=False))
+
+    def _change_if(self, session: Session, state: dict[str, object], **changes: object) -> None:
+        write = self.updating("sessions", {"id": session.id, **state}, **changes)
+        self.db.queue(lock_of(session.actor), write._replace(or_raise=LeaseExpired))
 
     def _where(self, condition: str, *values: object) -> list[Session]:
         return [Session(**row) for row in self.select(f"{_SELECT} AND {condition}", *values)]

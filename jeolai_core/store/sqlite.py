@@ -5,14 +5,14 @@ import queue
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Final, Self
+from typing import Self
 
 from jeolai_core.base import open_files
 from jeolai_core.base.errors import StorageError
-from jeolai_core.store.database import Nesting, Row
+from jeolai_core.store.database import Database, Row, Write
 from jeolai_core.store.migrations import migrate
 
 log = logging.getLogger(__name__)
@@ -28,14 +28,14 @@ class _Syncing(threading.local):
     on = True
 
 
-class Sqlite:
+class Sqlite(Database):
     """One writer behind a lock, and a pool of readers that WAL mode never makes wait."""
 
-    engine: Final = "sqlite"
+    engine = "sqlite"
 
     def __init__(self, path: Path) -> None:
-        self._path = path
-        self._nesting, self._syncing = Nesting(), _Syncing()
+        super().__init__()
+        self._path, self._syncing = path, _Syncing()
         self._lock = threading.Lock()
         self._timed_out, self._sync_level = False, ""
         self._must_vacuum = self._must_empty_log = False
@@ -53,36 +53,9 @@ class Sqlite:
     def of_tenant(self, tenant: str) -> Self:
         return self
 
-    def query(self, sql: str, *values: object) -> list[Row]:
-        with self._explained():
-            if self._nesting.inside:
-                return _rows(self._writer.execute(sql, values))
-            try:
-                reader = self._readers.get_nowait()
-            except queue.Empty:
-                reader = self._connect()
-            try:
-                return _rows(reader.execute(sql, values))
-            finally:
-                self._readers.put(reader)
-
-    def write(self, sql: str, *values: object) -> int:
-        with self.together(), self._explained():
-            return self._writer.execute(sql, values).rowcount
-
-    def write_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
-        with self.transaction():
-            self._writer.executemany(sql, rows)
-
     def run_script(self, sql: str) -> None:
         for statement in sql.split(";"):  # executescript would commit the open transaction
             self.write(statement)
-
-    def transaction(self) -> AbstractContextManager[None]:
-        return self._nesting.enter(self._savepoint() if self._nesting.inside else self._outermost())
-
-    def together(self) -> AbstractContextManager[None]:
-        return nullcontext() if self._nesting.inside else self.transaction()
 
     @contextmanager
     def syncing(self, on: bool) -> Iterator[None]:
@@ -91,9 +64,6 @@ class Sqlite:
             yield
         finally:
             self._syncing.on = before
-
-    def after_commit(self, action: Callable[[], None]) -> None:
-        self._nesting.after_commit(action)
 
     def purge_deleted(self) -> None:
         self._must_vacuum = True
@@ -113,8 +83,41 @@ class Sqlite:
             self._purge()
             self._writer.close()
 
+    def _query(self, sql: str, values: Sequence[object]) -> list[Row]:
+        with self._explained():
+            if self._inside:
+                return _rows(self._writer.execute(sql, values))
+            try:
+                reader = self._readers.get_nowait()
+            except queue.Empty:
+                reader = self._connect()
+            try:
+                return _rows(reader.execute(sql, values))
+            finally:
+                self._readers.put(reader)
+
+    def _write(self, sql: str, values: Sequence[object]) -> int:
+        with self._explained():
+            return self._writer.execute(sql, values).rowcount
+
+    def _write_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        self._writer.executemany(sql, rows)
+
+    def _send(self, writes: Sequence[Write]) -> list[int | None]:
+        with self._explained():
+            return [self._send_one(write) for write in writes]
+
+    def _send_one(self, write: Write) -> int | None:
+        if not write.returning:
+            return self._writer.execute(write.sql, write.values).rowcount or None
+        rows = self._writer.execute(f"{write.sql} RETURNING {write.returning}", write.values)
+        return max((number for (number,) in rows), default=None)
+
+    def _take_lock(self, lock: str) -> None:
+        """The one writer has them all."""
+
     @contextmanager
-    def _outermost(self) -> Iterator[None]:
+    def _outermost(self, lock: str) -> Iterator[None]:
         with self._lock, self._explained():
             self._begin()
             try:

@@ -1,5 +1,7 @@
 """What the trace and the audit keep of a tool call."""
 
+from contextlib import nullcontext
+
 from jeolai_core.base.errors import JeolError
 from jeolai_core.base.messages import Json, ToolCall, ToolResult
 from jeolai_core.base.records import CallOutcome, Step
@@ -40,7 +42,7 @@ def log_call(
         tier=context.tier.tier if context.tier else None,
         args=context.args,
     )
-    with request.store.db.together():
+    with request.together() if is_reported else nullcontext():
         request.log(step)
         if is_reported and not _audits_itself(tool, decision):
             how = {"control": step.control, "rule": ruling and ruling.name}

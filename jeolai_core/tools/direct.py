@@ -36,7 +36,7 @@ class DirectCalls:
                 SessionRequest(self.store, session, who, session.role, via, lease)
             )
             is_transactional = gate.registry.is_transactional(tool)
-            with self.store.transaction() if is_transactional else nullcontext():
+            with self.store.transaction(session.actor) if is_transactional else nullcontext():
                 gate.budget.tier()  # so that the step says where the person's budgets stood
                 if expected_total is not None:
                     gate.consent.expect_total(expected_total)

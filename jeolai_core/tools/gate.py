@@ -85,7 +85,8 @@ class Gate:
             is_error = isinstance(decision.result, JeolError)
             return decision if is_error else replace(decision, result=result.content)
 
-        with store.transaction() if self.registry.is_transactional(call.name) else nullcontext():
+        is_transactional = self.registry.is_transactional(call.name)
+        with self.request.transaction() if is_transactional else nullcontext():
             context = self._context()  # prices and the allowlist can change during a turn
             tool = self.registry.find(context.config, self.request.role, call.name)
             if write_ahead:
@@ -125,8 +126,12 @@ class Gate:
         args = context.args = args_of(context, tool, arguments)
         holding = tool.holding or CallHolding()
         # Judged and counted in one transaction, so that calls which race see each other.
-        with store.db.syncing(not tool.read_only), store.db.together():
-            waiting = holding.waiting(context, tool, arguments)
+        is_judged = not tool.read_only or tool.tier_rule or _has_rule(context, name)
+        with (
+            store.db.syncing(not tool.read_only),
+            request.together() if is_judged else nullcontext(),
+        ):
+            waiting = holding.waiting(context, tool, arguments) if is_judged else None
 
             # 5. The rules: the tier's, and those of policy.yaml
             by_tier = tool.tier_rule(context.read_tier().allows) if tool.tier_rule else "run"
@@ -152,7 +157,8 @@ class Gate:
 
         def counted_unless_refused(decision: Decision) -> Decision:
             if decision.outcome == "refused":
-                store.calls.remove(key)
+                with request.together():
+                    store.calls.remove(key)
             return decision
 
         # 7. Run
@@ -165,7 +171,7 @@ class Gate:
         )
         context, role = self._context(), self.request.role
         tool = self.registry.own.get(name) or self.registry.find(context.config, role, name)
-        if not (tool and any(rule.covers(name) for rule in context.config.policy.rules)):
+        if not (tool and _has_rule(context, name)):
             return None
         return ruling_on(context, tool, args_of(context, tool, arguments), held)
 
@@ -219,7 +225,7 @@ class Gate:
     def _execute(self, context: ToolContext, tool: Tool, arguments: Json) -> Decision:
         def run() -> Decision:
             if tool.transactional:  # if it fails, it has changed nothing
-                with context.store.transaction(), self.consent.own_change(context.config):
+                with self.request.transaction(), self.consent.own_change(context.config):
                     result = tool.run(context, arguments)
             else:
                 result = tool.run(context, arguments)
@@ -228,6 +234,10 @@ class Gate:
         decision = _attempt(tool.spec.name, run, tool.acts_outside)
         rest = decision.rest and partial(_attempt, tool.spec.name, decision.rest, acts_outside=True)
         return replace(decision, rest=rest)
+
+
+def _has_rule(context: ToolContext, name: str) -> bool:
+    return any(rule.covers(name) for rule in context.config.policy.rules)
 
 
 def _attempt(name: str, action: Callable[[], Decision], acts_outside: bool = False) -> Decision:

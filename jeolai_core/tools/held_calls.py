@@ -117,7 +117,7 @@ class HeldCalls(Kind[ToolApproval]):
         """Put the result in the trace and the chat, and where the model can read it."""
         store, name, result = self.store, approval.tool, decision.content
         told, unknown = result_text(name, result), decision.outcome == "unknown"
-        with store.transaction():
+        with store.transaction(approval.actor_id):
             session = store.sessions[approval.session_id]
             store.outputs.add(session, approval.id, as_text(result))
             if decision.outcome == "done":

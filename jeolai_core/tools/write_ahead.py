@@ -42,11 +42,10 @@ class WriteAheadLog:
             self._note(self._results)
 
     def save_to_history(self) -> Message:
-        """Store the calls with their results, and return the results."""
+        """Returns the results. They are stored with their calls in the turn's next transaction."""
         results = Message("tool", results=tuple(self._results))
-        with self._turn.store.transaction():
-            self._turn.change_session(unfinished=None)
-            self._conversation.save(self._message, results)
+        self._conversation.save(self._message, results)
+        self._turn.change_session(unfinished=None)
         return results
 
     def _note(self, so_far: list[ToolResult]) -> None:
@@ -54,7 +53,8 @@ class WriteAheadLog:
         rest = [ToolResult(call.id, call.name, NOT_RUN.as_json()) for call in calls]
         results = Message("tool", results=(*so_far, *rest))
         unfinished = dump_messages([*self._conversation.unsaved, self._message, results])
-        self._turn.change_session(unfinished=unfinished)
+        with self._turn.together():
+            self._turn.change_session(unfinished=unfinished)
 
 
 def _needs_note(tool: Tool) -> bool:

@@ -54,7 +54,7 @@ def _end_interrupted_turns(store: Store, heartbeats: Heartbeats) -> None:
             store.log(session, store.feed.failure(session.id, session.turns) or step)
     for ticket in tickets:
         if ticket.lease in expired:
-            store.queues.remove(ticket)
+            store.queues.leave(ticket)
 
 
 def _stopped_text(session: Session) -> str:

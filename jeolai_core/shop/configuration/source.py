@@ -17,12 +17,14 @@ from jeolai_core.shop.configuration.rules import read_rules
 from jeolai_core.shop.search.engines import open_finder
 from jeolai_core.shop.snapshot import CatalogSnapshot
 from jeolai_core.store import Store
+from jeolai_core.store.database import SHARED
 from jeolai_core.store.goods import CatalogSource
+from jeolai_core.store.rule_files import ConfigVersion
 from jeolai_core.text.embeddings import LocalEmbedder
 
 
 class ConfigurationSource:
-    """What it holds is only ever replaced inside a transaction."""
+    """What it holds is replaced only in a transaction, while the stored one cannot change."""
 
     def __init__(
         self,
@@ -34,7 +36,7 @@ class ConfigurationSource:
     ) -> None:
         self.tools = tools
         self._settings, self._store, self._embedder = settings, store, embedder
-        self._indexing = threading.RLock()
+        self._indexing, self._reading = threading.RLock(), threading.Lock()
         policy, pricing, promotions = stored.rules
         finder = open_finder(settings, store, stored.catalog, embedder)
         source = store.goods.source()
@@ -45,13 +47,15 @@ class ConfigurationSource:
         config = Configuration(policy, pricing, snapshot, guard, today)
         self._held = stored.version, self._priced(config)
 
-    def current(self) -> Configuration:
-        """It costs one read by primary key. In a transaction, it stays true until the commit."""
-        store, (version, config) = self._store, self._held
-        is_changed = store.rule_files.version() != version
+    def current(self, version: ConfigVersion | None = None) -> Configuration:
+        """It reads the stored version, unless given it. In a transaction it stays true."""
+        store, (known, config) = self._store, self._held
+        is_changed = (version or store.rule_files.version()) != known
         if is_changed or config.today != config.policy.shop.today(store.clock):
-            with store.transaction():
-                self._read()
+            with store.db.together(SHARED):
+                version = store.rule_files.version()
+                with self._reading:
+                    self._read(version)
         elif config.snapshot.indexed:
             return config
         store.db.after_commit(self._index)
@@ -89,10 +93,10 @@ class ConfigurationSource:
     def close(self) -> None:
         self._held[1].snapshot.finder.close()
 
-    def _read(self) -> None:
+    def _read(self, version: ConfigVersion) -> None:
         store, (known, config) = self._store, self._held
         policy, pricing = config.policy, config.pricing
-        snapshot, guard, version = config.snapshot, config.guard, store.rule_files.version()
+        snapshot, guard = config.snapshot, config.guard
         if version.rules != known.rules:
             policy, pricing, promotions = read_rules(self._settings, store, self.tools)
             snapshot = replace(snapshot, promotions=promotions)

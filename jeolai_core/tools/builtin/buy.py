@@ -90,7 +90,7 @@ def update_cart(context: ToolContext, change: CartChange) -> Json:
         "remove": max(0, held - line.quantity),
     }[change.action]
     if set_quantity(store, config, session, context.request.who, Line(product, variant, quantity)):
-        context.approvals.close_if_stale(session.id, changed_by="shopper")
+        context.approvals.close_if_stale(session, changed_by="shopper")
     changed = filled(sku=product.sku, name=product.name, size=variant.size)
     changed |= filled(option=variant.option) | {"quantity": quantity}
     return {"changed": changed} | cart_of(store, config, session).as_json()

@@ -39,10 +39,13 @@ class McpTools:
 
     def get_ready(self, rules: Rules) -> None:
         """Before a turn. It waits a moment for a server that has not been asked yet."""
-        self.refresh(rules)
-        self.discovery.wait_for_new_servers()
+        if rules.policy.mcp.is_on:
+            self.refresh(rules)
+            self.discovery.wait_for_new_servers()
 
     def offered(self, rules: Rules, role: Role) -> list[ToolSpec]:
+        if not rules.policy.mcp.is_on:
+            return []
         specs = []
         for name, (server, tool) in allowlisted(self._store, rules, role).items():
             found = self.discovery.listing(server.address).tools.get(tool)

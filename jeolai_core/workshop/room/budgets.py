@@ -106,7 +106,7 @@ class RoomBudgets:
                     f" {spend_text(used)} that is spent."
                 )
             raised = cap - rules.caps[scope]
-            store.ledger.add("raised", raised - balance.raised, [key])
+            store.ledger.add([key], raised=raised - balance.raised)
             before = {"scope": scope, "cap_usd": from_nanos(budget.cap)}
             after = {"scope": scope, "cap_usd": from_nanos(cap)}
             action = "budget.lower" if amount < 0 else "budget.raise"
