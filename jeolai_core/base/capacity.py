@@ -9,7 +9,7 @@ from jeolai_core.base.errors import Overloaded
 MOST_WAITING = 400
 """Above a room of 300 in which everyone sends at once."""
 LONGEST_WAIT_S = 45
-"""In any one queue. It is under the minute after which most proxies give up."""
+"""For a place at the model, or in a queue that stands still. Most proxies allow a minute."""
 
 
 class Capacity:

@@ -31,8 +31,8 @@ def turn_queue(session_id: str) -> str:
 
 @dataclass(frozen=True)
 class Queues(Repository):
-    _moved: WeakValueDictionary[str, threading.Event] = field(default_factory=WeakValueDictionary)
-    """By queue. It spares those who wait in this process the rest of their pause."""
+    _left: WeakValueDictionary[str, threading.Event] = field(default_factory=WeakValueDictionary)
+    """By lease. It spares the next in line the rest of their pause, if they are in this process."""
 
     def join(self, queue: str, lease: str, lock: str) -> Ticket:
         """All who join one queue must name the same lock."""
@@ -54,21 +54,22 @@ class Queues(Repository):
                     self.leave(ticket)
 
     def wait_for_front(self, ticket: Ticket) -> None:
-        pause, deadline = FIRST_POLL_S, time.monotonic() + capacity.LONGEST_WAIT_S
-        while ticket.ahead:
-            moved = self._moved.setdefault(ticket.queue, threading.Event())
-            if self._is_first(ticket):
-                return
-            if time.monotonic() > deadline:
+        """It gives up on a queue that stands still. The further back, the less often it looks."""
+        place, moved_at = ticket.ahead, time.monotonic()
+        while ahead := self._ahead_of(ticket):
+            if len(ahead) < place:
+                place, moved_at = len(ahead), time.monotonic()
+            still_s = time.monotonic() - moved_at
+            if still_s > capacity.LONGEST_WAIT_S:
                 raise Overloaded("An earlier request is still running. Try again in a moment.")
-            moved.wait(pause)
-            pause = min(2 * pause, SLOWEST_POLL_S)
+            pause = place * min(FIRST_POLL_S + still_s / 2, SLOWEST_POLL_S)
+            self._left.setdefault(ahead[-1], threading.Event()).wait(min(pause, 1))
 
     def leave(self, ticket: Ticket) -> None:
         def tell_others() -> None:
             ticket.has_left = True
-            if moved := self._moved.pop(ticket.queue, None):
-                moved.set()
+            if left := self._left.pop(ticket.lease, None):
+                left.set()
 
         sql = "DELETE FROM places WHERE tenant = ? AND key = ? AND holder = ?"
         with self.db.together(SHARED):
@@ -79,9 +80,9 @@ class Queues(Repository):
         sql = "SELECT key, holder FROM places WHERE tenant = ? ORDER BY id"
         return [Ticket(row["key"], row["holder"]) for row in self.select(sql)]
 
-    def _is_first(self, ticket: Ticket) -> bool:
+    def _ahead_of(self, ticket: Ticket) -> list[str]:
         sql = "SELECT holder FROM places WHERE tenant = ? AND key = ? ORDER BY id"
         leases = [row["holder"] for row in self.select(sql, ticket.queue)]
         if ticket.lease not in leases:
             raise LeaseExpired
-        return bool(leases[0] == ticket.lease)
+        return leases[: leases.index(ticket.lease)]
