@@ -9,6 +9,7 @@ from pathlib import Path
 
 import yaml
 
+from benchmarks.bare import bare_loop_ms
 from jeolai_core.base.product import Catalog
 from jeolai_core.guard.topic import Guard, GuardRules
 from jeolai_core.shop.importers import read_catalog
@@ -52,7 +53,9 @@ def main() -> None:
 
     bare = report("one embedding", lambda text: embedder.embed([f"{text} ."]), texts)
     check = report("check", lambda text: guard.check(text, "Which size would you like?"), texts)
+    loop = bare_loop_ms()
     print(f"A check takes {check / bare:.2f} times one embedding.")
+    print(f"It takes {check / loop:.2f} times the bare loop's {loop:.1f} ms.")
     report("check, words only", Guard(rules, shop, LocalEmbedder(OFF)).check, texts)
     pages = [" ".join(texts[start:])[:4000] for start in range(20)]
     report("check, 4,000 characters", guard.check, pages)

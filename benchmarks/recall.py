@@ -1,6 +1,6 @@
 """How fast memory recalls, and how well a new fact replaces the right old one.
 
-    python benchmarks/recall.py [--facts 100000] [--own 1000]
+    python -m benchmarks.recall [--facts 100000] [--own 1000]
 
 One actor's facts are spread evenly among everyone's. Theirs have real vectors and the others' have
 random ones of the same size. A recall reads the database, embeds the message, ranks and fuses.
@@ -19,6 +19,7 @@ from statistics import quantiles
 
 import yaml
 
+from benchmarks.bare import bare_loop_ms
 from jeolai_core import CLIENT, JeolAI, Settings, open_app
 from jeolai_core.memory.ranking import index_of
 from jeolai_core.memory.supersede import superseded_by, twin_of
@@ -52,7 +53,7 @@ def fill(app: JeolAI, total: int, own: int) -> None:
             store.facts.set_vectors(embedder.name, {entry: vector})
 
 
-def report(label: str, run: Callable[[str], object], texts: list[str]) -> None:
+def report(label: str, run: Callable[[str], object], texts: list[str], loop_ms: float) -> None:
     times, work = [], []
     for text in texts:
         began, worked = time.perf_counter(), time.thread_time()
@@ -62,7 +63,7 @@ def report(label: str, run: Callable[[str], object], texts: list[str]) -> None:
     clock, cpu = quantiles(times, n=20), quantiles(work, n=20)
     print(
         f"{label}: median {clock[9]:.1f} ms, p95 {clock[18]:.1f} ms"
-        f" (CPU median {cpu[9]:.1f} ms, p95 {cpu[18]:.1f} ms)"
+        f" (CPU median {cpu[9]:.1f} ms, p95 {cpu[18]:.1f} ms): {clock[9] / loop_ms:.2f} bare loops"
     )
 
 
@@ -75,12 +76,16 @@ def time_recall(app: JeolAI, total: int, own: int) -> None:
     memory = inside.gate(app, SessionRequest(store, session, "client", "buyer", "chat", "")).memory
     wordy = replace(memory, local_embedder=LocalEmbedder("off"))
     messages = [f"Do you have any {sentence(chance, PARTS[1:])}?" for _ in range(300)]
-    print(f"{len(store.facts.of_actor('sam')):,} facts among {total:,}")
-    report("recall, vectors and full text", memory.recall, messages)
-    report("recall, full text alone", wordy.recall, messages)
+    loop = bare_loop_ms()
+    print(f"{len(store.facts.of_actor('sam')):,} facts among {total:,}. Bare loop: {loop:.1f} ms")
+    report("recall, vectors and full text", memory.recall, messages, loop)
+    report("recall, full text alone", wordy.recall, messages, loop)
     told = [f"I finished trail number {number}" for number in range(50)]
     report(
-        "remember", lambda fact: memory.remember(fact, "profile", [fact], app.policy.limits), told
+        "remember",
+        lambda fact: memory.remember(fact, "profile", [fact], app.policy.limits),
+        told,
+        loop,
     )
 
 

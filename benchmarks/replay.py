@@ -1,6 +1,6 @@
 """How long a whole room takes to replay.
 
-    uv run --group dev python benchmarks/replay.py [--sessions N] [--turns N] [--rounds N]
+    uv run --group dev python -m benchmarks.replay [--sessions N] [--turns N] [--rounds N]
 
 The room is recorded first, on the offline planner, through the real loop and into SQLite on disk.
 Each replay reads it from the database again. The exit status is 1 if a median is above 2 s, or if
@@ -15,6 +15,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from benchmarks.bare import bare_loop_ms
 from jeolai_core import INSTRUCTOR, JeolAI, Settings, open_app
 from jeolai_core.workshop.lab import Changes
 from tests.support import inside
@@ -67,6 +68,7 @@ def main() -> int:
         inside.embedder(app).wait(120)
         record(app, asked.sessions, asked.turns)
         print(f"{asked.sessions} sessions of {asked.turns} turns. Medians of {asked.rounds}.")
+        print(f"The bare loop: {(loop_ms := bare_loop_ms()):.1f} ms")
         for name, changes in WHAT_IFS.items():
             wall, processor = [], []
             for _ in range(asked.rounds):
@@ -75,7 +77,10 @@ def main() -> int:
                 wall.append(time.perf_counter() - started)
                 processor.append(time.process_time() - used)
             taken, busy = statistics.median(wall), statistics.median(processor)
-            print(f"{name:24}{taken:5.2f} s ({busy:.2f} s of CPU){len(replay.changes):7,} changes")
+            print(
+                f"{name:24}{taken:5.2f} s ({busy:.2f} s of CPU, {taken * 1000 / loop_ms:.0f} bare"
+                f" loops){len(replay.changes):7,} changes"
+            )
             missed |= taken > TARGET_S
             if not changes:
                 spent = app.room.overview.summary(INSTRUCTOR).budget.real

@@ -1,6 +1,6 @@
 """Two replicas on one PostgreSQL: many chats at once, a long history, and a turn's database work.
 
-    uv run --group dev python -m benchmarks.scale [--chats 200 60] [--seconds 30] [--rows 1000000]
+    uv run --group dev python -m benchmarks.scale [--chats 200 60] [--against CHECKOUT]
 
 It starts a PostgreSQL of its own, with fsync on, so `initdb` and `pg_ctl` must be on the PATH. The
 turn is that of benchmarks/turn.py: three model calls and two tools. The exit status is 1 after any
@@ -8,45 +8,34 @@ error, or if the long history slows a turn by more than its target.
 """
 
 import argparse
-import http.client
 import itertools
-import json
+import re
+import secrets
 import sys
 import time
-from collections import Counter
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
-from functools import partial
+from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
-from unittest.mock import patch
 
 import psutil
 import psycopg
-import yaml
 
-from benchmarks.turn import ANSWER, MESSAGE, SCRIPT, governed, medians_ms, server_process
-from jeolai_core import JeolAI, Settings, open_app
-from jeolai_core.store.postgres import Postgres
-from tests.support import inside
+from benchmarks import versions
+from benchmarks.bare import ANSWER, MESSAGE, SCRIPT, medians_ms, server_process
+from benchmarks.turn import Client, started
 from tests.support.postgres import Cluster
-from tests.support.server import CLIENT_TOKEN, Server
+from tests.support.server import Server
 
-CALL_S, TURNS_PER_SESSION, HISTORY_TARGET = 1, 3, 1.2
-POLICY = {"budgets": {"room": 100_000}, "models": {"concurrent_calls": 200}}
-
-
-def new_home(stack: ExitStack) -> Path:
-    home = Path(stack.enter_context(TemporaryDirectory()))
-    (home / "policy.yaml").write_text(yaml.safe_dump(POLICY), encoding="utf-8")
-    return home
+TURNS_PER_SESSION, HISTORY_TARGET = 3, 1.2
 
 
-def new_database(cluster: Cluster, name: str) -> str:
+def new_database(cluster: Cluster, **settings: str) -> str:
+    name = f"jeolai_{secrets.token_hex(4)}"
     with psycopg.connect(cluster.url, autocommit=True) as connection:
         connection.execute(f"CREATE DATABASE {name}")
+        for setting, value in settings.items():
+            connection.execute(f"ALTER DATABASE {name} SET {setting} = '{value}'")
     return f"{cluster.url.rpartition('/')[0]}/{name}"
 
 
@@ -54,30 +43,34 @@ def cpu_s(process: psutil.Process) -> float:
     return sum(sum(each.cpu_times()[:4]) for each in (process, *process.children()))
 
 
-def one_chat(port: int, name: str, start: float, end: float) -> list[tuple[float, float, bool]]:
+def one_chat(
+    server: Server, name: str, start: float, end: float
+) -> list[tuple[float, float, bool]]:
     """Each turn's start, end and success. The next message follows at once."""
     time.sleep(max(0, start - time.monotonic()))
-    headers = {"Authorization": f"Bearer {CLIENT_TOKEN}", "Content-Type": "application/json"}
-    connection, turns = http.client.HTTPConnection("127.0.0.1", port, timeout=120), []
+    client, turns = Client(server), []
     while (began := time.monotonic()) < end:
         session = f"{name}-{len(turns) // TURNS_PER_SESSION}"
-        body = json.dumps({"message": MESSAGE, "session_id": session, "actor_id": session})
-        connection.request("POST", "/chat", body, headers)
-        answer = json.load(connection.getresponse())
+        answer = client.chat(message=MESSAGE, session_id=session, actor_id=session)
         turns.append((began, time.monotonic(), answer.get("reply") == "".join(ANSWER)))
     return turns
 
 
-def load(servers: list[Server], others: dict[str, psutil.Process], chats: int, seconds: int) -> int:
-    ideal_s, now = CALL_S * len(SCRIPT), time.monotonic()
+def load(
+    servers: list[Server],
+    others: dict[str, psutil.Process],
+    chats: int,
+    options: argparse.Namespace,
+) -> int:
+    seconds, ideal_s, now = options.seconds, options.call_seconds * len(SCRIPT), time.monotonic()
     opens, closes = now + 3 * ideal_s, now + 3 * ideal_s + seconds
     watched = others | {
         f"replica {n}": psutil.Process(s.process.pid) for n, s in enumerate(servers)
     }
     with ThreadPoolExecutor(chats) as pool:
-        ports, starts = itertools.cycle(s.port for s in servers), (n / chats for n in range(chats))
+        in_turn, starts = itertools.cycle(servers), (n / chats for n in range(chats))
         running = [
-            pool.submit(one_chat, next(ports), f"{chats}-{n}", now + ideal_s * start, closes)
+            pool.submit(one_chat, next(in_turn), f"{chats}-{n}", now + ideal_s * start, closes)
             for n, start in enumerate(starts)
         ]
         time.sleep(opens - time.monotonic())
@@ -98,22 +91,20 @@ def load(servers: list[Server], others: dict[str, psutil.Process], chats: int, s
     return errors
 
 
-def many_chats(cluster: Cluster, counts: list[int], seconds: int) -> int:
+def many_chats(cluster: Cluster, checkout: Path | None, options: argparse.Namespace) -> int:
     with ExitStack() as stack:
-        model = stack.enter_context(server_process(CALL_S))
+        model, url = (
+            stack.enter_context(server_process(options.call_seconds)),
+            new_database(cluster),
+        )
         (model_process,) = [
             p for p in psutil.Process().children() if "spawn_main" in str(p.cmdline())
         ]
-        variables = {
-            "JEOLAI_DATABASE_URL": new_database(cluster, "load"),
-            "JEOLAI_EMBEDDING_MODEL": Settings.model_fields["embedding_model"].default,
-            "GEMINI_API_KEY": model["gemini_api_key"],
-            "GOOGLE_GEMINI_BASE_URL": model["gemini_base_url"],
-        }
-        replicas = [Server(new_home(stack), "--api-only", **variables) for _ in range(2)]
-        servers = [stack.enter_context(each) for each in replicas]
+        servers = [
+            started(stack, checkout, model, "--api-only", JEOLAI_DATABASE_URL=url) for _ in range(2)
+        ]
         others = {"PostgreSQL": psutil.Process(cluster.pid), "loopback model": model_process}
-        return sum(load(servers, others, chats, seconds) for chats in counts)
+        return sum(load(servers, others, chats, options) for chats in options.chats)
 
 
 def grow(url: str, rows: int) -> None:
@@ -142,54 +133,36 @@ def grow(url: str, rows: int) -> None:
     )
 
 
-@contextmanager
-def counting() -> Iterator[Counter[str]]:
-    work: Counter[str] = Counter()
-    execute, outermost = psycopg.RawCursor.execute, Postgres._outermost
-
-    def counted(*arguments, **options):
-        work["statements"] += 1
-        return execute(*arguments, **options)
-
-    @contextmanager
-    def timed(db):
-        began = time.perf_counter()
-        with outermost(db):
-            yield
-        work.update({"transactions": 1, "ms under the lock": (time.perf_counter() - began) * 1000})
-
-    with (
-        patch.object(psycopg.RawCursor, "execute", counted),
-        patch.object(Postgres, "_outermost", timed),
-    ):
-        yield work
-
-
-def database_work(app: JeolAI, turns: int = 100) -> None:
-    db = inside.store(app).db
-    position = "SELECT pg_current_wal_insert_lsn() - '0/0' AS bytes"
-    before = db.query(position)[0]["bytes"]
-    with counting() as work:
+def database_work(cluster: Cluster, checkout: Path | None, turns: int = 200) -> None:
+    """From PostgreSQL's own log, in which a BEGIN and the locks that go with it are one entry."""
+    url = new_database(cluster, log_statement="all")
+    with ExitStack() as stack, psycopg.connect(cluster.url, autocommit=True) as connection:
+        model = stack.enter_context(server_process())
+        client = Client(started(stack, checkout, model, "--api-only", JEOLAI_DATABASE_URL=url))
+        position = "SELECT pg_current_wal_insert_lsn() - '0/0'"
+        ((before,),), logged = connection.execute(position), len(cluster.log)
         for _ in range(turns):
-            governed(app)
-    work["bytes of WAL"] = int(db.query(position)[0]["bytes"] - before)
-    print("A turn:", ", ".join(f"{n / turns:,.1f} {name}" for name, n in work.items()))
+            client.governed()
+        ((after,),), log = connection.execute(position), cluster.log[logged:]
+    verbs = re.findall(r"LOG:  (?:statement|execute \S+): (\w+)", log)
+    print(
+        f"A turn: {len(verbs) / turns:.1f} statements, {verbs.count('BEGIN') / turns:.1f}"
+        f" transactions, {(after - before) / turns:,.0f} bytes of WAL"
+    )
 
 
 def long_history(cluster: Cluster, rows: int) -> float:
     with ExitStack() as stack:
-        model, apps = stack.enter_context(server_process()), {}
-        for name in ("empty", "grown"):
-            url = new_database(cluster, name)
-            app = open_app(Settings(home=new_home(stack), database_url=url, **model))
-            apps[name] = stack.enter_context(app)
-            inside.config(app).snapshot.finder.wait_for_vectors(120)
-            governed(app)
-        grow(url, rows)
-        ms = medians_ms({name: partial(governed, app) for name, app in apps.items()}, 200)
-        ratio = ms["grown"] / ms["empty"]
-        print(f"{ms['grown']:.1f} ms a turn against {ms['empty']:.1f} ms when empty: {ratio:.2f}x")
-        database_work(apps["empty"])
+        model = stack.enter_context(server_process())
+        urls = {"empty": new_database(cluster), "grown": new_database(cluster)}
+        servers = {
+            name: started(stack, None, model, "--api-only", JEOLAI_DATABASE_URL=url)
+            for name, url in urls.items()
+        }
+        grow(urls["grown"], rows)
+        ms = medians_ms({name: Client(server).governed for name, server in servers.items()}, 200)
+    ratio = ms["grown"] / ms["empty"]
+    print(f"{ms['grown']:.1f} ms a turn against {ms['empty']:.1f} ms when empty: {ratio:.2f}x")
     return ratio
 
 
@@ -197,11 +170,17 @@ def main() -> int:
     parser = argparse.ArgumentParser(description="Load two replicas on one PostgreSQL.")
     parser.add_argument("--chats", type=int, nargs="*", default=[200, 60])
     parser.add_argument("--seconds", type=int, default=30)
-    parser.add_argument("--rows", type=int, default=1_000_000)
-    options = parser.parse_args()
+    parser.add_argument("--call-seconds", type=float, default=1, help="of the loopback model")
+    parser.add_argument("--rows", type=int, default=1_000_000, help="0 leaves that part out")
+    versions.add_option(parser)
+    options, errors = parser.parse_args(), 0
     with Cluster() as cluster:
-        errors = many_chats(cluster, options.chats, options.seconds) if options.chats else 0
-        return int(long_history(cluster, options.rows) > HISTORY_TARGET or errors > 0)
+        for version, checkout in versions.chosen(options).items():
+            print(version)
+            errors += many_chats(cluster, checkout, options) if options.chats else 0
+            database_work(cluster, checkout)
+        is_slowed = options.rows and long_history(cluster, options.rows) > HISTORY_TARGET
+    return int(is_slowed or errors > 0)
 
 
 if __name__ == "__main__":

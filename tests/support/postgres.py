@@ -68,6 +68,10 @@ class Cluster:
     def pid(self):
         return int(Path(self._folder, "data/postmaster.pid").read_text().split()[0])
 
+    @property
+    def log(self):
+        return Path(self._folder, "server.log").read_text(encoding="utf-8", errors="replace")
+
     def start(self):
         options = f"-h 127.0.0.1 -p {self._port} -c unix_socket_directories=''"
         self._run("pg_ctl", "start", "--wait", "--log=server.log", "-o", options)
