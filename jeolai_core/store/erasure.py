@@ -32,7 +32,10 @@ KEPT = (
 )
 """They stay, under an alias and without the person's words, so that totals and caps hold."""
 
-_OWN_KEY = re.compile(r"(attendee/\d+/|actor_\w+/[\d-]+/|messages/|sessions/|mcp/|arena/)(.*)")
+_OWN_KEY = re.compile(
+    r"(attendee/\d+/|actor_\w+/[\d-]+/"
+    r"|(?:messages|sessions|actions|exports|erasures|deletions|mcp|arena)/)(.*)"
+)
 """Of a budget, a quota or a rate limit that is one actor's. It ends with their id."""
 
 
