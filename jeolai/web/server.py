@@ -19,7 +19,7 @@ from jeolai import site
 from jeolai.api import create_api
 from jeolai.mcp_server import McpEndpoint
 from jeolai.site import addresses
-from jeolai.web import assets, banner, push, sign_in
+from jeolai.web import assets, banner, push, sign_in, tabs
 from jeolai.web.dispatch import Dispatcher
 from jeolai.web.tuning import send_without_delay, tune_for_a_room, tune_for_the_start
 from jeolai_core import JeolError, Settings, open_app
@@ -58,10 +58,12 @@ def hosting(settings: Settings | None = None, open_browser: bool = True) -> dict
 
     return {
         "lifespan": lifespan,
-        "middleware": [Middleware(Dispatcher, api=api)],
+        "middleware": [Middleware(Dispatcher, api=api), Middleware(tabs.TabLimit)],
         "routes": [
             Route("/enter", sign_in.enter),
             Route("/join", sign_in.join, methods=["GET", "POST"], max_body_size=sign_in.FORM_BYTES),
+            Route(tabs.NO_COOKIE, tabs.no_cookie),
+            Route(tabs.TOO_MANY_TABS, tabs.too_many_tabs),
             Route("/pictures/{tint:int}/{drawing}.svg", assets.picture),
             Route("/source/{name}", assets.source),
             Route("/mcp", McpEndpoint(lambda: site.current().app)),

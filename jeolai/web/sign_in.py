@@ -5,7 +5,7 @@ from html import escape
 from importlib.resources import files
 
 from starlette.concurrency import run_in_threadpool
-from starlette.requests import Request
+from starlette.requests import HTTPConnection, Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from jeolai.api.failures import status_of
@@ -50,6 +50,11 @@ def sign_in_page(error: JeolError | None = None, known: Caller | None = None) ->
     message = escape(error.message if error else "")
     page = _PAGE.format(message=message, forms=forms, script=_ONE_PRESS)
     return HTMLResponse(page, status_of(error) if error else 200)
+
+
+def notice_page(error: JeolError) -> Response:
+    page = _PAGE.format(message=escape(error.message), forms=_TO_THE_SHOP, script="")
+    return HTMLResponse(page, status_of(error))
 
 
 def enter(request: Request) -> Response:
@@ -110,7 +115,7 @@ def known_caller(request: Request) -> Caller | None:
     return caller if caller and app.sign_in.knows(caller) else None
 
 
-def address_of(request: Request) -> str:
+def address_of(request: HTTPConnection) -> str:
     return request.client.host if request.client else ""
 
 
