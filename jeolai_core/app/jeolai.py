@@ -40,7 +40,7 @@ from jeolai_core.base.records import (
 from jeolai_core.base.settings import Settings
 from jeolai_core.base.terms import Role
 from jeolai_core.models.prompt import ChatContext
-from jeolai_core.policy import sessions
+from jeolai_core.policy import rates, sessions
 from jeolai_core.policy.approvals import Approvals, self_service
 from jeolai_core.policy.schema import MAX_DOLLARS, Policy
 from jeolai_core.policy.sliders import set_slider
@@ -137,6 +137,7 @@ class JeolAI:
         with self._store.transaction():
             session = self._visible(by, session_id)
             if role != session.role:
+                rates.count_action(self._store, self.policy, session.actor)
                 self._store.sessions.change(session.id, role=role, confirming=False)
                 before, after = {"role": session.role}, {"role": role}
                 self._store.audit.record(by.who, "session.role", before, after, session)
@@ -249,6 +250,8 @@ class JeolAI:
         spend = to_nanos(dollars)
         with self._store.transaction():
             session = sessions.writable(self._store, by, session_id)
+            if by.role == "attendee":
+                rates.count_action(self._store, self.policy, session.actor)
             floor = spend if by.role == "instructor" else session.floor
             return set_slider(
                 self._store, self._budgets, session, by.who, spend, floor, session.supervised
@@ -305,6 +308,7 @@ class JeolAI:
     def _press(
         self, by: Caller, session: Session, tool: str, arguments: Json, total: float | None = None
     ) -> Json:
+        rates.count_action(self._store, self.policy, session.actor)
         outcome = self._direct.run(session, by.who, "button", tool, arguments, total)
         if isinstance(outcome, JeolError):
             raise outcome

@@ -7,6 +7,7 @@ from jeolai_core.base.errors import NotFound
 from jeolai_core.base.records import Memory, SupersededMemory
 from jeolai_core.base.terms import Role
 from jeolai_core.models.prompt import facts_in, memory_block
+from jeolai_core.policy.rates import DELETIONS_PER_MINUTE, count
 from jeolai_core.policy.sessions import checked_actor
 from jeolai_core.store import Store
 
@@ -39,6 +40,8 @@ class Memories:
             memory = self._facts.find(memory_id) if memory_id.isprintable() else None
             if not memory or not by.sees(memory.actor_id):
                 raise NotFound("There is no such memory.", code="unknown_memory")
+            if by.role == "attendee":
+                count(store, f"deletions/{memory.actor_id}", DELETIONS_PER_MINUTE, "deletions")
             erased = self._facts.erase(memory)
             # A prompt has a fact in a form of its own: shortened, and with no angle brackets.
             in_prompts = (facts_in(f"\n{memory_block([each])}")[0] for each in erased)

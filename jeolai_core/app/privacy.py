@@ -10,6 +10,7 @@ from jeolai_core.base.events import ROOM
 from jeolai_core.base.messages import Json
 from jeolai_core.base.records import iso
 from jeolai_core.base.spend import OWN_SCOPES
+from jeolai_core.policy import rates
 from jeolai_core.policy.approvals import Approvals
 from jeolai_core.policy.rules import Rules
 from jeolai_core.policy.sessions import checked_actor
@@ -38,6 +39,8 @@ class Privacy:
     def export(self, by: Caller, actor_id: str | None = None) -> Json:
         """All that is held about them, in every workshop."""
         store, actor = self._store, self._person(by, actor_id).actor
+        if by.role == "attendee":
+            rates.count(store, f"exports/{actor}", rates.EXPORTS_PER_MINUTE, "exports")
         tables = store.person_export.tables(actor, store.sessions.ever_of(actor))
         return {"actor_id": actor, "exported_at": iso(store.clock.now()), **tables}
 
@@ -78,6 +81,8 @@ class Privacy:
             raise Conflict(
                 f"{message} Ask the instructor to erase your data.", code="calls_counted"
             )
+        if by.role == "attendee":  # the count passes to their successor
+            rates.count(store, f"erasures/{person.actor}", rates.ERASURES_PER_MINUTE, "erasures")
         for session in sessions:
             self._close_approvals(session)
         successor = self._add_successor(person, sessions) if person.rejoin_code else None

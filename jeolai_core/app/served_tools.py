@@ -1,9 +1,9 @@
 """`app.served_tools`: the buyer's tools for other agents, through the gate that the model uses."""
 
 from jeolai_core.base.access import Caller
-from jeolai_core.base.errors import JeolError, RateLimited
+from jeolai_core.base.errors import JeolError
 from jeolai_core.base.messages import Json
-from jeolai_core.policy import sessions
+from jeolai_core.policy import rates, sessions
 from jeolai_core.policy.standing import Budgets
 from jeolai_core.store import Store
 from jeolai_core.store.sessions import Session
@@ -43,11 +43,8 @@ class ServedTools:
         store, limits = self._store, self._budgets.rules().policy.limits
         with store.transaction():
             if not session_id or not sessions.find(store, session_id):
-                self._count("mcp-sessions", limits.joins_per_minute, "new sessions")
+                rates.count(store, "mcp-sessions", limits.joins_per_minute, "new sessions")
             session = sessions.get_or_create(store, self._budgets, by, actor_id, session_id)
-            self._count(f"mcp/{session.actor}", limits.messages_per_minute * limits.steps, "calls")
+            most = limits.messages_per_minute * limits.steps
+            rates.count(store, f"mcp/{session.actor}", most, "calls")
             return session
-
-    def _count(self, key: str, limit: int, what: str) -> None:
-        if not self._store.attempts.allow(key, limit):
-            raise RateLimited(f"More than {limit} {what} in a minute. Wait a moment.")

@@ -4,9 +4,10 @@ import re
 import secrets
 
 from jeolai_core.base.access import Caller
-from jeolai_core.base.errors import BadRequest, Conflict, Forbidden, NotFound, RateLimited
+from jeolai_core.base.errors import BadRequest, Conflict, Forbidden, NotFound
 from jeolai_core.base.money import Nanos
 from jeolai_core.guard.secrets.masking import mask
+from jeolai_core.policy import rates
 from jeolai_core.policy.sliders import set_slider
 from jeolai_core.policy.standing import Budgets
 from jeolai_core.store import Store
@@ -101,15 +102,20 @@ def create(
     with store.together(actor):
         if named and store.people.successor_of(actor):  # a tab has yet to hear of the erasure
             raise erased()
-        person = (named and store.people.find(actor)) or store.people.add(actor, mask(actor))
+        known = store.people.find(actor) if named else None
+        person = known or store.people.add(actor, nickname=mask(actor))
         if person.removed:
             raise removed()
         if person.muted and by.role != "instructor":
             raise _muted()
-        if by.role == "attendee":
-            limit = budgets.rules().policy.limits.messages_per_minute
-            if not store.attempts.allow(f"sessions/{actor}", limit):
-                raise RateLimited(f"More than {limit} new sessions in a minute. Wait a moment.")
+        if known:  # one token speaks for a whole shop, so its new actors are not counted
+            policy, is_attendee = budgets.rules().policy, by.role == "attendee"
+            limit = (
+                policy.limits.messages_per_minute
+                if is_attendee
+                else rates.actions_per_minute(policy)
+            )
+            rates.count(store, f"sessions/{actor}", limit, "new sessions")
         workshop = store.workshops.current()
         session = store.sessions.add(session_id or secrets.token_hex(12), actor, workshop.number)
         store.audit.record(by.who, "session.start", None, {"workshop": workshop.number}, session)

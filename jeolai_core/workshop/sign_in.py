@@ -14,6 +14,7 @@ from jeolai_core.base.errors import BadRequest, Forbidden, NotFound, NotSignedIn
 from jeolai_core.base.events import CONTROLS
 from jeolai_core.base.settings import Settings
 from jeolai_core.guard.secrets.masking import find_secrets
+from jeolai_core.policy.rates import count_action
 from jeolai_core.policy.rules import Rules
 from jeolai_core.store import Store
 from jeolai_core.store.keys import Keys, shared_secret
@@ -184,7 +185,9 @@ class SignIn:
         return known_person(self._store, by.acting_as(actor_id) or "")
 
     def rename(self, by: Caller, nickname: str, actor_id: str | None = None) -> None:
-        rename(self._store, by, by.acting_as(actor_id) or "", nickname)
+        actor = self.person(by, actor_id).actor
+        count_action(self._store, self._configuration().policy, actor)
+        rename(self._store, by, actor, nickname)
 
     def _check_code(self, address: str, what: str, attempt: Callable[[], T | None]) -> T:
         """Only wrong guesses count. Past the limit even a right one is refused."""
