@@ -1,6 +1,6 @@
 """The two logs that only grow: each session's steps, and the audit of every change."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from jeolai_core.base.records import AuditEntry, Step, StepType
 from jeolai_core.store.database import Write
@@ -8,6 +8,7 @@ from jeolai_core.store.repository import body_of, lock_of, marks
 from jeolai_core.store.sessions import Session, SessionRows, erased
 
 EVERYTHING = 2**62
+ENTRIES_PER_READ = 500
 _DECISION = [name for name, field in Step.model_fields.items() if field.exclude]
 
 
@@ -95,3 +96,13 @@ class Audit(SessionRows):
 
     def of_workshop(self, workshop: int) -> list[AuditEntry]:
         return self.bodies(AuditEntry, "audit", "workshop = ? ORDER BY id", workshop)
+
+    def each_of_workshop(self, workshop: int) -> Iterator[AuditEntry]:
+        """The same, read a few at a time."""
+        sql = "SELECT id, body FROM audit WHERE tenant = ? AND workshop = ? AND id > ?"
+        position = 0
+        while rows := self.select(
+            f"{sql} ORDER BY id LIMIT ?", workshop, position, ENTRIES_PER_READ
+        ):
+            yield from (AuditEntry.model_validate_json(row["body"]) for row in rows)
+            position = rows[-1]["id"]
