@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from fastapi import Response
 from pydantic import BaseModel
 
+from jeolai.api.downloads import Download
 from jeolai.api.requests import App, By, signed_router
 
 router = signed_router("actors")
@@ -13,10 +15,10 @@ class Erased(BaseModel):
     erased: bool = True
 
 
-@router.get("/actors/{actor_id:path}/export")
-def export(actor_id: str, app: App, by: By) -> dict[str, Any]:
+@router.get("/actors/{actor_id:path}/export", response_model=dict[str, Any])
+def export(actor_id: str, app: App, by: By) -> Response:
     """All that is held about the person, in every workshop: a list of rows for each table."""
-    return app.privacy.export(by, actor_id)
+    return Download(app.privacy.stream(by, actor_id), "application/json")
 
 
 @router.delete("/actors/{actor_id:path}")

@@ -4,9 +4,10 @@ from fastapi import Response
 from fastapi.responses import HTMLResponse
 from pydantic import BaseModel, Field, StrictBool
 
+from jeolai.api.downloads import Download, saved_as
 from jeolai.api.requests import FOR_REVIEWERS, MOST_IDS, App, Body, By, Write, signed_router
 from jeolai_core.models.outages import Notice
-from jeolai_core.workshop.room.export import ExportFile, Format, Table
+from jeolai_core.workshop.room.export import Format, Table
 from jeolai_core.workshop.room.overview import RoomSession
 from jeolai_core.workshop.room.queue import Decided, Waiting, WaitingCall, WaitingInstall
 
@@ -85,15 +86,12 @@ def export(
     workshop: int | None = None,
 ) -> Response:
     """Without a table, all of them: one JSON object, or a zip of CSV files."""
-    return _download(app.room.exports.file(by, format, table, workshop))
+    stream = app.room.exports.stream(by, format, table, workshop)
+    return Download(stream.chunks, stream.media_type, stream.name)
 
 
 @router.get("/room/report", response_class=HTMLResponse)
 def report(app: App, by: By, workshop: int | None = None) -> Response:
     """One page for the client: attendance, exercises, arena scores, the controls and the cost."""
-    return _download(app.room.exports.report(by, workshop))
-
-
-def _download(file: ExportFile) -> Response:
-    headers = {"Content-Disposition": f'attachment; filename="{file.name}"'}
-    return Response(file.content, media_type=file.media_type, headers=headers)
+    file = app.room.exports.report(by, workshop)
+    return HTMLResponse(file.content, headers=saved_as(file.name))

@@ -1,10 +1,13 @@
 """One person's data: exporting it, erasing it, and erasing chats that are past their time."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from pydantic_core import to_json
 
 from jeolai_core.base.access import SYSTEM, Caller
 from jeolai_core.base.clock import utc_day
+from jeolai_core.base.downloads import Chunks, Downloads, json_pieces
 from jeolai_core.base.errors import BadRequest, Conflict, NotFound
 from jeolai_core.base.events import ROOM
 from jeolai_core.base.messages import Json
@@ -24,6 +27,7 @@ from jeolai_core.store.sessions import Session
 from jeolai_core.workshop.sign_in import add_person
 
 CHATS_PER_ROUND = 50
+STREAMS_AT_ONCE = 8
 WAIT_FOR_CALLS_S = 5
 POLL_S = 0.05
 
@@ -35,14 +39,17 @@ class Privacy:
     _store: Store
     _rules: Callable[[], Rules]
     _approvals: Approvals
+    _downloads: Downloads = field(default_factory=lambda: Downloads(STREAMS_AT_ONCE))
 
     def export(self, by: Caller, actor_id: str | None = None) -> Json:
         """All that is held about them, in every workshop."""
-        store, actor = self._store, self._person(by, actor_id).actor
-        if by.role == "attendee":
-            rates.count(store, f"exports/{actor}", rates.EXPORTS_PER_MINUTE, "exports")
-        tables = store.person_export.tables(actor, store.sessions.ever_of(actor))
-        return {"actor_id": actor, "exported_at": iso(store.clock.now()), **tables}
+        fields = self._held(by, actor_id).items()
+        return {name: list(each) if isinstance(each, Iterator) else each for name, each in fields}
+
+    def stream(self, by: Caller, actor_id: str | None = None) -> Chunks:
+        """The export as JSON, read a session at a time. Read it to its end, or close it."""
+        fields = self._held(by, actor_id)
+        return self._downloads.start(lambda: json_pieces(fields, to_json))
 
     def erase(self, by: Caller, actor_id: str | None = None) -> None:
         """Their chats and memories go. Orders, spend and the audit stay, under a random id.
@@ -71,6 +78,13 @@ class Privacy:
                 store.erasure.erase_chat(session)
                 store.audit.record(SYSTEM, "chat.erase", None, {"retention_days": days}, session)
                 store.announce(session.id)
+
+    def _held(self, by: Caller, actor_id: str | None) -> Json:
+        store, actor = self._store, self._person(by, actor_id).actor
+        if by.role == "attendee":
+            rates.count(store, f"exports/{actor}", rates.EXPORTS_PER_MINUTE, "exports")
+        tables = store.person_export.tables(actor, store.sessions.ever_of(actor))
+        return {"actor_id": actor, "exported_at": iso(store.clock.now()), **tables}
 
     def _erase(self, by: Caller, person: Person, sessions: list[Session]) -> None:
         store = self._store

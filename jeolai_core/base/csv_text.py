@@ -1,19 +1,28 @@
 """CSV that a spreadsheet opens as text and numbers, and never as a formula."""
 
+import codecs
 import csv
 import io
 import json
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 
 def csv_bytes(columns: Iterable[str], rows: Iterable[Mapping[str, object]]) -> bytes:
+    return b"".join(csv_pieces(columns, rows))
+
+
+def csv_pieces(columns: Iterable[str], rows: Iterable[Mapping[str, object]]) -> Iterator[bytes]:
     text = io.StringIO()
     # Quoted throughout, or a spreadsheet that splits at semicolons would find new cells.
     writer = csv.DictWriter(text, list(dict.fromkeys(columns)), quoting=csv.QUOTE_NONNUMERIC)
     writer.writeheader()
-    writer.writerows({name: _cell(value) for name, value in row.items()} for row in rows)
-    return text.getvalue().encode("utf-8-sig")  # without the mark, Excel garbles accents
+    yield codecs.BOM_UTF8 + text.getvalue().encode()  # without the mark, Excel garbles accents
+    for row in rows:
+        text.seek(0)
+        text.truncate()
+        writer.writerow({name: _cell(value) for name, value in row.items()})
+        yield text.getvalue().encode()
 
 
 def _cell(value: object) -> object:

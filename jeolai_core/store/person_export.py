@@ -1,5 +1,6 @@
 """All the rows of one person, table by table, as JSON."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -36,19 +37,16 @@ _LEFT_OUT = {
 
 
 class PersonExport(Repository):
-    def tables(self, actor: str, sessions: list[Session]) -> dict[str, list[Json]]:
-        """Oldest first. They are the very tables that erasure goes through."""
-        found = {table: self._rows(table, "actor", actor) for table in (*KEPT, *OF_A_PERSON)}
-        for table in OF_A_CHAT:
-            found[table] = [
-                row for each in sessions for row in self._rows(table, "session_id", each.id)
-            ]
-        return found
+    def tables(self, actor: str, sessions: list[Session]) -> dict[str, Iterator[Json]]:
+        """Oldest first, and read on demand. They are the very tables that erasure goes through."""
+        ids = [each.id for each in sessions]
+        own = {table: self._rows(table, "actor", [actor]) for table in (*KEPT, *OF_A_PERSON)}
+        return own | {table: self._rows(table, "session_id", ids) for table in OF_A_CHAT}
 
-    def _rows(self, table: str, column: str, value: str) -> list[Json]:
+    def _rows(self, table: str, column: str, values: list[str]) -> Iterator[Json]:
         order = _ORDER.get(table, "id")
         sql = f"SELECT * FROM {table} WHERE tenant = ? AND {column} = ? ORDER BY {order}"
-        return [_shown(table, row) for row in self.select(sql, value)]
+        return (_shown(table, row) for value in values for row in self.select(sql, value))
 
 
 def _shown(table: str, row: Row) -> Json:

@@ -21,14 +21,19 @@ class Archive:
     exercises: Exercises
     stops: Stops
 
-    def read(self, number: int | None) -> tuple[Workshop, list[SessionSnapshot]]:
-        """Of that workshop, or of the current one as it is now."""
+    def workshop(self, number: int | None) -> Workshop:
+        """That one, or the current one."""
         workshops = self.store.workshops.all()
         number = len(workshops) if number is None else number
         if not 1 <= number <= len(workshops):
             raise NotFound("There is no such workshop.")
-        chosen = workshops[number - 1]
-        return chosen, self._snapshots(chosen) if chosen is workshops[-1] else self.keep(chosen)
+        return workshops[number - 1]
+
+    def read(self, workshop: Workshop) -> list[SessionSnapshot]:
+        """Of the current workshop as it is now, or of another as it ended."""
+        if workshop.number == self.store.workshops.current().number:
+            return self._snapshots(workshop)
+        return self.store.archives.of_workshop(workshop.number) or self.keep(workshop)
 
     def keep(self, workshop: Workshop) -> list[SessionSnapshot]:
         """The stored snapshots. They are taken now if there are none."""

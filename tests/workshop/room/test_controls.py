@@ -40,6 +40,7 @@ CALLS = {
     "catalog.restore": (),
     "variants.update": ([],),
     "exports.file": ("json",),
+    "exports.stream": ("json",),
     "forecasts.estimate": (10,),
     "queue.may_call_out": ([],),
     "rehearsal.start": (1,),
