@@ -1,6 +1,7 @@
 """Guided exercises, ticked off from what a person's trace really holds."""
 
 import threading
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
@@ -9,12 +10,13 @@ from pydantic import BeforeValidator, Field
 from pydantic_core import to_json
 
 from jeolai_core.base.access import Caller
-from jeolai_core.base.records import Step, StepType
+from jeolai_core.base.records import Control, Step, StepType
 from jeolai_core.base.settings import Settings
 from jeolai_core.base.terms import Tier
 from jeolai_core.base.yaml_file import Section, read_yaml
 from jeolai_core.store import Store
 from jeolai_core.store.sessions import Session
+from jeolai_core.workshop.stops import stopped_by
 
 FILE_NAME = "exercises.yaml"
 Outcome = Literal["done", "held", "refused", "repeated"]
@@ -94,6 +96,7 @@ class _Progress:
     position: int = 0
     matched: dict[int, int] = field(default_factory=dict)
     """For each exercise, by its number, how many of its patterns are matched."""
+    stopped: Counter[Control] = field(default_factory=Counter)
     _given: set[int] = field(default_factory=set)
     """Hashes of what this turn's tools have given."""
     _held: set[int] = field(default_factory=set)
@@ -106,6 +109,8 @@ class _Progress:
             self._start_turn(step.arguments["message"], exercises)
         elif step.type == "reply":
             self._unanswered = None
+        if control := stopped_by(step):
+            self.stopped[control] += 1
         outcome = self._outcome(step)
         for number, exercise in enumerate(exercises):
             self.matched[number] = exercise.advance(self.matched.get(number, 0), step, outcome)
@@ -165,6 +170,12 @@ class Exercises:
     def by_goal(self, session: Session) -> dict[str, bool]:
         """What was finished in this one session."""
         return dict(zip((each.goal for each in self.all), self._done([session]), strict=True))
+
+    def stopped(self, session: Session) -> Counter[Control]:
+        """How often each control has acted in it, from the same reading of its trace."""
+        progress = self._read(session)
+        with self._lock:
+            return progress.stopped.copy()
 
     def _done(self, sessions: Sequence[Session]) -> list[bool]:
         progress = [self._read(session) for session in sessions]

@@ -26,7 +26,6 @@ from jeolai_core.workshop.room.rehearsal import Rehearsal, SendMessage
 from jeolai_core.workshop.room.rules import RoomRules
 from jeolai_core.workshop.room.variants import RoomVariants
 from jeolai_core.workshop.room.workshops import RoomWorkshops
-from jeolai_core.workshop.stops import Stops
 
 
 @dataclass(frozen=True)
@@ -60,10 +59,9 @@ def open_room(
 ) -> Room:
     """Close its `rehearsal` when done."""
     rehearsal = Rehearsal(store, configuration.current, budgets, approvals, chat, buttons, arena)
-    stops = Stops(store)
-    archive = Archive(store, budgets, exercises, stops)
+    archive = Archive(store, budgets, exercises)
     return Room(
-        overview=Overview(store, budgets, stops),
+        overview=Overview(store, budgets, exercises),
         budgets=RoomBudgets(store, budgets),
         queue=ApprovalQueue(store, approvals),
         people=RoomPeople(store, approvals),

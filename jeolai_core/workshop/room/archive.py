@@ -11,7 +11,6 @@ from jeolai_core.store.archives import SessionSnapshot
 from jeolai_core.store.people import Workshop
 from jeolai_core.workshop.exercises import Exercises
 from jeolai_core.workshop.room.overview import room_session
-from jeolai_core.workshop.stops import Stops
 
 
 @dataclass(frozen=True)
@@ -19,7 +18,6 @@ class Archive:
     store: Store
     budgets: Budgets
     exercises: Exercises
-    stops: Stops
 
     def workshop(self, number: int | None) -> Workshop:
         """That one, or the current one."""
@@ -54,6 +52,6 @@ class Archive:
             shown = room_session(session, read_tier(standing, now.rules, now.smallest_input))
             row = shown.as_json() | reports.totals(session, shown).as_json()
             order_ids = [order.id for order in store.orders.of_session(session)]
-            done, stopped = self.exercises.by_goal(session), self.stops.of_session(session)
+            done, stopped = self.exercises.by_goal(session), self.exercises.stopped(session)
             found.append(SessionSnapshot(row, last_steps[session.id], order_ids, done, stopped))
         return found

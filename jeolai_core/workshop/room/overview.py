@@ -13,7 +13,7 @@ from jeolai_core.policy.tiers import TierDecision
 from jeolai_core.store import Store
 from jeolai_core.store.people import Workshop
 from jeolai_core.store.sessions import Session
-from jeolai_core.workshop.stops import Stops
+from jeolai_core.workshop.exercises import Exercises
 
 RATE_MINUTES = 5
 CURVE_POINTS = 120
@@ -93,8 +93,8 @@ def room_session(session: Session, tier: TierDecision) -> RoomSession:
 
 
 class Overview:
-    def __init__(self, store: Store, budgets: Budgets, stops: Stops) -> None:
-        self._store, self._budgets, self._stops = store, budgets, stops
+    def __init__(self, store: Store, budgets: Budgets, exercises: Exercises) -> None:
+        self._store, self._budgets, self._exercises = store, budgets, exercises
 
     def sessions(self, by: Caller) -> list[RoomSession]:
         by.must_be_instructor()
@@ -137,7 +137,7 @@ class Overview:
         present = {each.actor for each in sessions}
         shop, arena = Counter[Control](), Counter[Control]()
         for session in sessions:
-            shop.update(self._stops.of_session(session))
+            shop.update(self._exercises.stopped(session))
         for each in store.arena.standings(store.workshops.current().number):
             if each.actor in present:
                 arena.update(each.stopped)
