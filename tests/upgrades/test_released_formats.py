@@ -8,10 +8,21 @@ from contextlib import closing
 import psycopg
 import pytest
 
-from jeolai_core import CLIENT, INSTRUCTOR
+from jeolai_core import CLIENT, INSTRUCTOR, OrderSystem
 from jeolai_core.base.settings import EDITABLE_FILES
 from tests.support.scripted import FakeClock
-from tests.upgrades.release import HERE, SESSION, shown
+from tests.support.shop import refused
+from tests.support.traces import traces
+from tests.upgrades.release import (
+    BUYER,
+    HERE,
+    LEAVER,
+    PLACED,
+    SESSION,
+    UNANSWERED,
+    shown,
+    shown_since_0_2_0,
+)
 
 RELEASES = sorted(dump.parent.name for dump in HERE.glob("*/sqlite.sql"))
 
@@ -24,6 +35,14 @@ def restore(sql, home, url):
         (home / ".jeolai").mkdir()
         with closing(sqlite3.connect(home / ".jeolai/jeolai.db")) as database:
             database.executescript(sql)
+
+
+def unpack(release, lost, engine, home, url):
+    """Gives what that release showed of its workshop."""
+    ignore = shutil.ignore_patterns(*lost)
+    shutil.copytree(HERE / release, home, ignore=ignore, dirs_exist_ok=True)
+    restore((home / f"{engine}.sql").read_text(encoding="utf-8"), home, url)
+    return json.loads((home / f"{engine}.json").read_text(encoding="utf-8"))
 
 
 def without_new_fields(now, then):
@@ -41,10 +60,7 @@ def without_new_fields(now, then):
 def test_a_released_workshop_opens_and_goes_on(
     release, lost, engine, database_url, tmp_path, make_app
 ):
-    ignore = shutil.ignore_patterns(*lost)
-    shutil.copytree(HERE / release, tmp_path, ignore=ignore, dirs_exist_ok=True)
-    restore((tmp_path / f"{engine}.sql").read_text(encoding="utf-8"), tmp_path, database_url)
-    kept = json.loads((tmp_path / f"{engine}.json").read_text(encoding="utf-8"))
+    kept = unpack(release, lost, engine, tmp_path, database_url)
     app = make_app(clock=FakeClock("2026-12-01T12:05"))
 
     assert all(kept["shown"].values())
@@ -63,6 +79,32 @@ def test_a_released_workshop_opens_and_goes_on(
 
     assert app.approve(INSTRUCTOR, SESSION, True).order.total == 12_000
     assert "Camp Mug" in app.chat(CLIENT, "show me mugs", session_id=SESSION).reply
+
+
+@pytest.mark.unmigrated
+@pytest.mark.engine("sqlite", "postgres")
+@pytest.mark.parametrize("release", [each for each in RELEASES if each != "0.1.0"])
+@pytest.mark.parametrize("lost", [(), EDITABLE_FILES], ids=["with its files", "without them"])
+def test_what_0_1_0_could_not_store_opens_and_goes_on(
+    release, lost, engine, database_url, tmp_path, make_app
+):
+    kept = unpack(release, lost, engine, tmp_path, database_url)
+    system = OrderSystem(lambda actor_id, order: PLACED)
+    app = make_app(clock=FakeClock("2026-12-01T12:05"), system=system)
+    then = kept["shown_since_0_2_0"]
+
+    assert all(then.values())
+    assert without_new_fields(shown_since_0_2_0(app, kept["player"]), then) == then
+    assert app.orders(CLIENT, BUYER)[0].shop_order_id == PLACED.order_id
+    assert [each["nickname"] for each in then["archived"]["orders"]] == ["Erased"]
+    assert traces(app, LEAVER) == {}
+
+    (unconfirmed,) = app.privacy.export(CLIENT, UNANSWERED)["handoffs"]
+    assert app.checkout(CLIENT, UNANSWERED).order.id == unconfirmed["id"]
+    assert app.approve(INSTRUCTOR, BUYER, True).status == "approved"
+    assert app.cart(CLIENT, BUYER).total == 3_500
+    with refused("pending_approval"):
+        app.update_cart(CLIENT, UNANSWERED, action="add", product="STOVE-1")
 
 
 @pytest.mark.unmigrated
