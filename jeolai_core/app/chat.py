@@ -30,7 +30,6 @@ from jeolai_core.shop.carts import cart_of, has_cart
 from jeolai_core.shop.configuration import Configuration
 from jeolai_core.shop.shown import awaits_yes
 from jeolai_core.store import Store
-from jeolai_core.store.database import SHARED
 from jeolai_core.store.heartbeats import Heartbeats
 from jeolai_core.store.queues import Ticket, turn_queue
 from jeolai_core.store.repository import lock_of
@@ -116,8 +115,7 @@ class Chat:
         lease: str,
     ) -> tuple[Session, Ticket]:
         store, limit = self.store, config.policy.limits.messages_per_minute
-        lock = f"session/{session_id}" if session_id else SHARED
-        with store.db.syncing(False), store.db.transaction(lock):
+        with store.db.syncing(False), sessions.opening(store, session_id):
             session = sessions.get_or_create(store, self.budgets, by, actor_id, session_id)
             ticket = store.queues.join(turn_queue(session.id), lease, lock_of(session.actor))
             if not store.attempts.allow(f"messages/{session.actor}", limit):

@@ -120,7 +120,7 @@ class JeolAI:
 
     def resume(self, by: Caller, session_id: str | None = None) -> str:
         """The caller's own session to carry on with: this one, their latest, or a new one."""
-        with self._store.transaction():
+        with self._store.transaction(by.actor_id):
             own = [session.session_id for session in self.sessions(by)]
             if session_id not in own:
                 return own[0] if own else self.new_session(by)
@@ -134,7 +134,7 @@ class JeolAI:
 
     def set_role(self, by: Caller, session_id: str, role: Role) -> None:
         """The buttons act in this role. A message brings its own, which then replaces it."""
-        with self._store.transaction():
+        with self._store.transaction(self._visible(by, session_id).actor):
             session = self._visible(by, session_id)
             if role != session.role:
                 rates.count_action(self._store, self.policy, session.actor)
@@ -248,7 +248,7 @@ class JeolAI:
         if not 0 <= dollars <= MAX_DOLLARS:
             raise BadRequest(f"dollars: give a number from 0 to {MAX_DOLLARS:,}.")
         spend = to_nanos(dollars)
-        with self._store.transaction():
+        with self._store.transaction(self._visible(by, session_id).actor):
             session = sessions.writable(self._store, by, session_id)
             if by.role == "attendee":
                 rates.count_action(self._store, self.policy, session.actor)

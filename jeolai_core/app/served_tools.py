@@ -41,7 +41,7 @@ class ServedTools:
 
     def _admit(self, by: Caller, session_id: str | None, actor_id: str | None) -> Session:
         store, limits = self._store, self._budgets.rules().policy.limits
-        with store.transaction():
+        with sessions.opening(store, session_id):
             if not session_id or not sessions.find(store, session_id):
                 rates.count(store, "mcp-sessions", limits.joins_per_minute, "new sessions")
             session = sessions.get_or_create(store, self._budgets, by, actor_id, session_id)

@@ -14,7 +14,7 @@ DELETIONS_PER_MINUTE = 30
 
 def count(store: Store, key: str, per_minute: int, what: str) -> None:
     """Count one more, or raise `RateLimited`. Erasure must know a key that ends in an actor."""
-    with store.db.syncing(False):
+    with store.db.syncing(False), store.db.together(f"rate/{key}"):
         if not store.attempts.allow(key, per_minute):
             raise RateLimited(f"More than {per_minute} {what} in a minute. Wait a moment.")
 

@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from contextlib import AbstractContextManager
 
 from jeolai_core.base.access import Caller
 from jeolai_core.base.errors import BadRequest, Conflict, Forbidden, NotFound
@@ -11,6 +12,7 @@ from jeolai_core.policy import rates
 from jeolai_core.policy.sliders import set_slider
 from jeolai_core.policy.standing import Budgets
 from jeolai_core.store import Store
+from jeolai_core.store.database import SHARED
 from jeolai_core.store.sessions import Session, erased
 
 SESSION_ID = re.compile(r"\w[\w.:@+=-]{0,127}")
@@ -128,6 +130,11 @@ def create(
         return session
 
 
+def opening(store: Store, session_id: str | None) -> AbstractContextManager[None]:
+    """A transaction beside which no other creates a session with this id."""
+    return store.db.transaction(f"session/{session_id}" if session_id else SHARED)
+
+
 def get_or_create(
     store: Store,
     budgets: Budgets,
@@ -135,10 +142,7 @@ def get_or_create(
     actor_id: str | None,
     session_id: str | None,
 ) -> Session:
-    """The session to write to, created if it is absent or unknown.
-
-    Call this in a transaction that excludes others who may create a session with this id.
-    """
+    """The session to write to, created if it is absent or unknown. Call this in `opening`."""
     by.must_not_be_reviewer()
     found = find(store, session_id) if session_id else None
     session = _writable(by, _visible(by, found or create(store, budgets, by, actor_id, session_id)))

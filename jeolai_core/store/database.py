@@ -2,7 +2,7 @@
 
 On SQLite one transaction runs at a time. On PostgreSQL a transaction names what it locks, and
 those with different locks run side by side. To rule out deadlocks, all take locks in one order:
-the tenant, a queue or session id, a person, and last the rows of budgets, stock or quotas, by key.
+the tenant, a queue or session id, a person, a rate, and last the rows of budgets, stock or quotas.
 """
 
 import logging

@@ -67,10 +67,10 @@ def test_a_write_that_must_change_a_row_fails_all_that_went_with_it(shop):
     ("error", "kept"), [(ZeroDivisionError(), ["postponed"]), (StorageError("Away."), [])]
 )
 def test_postponed_writes_outlast_a_failure_unless_they_may_have_committed(shop, error, kept):
-    with shop.store.db.postponing(lock_of(shop.me.name)):
+    with shop.store.db.postponing(lock_of(shop.me.actor_id)):
         log(shop, "postponed")
         assert labels(shop) == []
-        with suppress(type(error)), shop.store.transaction(shop.me.name):
+        with suppress(type(error)), shop.store.transaction(shop.me.actor_id):
             log(shop, "failed")
             assert labels(shop) == ["postponed", "failed"]
             raise error
@@ -96,7 +96,7 @@ def test_one_persons_transaction_stops_only_them_and_the_whole_tenant(shop, monk
     is_open, may_end = threading.Event(), threading.Event()
 
     def hold():
-        with shop.store.transaction(shop.me.name):
+        with shop.store.transaction(shop.me.actor_id):
             is_open.set()
             may_end.wait(60)
 
