@@ -17,7 +17,7 @@ from jeolai_core.models.call import UNMETERED, Call, call_name, reserve_step, ti
 from jeolai_core.models.conversation import Conversation
 from jeolai_core.models.fallback import Fallback
 from jeolai_core.models.mischief import Misbehaving
-from jeolai_core.models.prompt import ChatContext, Prompt, system_prompt
+from jeolai_core.models.prompt import ChatContext, Prompt, shared_start, system_prompt
 from jeolai_core.models.protocol import Fault, Model, Reply
 from jeolai_core.models.queue import FairQueue
 from jeolai_core.models.retries import Retries
@@ -180,12 +180,12 @@ class ModelClient:
     def _reference(self, request: Request, prompt: Prompt, conversation: Conversation) -> Sent:
         keep = self._turn.store.recordings.keep
         unsaved = conversation.unsaved[-len(request.history) :]
-        shared, tag, facts = request.system.partition("\n<memory>\n")
+        shared = shared_start(request.system)
         return Sent(
             turn=self._turn.draft.turn,
             model=request.model,
             system=keep(shared),
-            system_end=tag + facts,
+            system_end=request.system[len(shared) :],
             tools=keep(prompt.tools_json),
             stored=len(request.history) - len(unsaved),
             unsaved=unsaved,

@@ -1,6 +1,7 @@
 """The system prompt. What never changes comes first, so that a provider can cache it."""
 
 import json
+import re
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal, NamedTuple
@@ -91,6 +92,11 @@ def system_prompt(
         CONFIRMING if confirming else "",
     ]
     return "\n".join(filter(None, parts))
+
+
+def shared_start(system: str) -> str:
+    """The part that is the same for every person and turn."""
+    return re.split(r"\n(?:<memory>\n|Locale: )", system, maxsplit=1)[0]
 
 
 def memory_block(entries: Sequence[Entry]) -> str:

@@ -75,7 +75,7 @@ class Sent:
     thinking: str | int | None
     timeout_s: float
     system_end: str = ""
-    """The prompt from its remembered facts on. It is kept here, to be erased with its session."""
+    """The part of the prompt that is this turn's own. It is kept here, to be erased with its session."""
 
 
 _READING, _SENT, _TOOLS = TypeAdapter(Reading), TypeAdapter(Sent), TypeAdapter(list[ToolSpec])
