@@ -21,7 +21,7 @@ FIRST_SHOWN = {"break": STEPS[0], "fix": STEPS[1], "prove": STEPS[1], "done": ST
 
 page = open_shop_page()
 arena, who = page.app.arena, (page.by, page.session_id)
-live.mark_drawn(NOTICES, "session")
+is_stale = live.watch(NOTICES, "session")
 st.html(f"<style>{asset('arena/arena.css')}</style>")
 levels = {level.name: level for level in arena.course.levels}
 open_to_all = arena.course.open_levels()
@@ -29,14 +29,9 @@ opened = list(levels) if page.by.role == "instructor" else open_to_all
 standings = arena.standings(*who)
 
 
-def redraw_what_changed() -> None:
-    if live.is_stale(NOTICES, "session"):
-        st.rerun()
-
-
 @st.fragment
 def follow() -> None:
-    live.listen(NOTICES, redraw_what_changed)
+    live.listen(NOTICES, is_stale)
 
 
 def state_of(name: str) -> str:

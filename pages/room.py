@@ -18,7 +18,7 @@ from jeolai.ui.room.people import show_people
 from jeolai.ui.room.person import show_person
 from jeolai.ui.room.presenter import show_presenter
 from jeolai.ui.room.queue import show_queue
-from jeolai_core.base.events import CONTROLS, ROOM, Topic
+from jeolai_core.base.events import CONTROLS, ROOM
 from jeolai_core.workshop.room.overview import RoomSummary
 
 SECTIONS = (
@@ -35,7 +35,6 @@ SECTIONS = (
 )
 QUIET_REDRAW_S = 30
 """The spend per minute falls while nothing happens, so a quiet room is redrawn too."""
-TOPICS: tuple[Topic, ...] = ("session", "spend")
 
 page = RoomPage(*signed_in())
 if page.by.role != "instructor":
@@ -44,8 +43,8 @@ if page.by.role != "instructor":
     st.stop()
 
 st.html(f"<style>{asset('room/room.css')}</style>")
-for topic in TOPICS:
-    live.mark_drawn(CONTROLS, topic)
+# The controls are outside the fragment, so that a busy room does not redraw them.
+are_controls_stale = live.watch(CONTROLS, "session", "spend")
 status = page.app.status()
 with st.sidebar:
     section = st.radio(
@@ -59,16 +58,10 @@ with st.sidebar:
     )
 
 
-def redraw_what_changed() -> None:
-    """The controls are outside the fragment, so that a busy room does not redraw them."""
-    if any(live.is_stale(CONTROLS, topic) for topic in TOPICS):
-        st.rerun()
-
-
-@st.fragment(run_every=QUIET_REDRAW_S)
+@st.fragment
 def follow_the_room() -> RoomSummary:
     """All that attendees can change. Only the open section is drawn."""
-    live.listen(ROOM, redraw_what_changed)
+    live.listen(ROOM, are_controls_stale, every_s=QUIET_REDRAW_S)
     summary, waiting = page.room.overview.summary(page.by), page.room.queue.waiting(page.by)
     keep_choices(summary.attendees)
     show_figures(page, summary, len(waiting))

@@ -1,5 +1,7 @@
 """The shop: everything that an attendee needs, on one screen."""
 
+from secrets import token_hex
+
 import streamlit as st
 
 from jeolai.ui import live, outbox
@@ -18,30 +20,28 @@ from jeolai.ui.gauges import show_gauges
 from jeolai.ui.header import show_header
 from jeolai.ui.memories import show_memories
 from jeolai.ui.outside import show_tool_approvals
-from jeolai.ui.page import open_shop_page, show_refusal
+from jeolai.ui.page import open_shop_page, refusal, show_refusal
+from jeolai.ui.screen import widgets_digest
 from jeolai.ui.slider import show_slider
 
 page = open_shop_page()
 app, by, session_id = page.app, page.by, page.session_id
-live.mark_drawn(session_id, "session")
-status = app.status()
-view = app.view(by, session_id, lines_shown(session_id))
+is_stale = live.watch(session_id, "session")
+status, lines = app.status(), lines_shown(session_id)
+view = app.view(by, session_id, lines)
 restore_model_switch(view)
 confirmed = outbox.deliver(page)
-
-
-def redraw_what_changed() -> None:
-    is_overdue = outbox.hear(st.session_state.live.get("changed"))
-    if is_overdue or live.is_stale(session_id, "session"):
-        st.rerun()
+# What shows only now and then is not in the digest. While it does, any change reruns the page.
+has_extras = refusal() or any(map(st.session_state.get, ("summary", "profile")))
+widgets = token_hex() if has_extras else widgets_digest(page, status, view)
 
 
 @st.fragment
 def spend() -> None:
     """All that the slider changes. It redraws alone, so a whole room can follow it at once."""
-    live.mark_drawn(session_id, "spend")
-    live.listen(session_id, redraw_what_changed)
     budget, totals = app.gauges(by, session_id)
+    drawn = {"lines": lines, "widgets": widgets, "slider": int(budget.percent_used)}
+    live.listen(session_id, is_stale, drawn=drawn)
     latest = app.status()
     show_gauges(app, latest.config.policy, budget, totals)
     with live.outside_fragment(slider_place):

@@ -1,16 +1,17 @@
 """The conversation, and the box that adds to it."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from html import escape
 
 import streamlit as st
 
 from jeolai.ui import outbox
-from jeolai.ui.chat_markup import view_html
-from jeolai.ui.markup import live_region
+from jeolai.ui.chat_markup import chat_rows
+from jeolai.ui.markup import live_region, part_html
 from jeolai.ui.page import ShopPage, action
 from jeolai.ui.text import literal
-from jeolai.ui.trace_markup import latest_html, path_html
+from jeolai.ui.trace_markup import latest_path_html, trace_rows
 from jeolai_core.base.product import Catalog
 from jeolai_core.shop.reports import LATEST_LINES, SessionView
 from jeolai_core.shop.starters import starter_prompts
@@ -25,8 +26,8 @@ _starters = lru_cache(maxsize=1)(starter_prompts)
 
 def restore_model_switch(view: SessionView) -> None:
     """After a refresh, it is as it was for the last message."""
-    requests = [step.arguments for step in view.steps if step.type == "request"]
-    st.session_state.setdefault("escalate", bool(requests and requests[-1]["wants_escalation"]))
+    asked = view.last_request
+    st.session_state.setdefault("escalate", bool(asked and asked.arguments["wants_escalation"]))
 
 
 def lines_shown(session_id: str) -> int:
@@ -41,31 +42,31 @@ def show_chat(view: SessionView, can_buy: bool, confirmed: int | None = None) ->
         if view.has_earlier:
             more = {f"lines/{session_id}": 2 * lines_shown(session_id)}
             st.button("Show earlier", size="small", on_click=st.session_state.update, args=(more,))
-    st.html(view_html(view, can_buy))
+    st.html(part_html("chat", session_id, chat_rows(view, can_buy)))
     unsent = "" if confirmed is None else f'<div class="chat" data-confirmed="{confirmed}"></div>'
     st.html(live_region("chat", session_id, view.next_turn) + unsent)
 
 
 def show_path(view: SessionView) -> None:
-    turn = max((step.turn for step in view.steps), default=0)
-    latest = [step for step in view.steps if turn and step.turn == turn]
-    st.html(live_region("path", view.session.id, view.next_turn) + path_html(latest))
+    stored = part_html("stages", view.session.id, [latest_path_html(view.steps)])
+    st.html(live_region("path", view.session.id, view.next_turn) + stored)
 
 
 def show_trace(view: SessionView) -> None:
     show_path(view)
     with st.container(height=380, border=True, gap=None, key="trace"):
-        hint = '<p class="hint">Every step appears here as it happens. Open one for its code.</p>'
-        stored = latest_html(view.steps) if view.steps else hint
+        stored = part_html("trace", view.session.id, trace_rows(view.steps))
         st.html(stored + live_region("trace", view.session.id, view.next_turn))
+
+
+def starters(page: ShopPage, view: SessionView, catalog: Catalog) -> Sequence[str]:
+    return SELLER_STARTERS if page.role == "seller" else _starters(catalog, view.cart.currency)
 
 
 def show_prompts(page: ShopPage, view: SessionView, catalog: Catalog) -> None:
     """Starters for an empty chat, and a retry for a failed turn."""
-    chat = view.chat
-    asked = [said.content for said in chat if said.role == "user"]
-    if asked and chat[-1].kind == "error":
-        st.button("Retry", on_click=_send, args=(page, asked[-1]))
+    if failed := view.failed_message:
+        st.button("Retry", on_click=_send, args=(page, failed))
     if view.session.turns:
         return
     with st.container(gap="xsmall", key="starters"):
@@ -75,8 +76,7 @@ def show_prompts(page: ShopPage, view: SessionView, catalog: Catalog) -> None:
             " under » at the top left.</span> Ask for something, or try one of these.</p>"
         )
         row = st.container(horizontal=True, gap="xsmall")
-        buying = _starters(catalog, view.cart.currency)
-        for prompt in SELLER_STARTERS if page.role == "seller" else buying:
+        for prompt in starters(page, view, catalog):
             row.button(literal(prompt), on_click=_send, args=(page, prompt))
 
 

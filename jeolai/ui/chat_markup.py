@@ -18,13 +18,13 @@ from jeolai_core.shop.reports import SessionView, utterances
 from jeolai_core.tools.actions import only_asks
 
 
-def view_html(view: SessionView, can_buy: bool) -> str:
+def chat_rows(view: SessionView, can_buy: bool) -> list[str]:
     def with_cards(reply: str, turn: int) -> str:
         cards = view.cards.get(turn)
         currency = view.cart.currency
         return reply_with_cards(reply, cards, currency, can_buy) if cards else reply_html(reply)
 
-    return f'<div class="chat">{"".join(_lines(view.steps, with_cards))}</div>'
+    return list(_lines(view.steps, with_cards))
 
 
 def chat_html(steps: Sequence[Step]) -> str:

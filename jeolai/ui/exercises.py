@@ -5,6 +5,7 @@ from html import escape
 
 import streamlit as st
 
+from jeolai.ui.markup import part_html
 from jeolai.ui.page import ShopPage
 from jeolai_core import Caller, JeolAI
 from jeolai_core.models.mischief import Mischief
@@ -23,9 +24,14 @@ MISCHIEF: dict[Mischief, tuple[str, str]] = {
 
 
 def show_exercises(page: ShopPage) -> None:
+    if rows := exercise_rows(page):
+        st.html(part_html("goals", page.session_id, rows))
+
+
+def exercise_rows(page: ShopPage) -> list[str]:
     exercises, done = page.app.exercises.all, page.app.exercises.done(page.by)
-    if exercises:
-        st.html(exercises_html(exercises, done, opened=done.index(False) if False in done else -1))
+    opened = done.index(False) if False in done else -1
+    return [exercises_html(exercises, done, opened)] if exercises else []
 
 
 def exercises_html(exercises: Sequence[Exercise], done: Sequence[bool], opened: int) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from jeolai.ui.figure import Figure
-from jeolai.ui.markup import metrics_html, tier_badge
+from jeolai.ui.markup import metrics_html, part_html, tier_badge
 from jeolai.ui.text import duration
 from jeolai_core import JeolAI
 from jeolai_core.base.money import cap_text, from_nanos, spend_text
@@ -25,23 +25,28 @@ NOTIONAL = "No LLM was called: tokens and cost are notional, as a model would ha
 
 
 def show_gauges(app: JeolAI, policy: Policy, budget: BudgetStatus, totals: Totals) -> None:
+    st.html(part_html("standing", budget.session_id, standing_rows(policy, budget)))
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="spend"):
+        figure, config = gauge(policy, budget), {"staticPlot": True}
+        st.plotly_chart(figure, config=config, key="gauges", height=124, alt=gauge_text(budget))
+        st.html(part_html("totals", budget.session_id, totals_rows(app, budget, totals)))
+
+
+def standing_rows(policy: Policy, budget: BudgetStatus) -> list[str]:
     reason = budget.reason
     if budget.tier == "exhausted" and policy.when_exhausted == "offline":
         reason += " The offline planner carries on, for free."
-    st.html(f'<div class="standing">{tier_badge(budget.tier)} {escape(reason)}</div>')
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="spend"):
-        st.plotly_chart(
-            _figure(policy, budget),
-            config={"staticPlot": True},
-            key="gauges",
-            height=124,
-            alt=f"{budget.percent_used:.0f}% of the session budget is spent",
-        )
-        of_cap = f" of {cap_text(budget.attendee_cap)}" if budget.attendee_cap else ""
-        everything = (
-            f"<small>All your sessions: {spend_text(budget.attendee_spent)}{of_cap}</small>"
-        )
-        st.html(metrics_html(_figures(app, totals)) + everything)
+    return [tier_badge(budget.tier), f"<span> {escape(reason)}</span>"]
+
+
+def totals_rows(app: JeolAI, budget: BudgetStatus, totals: Totals) -> list[str]:
+    of_cap = f" of {cap_text(budget.attendee_cap)}" if budget.attendee_cap else ""
+    everything = f"<small>All your sessions: {spend_text(budget.attendee_spent)}{of_cap}</small>"
+    return [metrics_html(_figures(app, totals)), everything]
+
+
+def gauge_text(budget: BudgetStatus) -> str:
+    return f"{budget.percent_used:.0f}% of the session budget is spent"
 
 
 def summary_html(app: JeolAI, summary: Summary) -> str:
@@ -68,7 +73,7 @@ def _figures(app: JeolAI, totals: Totals) -> dict[str, str]:
     }
 
 
-def _figure(policy: Policy, budget: BudgetStatus) -> Figure:
+def gauge(policy: Policy, budget: BudgetStatus) -> Figure:
     cap = from_nanos(budget.budget_cap)
     starts = [float(policy.tiers[tier].from_percent) for tier in TIERS]
     ticks = {start: tier for start, tier in zip(starts, TIERS, strict=True) if 0 < start < 100}
@@ -78,6 +83,7 @@ def _figure(policy: Policy, budget: BudgetStatus) -> Figure:
     ]
     dial = {
         "type": "indicator",
+        "meta": f"{budget.spent} {cap} {budget.tier} {starts}",  # paint.js tells dials apart by it
         "mode": "gauge+number",
         "value": from_nanos(budget.spent),
         "number": {"prefix": "$", "valueformat": ".4f", "font": {"size": 21}},

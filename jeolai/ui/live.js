@@ -1,6 +1,7 @@
-// Holds the page's WebSocket. Each message may carry a running turn's HTML, and a nudge to redraw.
+// Holds the page's WebSocket while the tab is in sight. push.py says what a frame may carry.
 const HEARTBEAT_MS = 5000; // the push channel's server sends something this often
 const SILENCE_MS = 12000;
+const SLIDER_WAIT_MS = 600; // so that a whole room has its gauges before its script runs start
 
 // A connection that was cut without notice looks open for minutes, and only silence gives it away.
 // Streamlit's socket can die alone, and its server speaks only when asked: so ask when it is quiet.
@@ -30,70 +31,114 @@ if (!window.watchedSockets) {
 }
 
 export default function ({ data, parentElement, setTriggerValue }) {
-  const channel = (parentElement.channel ??= { retries: 0 });
-  channel.nudge = () => setTriggerValue("changed", window.unconfirmedMessages());
-
-  const paint = () => {
-    const { draft, session } = channel;
-    for (const place of document.querySelectorAll("[data-live]")) {
-      if (place.dataset.session !== session) continue;
-      const html = place.dataset.turn === `${draft?.turn}` ? draft[place.dataset.live] : "";
-      if ((place.painted ?? "") !== html) place.innerHTML = place.painted = html;
-    }
+  const channel = (parentElement.channel ??= openChannel());
+  channel.follow(data, setTriggerValue);
+  return () => {
+    channel.close();
+    delete parentElement.channel;
   };
+}
 
-  const hangUp = () => {
-    clearTimeout(channel.timer);
-    if (!channel.socket) return;
-    channel.socket.onclose = channel.socket.onmessage = null;
-    channel.socket.close();
-  };
+function openChannel() {
+  const painter = createPainter();
+  let page, trigger, address, socket, timer, sliderTimer, screen;
+  let retries = 0;
+  let nudgedAt = Date.now();
 
-  const connect = () => {
-    hangUp();
-    const url = new URL(`/live?session=${encodeURIComponent(channel.session)}`, location.href);
-    channel.socket = new WebSocket(url.href.replace(/^http/, "ws"));
-    channel.timer = setTimeout(connect, SILENCE_MS);
-    channel.socket.onmessage = (event) => {
-      const { draft, changed } = JSON.parse(event.data);
-      clearTimeout(channel.timer);
-      channel.timer = setTimeout(lose, SILENCE_MS);
-      channel.retries = 0;
-      channel.draft = draft ?? channel.draft;
-      paint();
-      if (changed) channel.nudge();
-    };
-    channel.socket.onclose = lose;
-  };
-
-  const lose = () => {
-    hangUp();
-    channel.draft = null; // it may have died with the server, and is sent again if not
-    paint();
-    channel.timer = setTimeout(connect, Math.min(500 * 2 ** channel.retries++, 4000));
-  };
-
-  if (channel.session !== data.session) {
-    Object.assign(channel, { session: data.session, draft: null });
-    connect();
+  function nudge() {
+    nudgedAt = Date.now();
+    trigger("changed", window.outbox.unconfirmed());
   }
-  // A turn's place can be drawn after its first HTML has arrived.
-  channel.observer ??= new MutationObserver(paint);
-  channel.observer.observe(document.body, { childList: true, subtree: true });
-  channel.ticker ??= setInterval(() => {
+
+  function hear({ draft, changed, screen: news }) {
+    if (draft) painter.show({ draft });
+    if (news === null) painter.show({ screen: (screen = null) });
+    if (changed) nudge();
+    if (!news) return;
+    screen = { ...screen, ...news, parts: withRows(screen?.parts, news.parts) };
+    // With other widgets, the screen waits for Streamlit, so that the page changes as one.
+    if (screen.widgets !== page.drawn.widgets) return nudge();
+    showScreen();
+    if (news.widgets && window.outbox.unconfirmed().length) nudge();
+  }
+
+  function showScreen() {
+    painter.show({ screen });
+    window.outbox.confirm(page.session, screen.asked);
+    clearTimeout(sliderTimer);
+    sliderTimer = setTimeout(() => screen?.slider !== page.drawn.slider && trigger("moved", true), SLIDER_WAIT_MS);
+  }
+
+  // What was pushed may be out of date by the next connection, which sends all of it again.
+  function hangUp() {
+    clearTimeout(timer);
+    clearTimeout(sliderTimer);
+    if (socket) socket.onclose = socket.onmessage = null;
+    socket?.close();
+    screen = null;
+    painter.show({ session: page.session, draft: null, screen });
+  }
+
+  function connect() {
+    hangUp();
+    if (document.hidden) return;
+    socket = new WebSocket(new URL(address, location.href).href.replace(/^http/, "ws"));
+    timer = setTimeout(connect, SILENCE_MS);
+    socket.onclose = lose;
+    socket.onmessage = (event) => {
+      clearTimeout(timer);
+      timer = setTimeout(lose, SILENCE_MS);
+      retries = 0;
+      hear(JSON.parse(event.data));
+    };
+  }
+
+  function lose() {
+    hangUp();
+    timer = setTimeout(connect, Math.min(500 * 2 ** retries++, 4000));
+  }
+
+  const ticker = setInterval(() => {
     const isIdle = '[data-test-connection-state="CONNECTED"][data-test-script-state="notRunning"]';
-    const isOverdue = window.unconfirmedMessages().some(({ overdue }) => overdue);
-    if (isOverdue && document.querySelector(isIdle)) channel.nudge();
+    const isOverdue = window.outbox.unconfirmed().some(({ overdue }) => overdue);
+    const isDue = page.every && Date.now() - nudgedAt >= page.every * 1000;
+    if ((isOverdue || isDue) && !document.hidden && document.querySelector(isIdle)) nudge();
     // Streamlit's own notice covers the page, and tells people to restart Streamlit.
     for (const dialog of document.querySelectorAll('[role="dialog"]')) {
       if (dialog.textContent.startsWith("Connection error")) dialog.querySelector('[aria-label="Close"]')?.click();
     }
   }, 1000);
+  document.addEventListener("visibilitychange", connect);
 
-  return () => {
-    hangUp();
-    clearInterval(channel.ticker);
-    channel.observer.disconnect();
-    delete parentElement.channel;
+  return {
+    // Streamlit has drawn the page, or the fragment that listens.
+    follow(data, setTriggerValue) {
+      const before = page?.drawn;
+      [page, trigger] = [data, setTriggerValue];
+      const lines = page.drawn ? `&lines=${page.drawn.lines}` : "";
+      const wanted = `/live?session=${encodeURIComponent(page.session)}${lines}`;
+      if (address !== wanted) {
+        address = wanted;
+        return connect();
+      }
+      if (!screen || JSON.stringify(before) === JSON.stringify(page.drawn)) return;
+      showScreen();
+      if (screen.widgets !== page.drawn.widgets) nudge();
+    },
+    close() {
+      hangUp();
+      clearInterval(ticker);
+      document.removeEventListener("visibilitychange", connect);
+      painter.close();
+    },
   };
+}
+
+// A row that the browser already has comes as its place in the part's earlier rows.
+function withRows(earlier, changed) {
+  const parts = { ...earlier };
+  for (const [name, rows] of Object.entries(changed)) {
+    parts[name] = rows.map((row) => (typeof row === "number" ? earlier[name][row] : row));
+  }
+  return parts;
 }

@@ -11,26 +11,54 @@ from streamlit.errors import StreamlitInvalidLayoutContextError
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from jeolai.site import current
+from jeolai.ui import outbox
 from jeolai.ui.navigation import asset
 from jeolai_core.base.events import Topic
+
+# paint.js is first, so that the others' observers see the page as it is painted.
+SCRIPTS = ("paint.js", "focus.js", "aloud.js", "trace.js", "outbox.js", "live.js")
 
 
 @cache
 def _component() -> Callable[..., Any]:
     """It carries other scripts too, because each further element would slow every redraw."""
-    scripts = map(asset, ("focus.js", "aloud.js", "trace.js", "outbox.js", "live.js"))
-    return st.components.v2.component("jeolai_live", js="".join(scripts))
+    return st.components.v2.component("jeolai_live", js="".join(map(asset, SCRIPTS)))
 
 
-def listen(session_id: str, on_change: Callable[[], None], key: str = "live") -> None:
-    """Call this inside a fragment, or every nudge reruns the whole page."""
+def watch(subject: str, *topics: Topic) -> Callable[[], bool]:
+    """Call this before reading what will be drawn. The function says if it has changed since."""
+    updates = current().app.updates
+    drawn = [updates.version(subject, topic) for topic in topics]
+    return lambda: drawn != [updates.version(subject, topic) for topic in topics]
 
-    def hear() -> None:
-        on_change()
-        if _changed_outside_this_run():
+
+def listen(
+    subject: str,
+    is_stale: Callable[[], bool] = lambda: False,
+    *,
+    every_s: float | None = None,
+    drawn: dict[str, object] | None = None,
+    key: str = "live",
+) -> None:
+    """Call this inside a fragment. A change reruns the fragment, or the page if that `is_stale`.
+
+    `every_s` also reruns the fragment on a timer. Unlike Streamlit's, it rests in a hidden tab.
+    With `drawn`, from the shop page, a change is painted in the browser if it can be.
+    """
+
+    def rerun_if(is_needed: bool) -> None:
+        if is_needed or _changed_outside_this_run():
             st.rerun()
 
-    _component()(key=key, data={"session": session_id}, on_changed_change=hear, height=0)
+    _component()(
+        key=key,
+        data={"session": subject, "every": every_s, "drawn": drawn},
+        on_changed_change=lambda: rerun_if(
+            outbox.hear(st.session_state[key].get("changed")) or is_stale()
+        ),
+        on_moved_change=lambda: rerun_if(False),
+        height=0,
+    )
 
 
 def _changed_outside_this_run() -> bool:
@@ -63,13 +91,3 @@ def outside_fragment(place: DeltaGenerator) -> Iterator[None]:
     except StreamlitInvalidLayoutContextError:
         st.session_state.get("live")  # reading the state ends a run that has been overtaken
         raise
-
-
-def mark_drawn(session_id: str, topic: Topic) -> None:
-    """Call this before reading what will be drawn, so that no change can slip between the two."""
-    st.session_state[f"drawn_{topic}"] = current().app.updates.version(session_id, topic)
-
-
-def is_stale(session_id: str, topic: Topic) -> bool:
-    drawn: int | None = st.session_state.get(f"drawn_{topic}")
-    return drawn != current().app.updates.version(session_id, topic)

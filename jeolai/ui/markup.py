@@ -18,6 +18,12 @@ def live_region(name: str, session_id: str, turn: int) -> str:
     return f'<div data-live="{name}" data-session="{escape(session_id)}" data-turn="{turn}"></div>'
 
 
+def part_html(name: str, session_id: str, rows: Iterable[str]) -> str:
+    """A part of the shop page that the push channel keeps up to date. A row is one element."""
+    marks = f'class="{name}" data-part="{name}" data-session="{escape(session_id)}"'
+    return f"<div {marks}>{''.join(rows)}</div>"
+
+
 def receipt_html(cart: Cart) -> str:
     rows = []
     for item in cart.items:

@@ -64,10 +64,18 @@ function createOutbox() {
     return said;
   }
 
-  return () => {
-    const onShopPage = find("[data-confirmed]") ? messages : [];
-    return onShopPage.map((message) => ({ ...message, overdue: waited(message) > OVERDUE_MS }));
+  return {
+    unconfirmed() {
+      const onShopPage = find("[data-confirmed]") ? messages : [];
+      return onShopPage.map((message) => ({ ...message, overdue: waited(message) > OVERDUE_MS }));
+    },
+    // The usual case needs no script run: one message waits, and it is the last that was stored.
+    confirm(session, stored) {
+      const [only, ...more] = messages;
+      if (!only || more.length || only.session !== session || !stored) return;
+      if (stored.turn >= only.turn && stored.text === only.text.trim()) keep([]);
+    },
   };
 }
 
-window.unconfirmedMessages ??= createOutbox();
+window.outbox ??= createOutbox();

@@ -1,7 +1,8 @@
 """Sends typed messages, so that each is answered once, whatever happens to the connection.
 
 The browser keeps every message until the page confirms it (outbox.js), and includes them in each
-nudge. One of which the server has no record is sent again.
+nudge. One of which the server has no record is sent again. A lone message is also confirmed when
+the push channel reports it as the last that was stored.
 """
 
 from collections.abc import Iterator

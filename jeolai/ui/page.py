@@ -143,11 +143,14 @@ def number_field(
     return read
 
 
-def show_refusal() -> None:
+def refusal() -> str:
     """It lasts until the next action, or until the state that it spoke of changes."""
     message, version = st.session_state.get("refusal") or ("", None)
-    text = escape(message) if message and version == _state_version() else ""
-    st.html(f'<div class="refusal" role="alert">{text}</div>')
+    return message if message and version == _state_version() else ""
+
+
+def show_refusal() -> None:
+    st.html(f'<div class="refusal" role="alert">{escape(refusal())}</div>')
 
 
 def _connection() -> str | None:

@@ -5,7 +5,9 @@ from html import escape
 
 import streamlit as st
 
+from jeolai.ui.markup import part_html
 from jeolai.ui.page import ShopPage, action, following
+from jeolai_core import Caller
 from jeolai_core.app.status import Status
 from jeolai_core.base.money import from_nanos
 from jeolai_core.base.records import BudgetStatus
@@ -15,18 +17,16 @@ from jeolai_core.policy.sessions import share_of
 
 
 def show_slider(page: ShopPage, status: Status, budget: BudgetStatus) -> None:
-    instructor = page.by.role == "instructor"
-    allowed = instructor or status.self_service
     st.slider(
         "Pretend spend",
         0,
         100,
         format="%d%%",
-        disabled=not allowed,
+        disabled=not (page.by.role == "instructor" or status.self_service),
         help="It only pretends: real spend is never forgiven, and nothing is billed.",
         **following("spend", int(budget.percent_used), partial(_move, page, budget)),
     )
-    if instructor:
+    if page.by.role == "instructor":
         st.segmented_control(
             "Move it for",
             ["Me", "Everyone"],
@@ -36,10 +36,16 @@ def show_slider(page: ShopPage, status: Status, budget: BudgetStatus) -> None:
             width="stretch",
             label_visibility="collapsed",
         )
-    note = "" if allowed else "The instructor holds the slider."
-    if allowed and budget.floor and not instructor:
+    st.html(part_html("allowed", page.session_id, terms_rows(page.by, status, budget)))
+
+
+def terms_rows(by: Caller, status: Status, budget: BudgetStatus) -> list[str]:
+    note = ""
+    if by.role != "instructor" and not status.self_service:
+        note = "The instructor holds the slider."
+    elif by.role != "instructor" and budget.floor:
         note = f"The instructor has set at least {100 * budget.floor // budget.budget_cap}%."
-    st.html(terms_html(status.config.policy, budget.tier) + f"<small>{note}</small>")
+    return [terms_html(status.config.policy, budget.tier), f"<small>{note}</small>"]
 
 
 @action

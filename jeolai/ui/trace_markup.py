@@ -30,9 +30,16 @@ def in_sight(steps: Sequence[Step]) -> list[Step]:
     return [*(step for step in steps[:-STEPS_SHOWN] if step.control), *steps[-STEPS_SHOWN:]]
 
 
-def latest_html(steps: Sequence[Step]) -> str:
-    note = '<p class="hint">Older steps are left out, unless a control acted.</p>'
-    return (note if len(steps) > STEPS_SHOWN else "") + trace_html(in_sight(steps))
+def trace_rows(steps: Sequence[Step]) -> list[str]:
+    if not steps:
+        return ['<p class="hint">Every step appears here as it happens. Open one for its code.</p>']
+    note = ['<p class="hint">Older steps are left out, unless a control acted.</p>']
+    return [*(note if len(steps) > STEPS_SHOWN else []), *map(_step, in_sight(steps))]
+
+
+def latest_path_html(steps: Sequence[Step]) -> str:
+    turn = max((step.turn for step in steps), default=0)
+    return path_html([step for step in steps if turn and step.turn == turn])
 
 
 def path_html(steps: Sequence[Step]) -> str:

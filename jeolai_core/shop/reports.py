@@ -60,6 +60,17 @@ class SessionView:
     def chat(self) -> list[Utterance]:
         return utterances(self.steps)
 
+    @property
+    def last_request(self) -> Step | None:
+        return next((step for step in reversed(self.steps) if step.type == "request"), None)
+
+    @property
+    def failed_message(self) -> str | None:
+        """The last message, if the chat ends in an error."""
+        last = next((step for step in reversed(self.steps) if step.type in SPOKEN), None)
+        asked = self.last_request
+        return asked.arguments["message"] if asked and last and last.type == "error" else None
+
 
 def view(
     store: Store,

@@ -7,11 +7,11 @@ from typing import get_args
 
 import pytest
 
-from jeolai.ui.chat_markup import view_html
+from jeolai.ui.chat_markup import chat_rows
 from jeolai.ui.page import ShopPage
 from jeolai.ui.sources import FUNCTIONS, decider, name_of, source_of
 from jeolai.ui.takeaway import takeaway_html
-from jeolai.ui.trace_markup import latest_html, path_html
+from jeolai.ui.trace_markup import path_html, trace_rows
 from jeolai_core import INSTRUCTOR, Caller, ChatContext
 from jeolai_core.base.money import cap_text, to_nanos
 from jeolai_core.base.records import Step, StepType
@@ -49,7 +49,11 @@ def view(of):
 
 
 def chat(of):
-    return view_html(view(of), can_buy=True)
+    return "".join(chat_rows(view(of), can_buy=True))
+
+
+def latest_html(steps):
+    return "".join(trace_rows(steps))
 
 
 def text(html):

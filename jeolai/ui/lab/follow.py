@@ -9,7 +9,7 @@ import streamlit as st
 from jeolai.ui import live
 from jeolai.ui.lab.page import LabPage
 from jeolai_core import Caller, JeolAI
-from jeolai_core.base.events import ROOM
+from jeolai_core.base.events import NOTICES, ROOM
 from jeolai_core.workshop.lab import Choice
 
 INSTRUCTOR_CHECK_S = 3
@@ -27,12 +27,13 @@ def kept_current(app: JeolAI, by: Caller, page: LabPage) -> Iterator[None]:
     rests_until = float("inf")
     is_instructor = by.role == "instructor"
 
-    @st.fragment(run_every=INSTRUCTOR_CHECK_S if is_instructor else ATTENDEE_CHECK_S)
+    @st.fragment
     def follow() -> None:
         if is_instructor:
-            live.listen(ROOM, lambda: None)
-        elif watched := page.session_id or _latest_session(app, by):
-            live.listen(watched, lambda: None)
+            live.listen(ROOM, every_s=INSTRUCTOR_CHECK_S)
+        else:
+            watched = page.session_id or _latest_session(app, by) or NOTICES
+            live.listen(watched, every_s=ATTENDEE_CHECK_S)
         if time.monotonic() >= rests_until and _version(page, app.lab.sessions(by)) != drawn:
             st.rerun()
 

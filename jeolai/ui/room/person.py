@@ -56,7 +56,7 @@ def _chat_and_trace(page: RoomPage, session_id: str) -> None:
     with right.container(height=515, border=True, key="their_trace"), st.container(gap=None):
         show_board("steps", {step_id(step): trace_html([step]) for step in in_sight(view.steps)})
         st.html(live_region("trace", session_id, view.next_turn))
-    live.listen(session_id, lambda: None, key="live_person")
+    live.listen(session_id, key="live_person")
 
 
 def _manage(page: RoomPage, session: RoomSession) -> None:
