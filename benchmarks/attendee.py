@@ -1,17 +1,22 @@
 """An attendee without a browser: it speaks Streamlit's WebSocket protocol and the push channel.
 
-It does what the page's own JavaScript does, and no drawing.
+It asks of the server what Streamlit's page, live.js and outbox.js ask, and does no drawing. It
+fetches no scripts or pictures, and never sends a message again.
 """
 
 import asyncio
 import json
 import time
+from typing import Any
 
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
 
 PATIENCE_S = 120
+HEARTBEAT_S, SLIDER_WAIT_S = 5, 0.6
+"""As in live.js."""
+CACHED_MESSAGES = 8
 
 
 class Attendee:
@@ -19,21 +24,41 @@ class Attendee:
         self.cookie, self._address = cookie, (page, query)
         self._url, self._headers = url.replace("http", "ws", 1), {"Cookie": cookie}
         self._widgets: dict[str, tuple[str, str]] = {}
-        self._page = ""
+        self._cache: dict[str, ForwardMsg] = {}
+        self._page, self._turn = "", 1
+        self._drawn: dict[str, Any] | None = None
+        """What the shop page says that it has drawn. Other pages, and older versions, say none."""
+        self._screen: dict[str, Any] = {}
+        self._unpainted = ""
+        self._outbox: list[dict[str, Any]] = []
+        self._slider: tuple[str, float] | None = None
         self._wanted: tuple[str, asyncio.Future[float]] | None = None
+        self._moved: asyncio.Future[float] | None = None
         self._finished = asyncio.Event()
+        self._tasks: dict[str, asyncio.Task[None]] = {}
         self.session_id = ""
+        self.runs = 0
+        """Of the whole page."""
         self.errors: list[str] = []
 
     async def open(self) -> None:
         self._stream = await self._connect("/_stcore/stream", subprotocols=["streamlit"])
-        self._tasks = [asyncio.create_task(self._read_page())]
+        self._tasks["page"] = asyncio.create_task(self._read_page())
         await self.redraw()
-        self._live = await self._connect(f"/live?session={self.session_id}")
-        self._tasks.append(asyncio.create_task(self._read_pushes()))
+        await self.show()
+
+    async def show(self) -> None:
+        lines = f"&lines={self._drawn['lines']}" if self._drawn else ""
+        self._live = await self._connect(f"/live?session={self.session_id}{lines}")
+        self._tasks["pushes"] = asyncio.create_task(self._read_pushes())
+
+    async def hide(self) -> None:
+        self._tasks["pushes"].cancel()
+        self._screen = {}
+        await self._live.close()
 
     async def close(self) -> None:
-        for task in self._tasks:
+        for task in self._tasks.values():
             task.cancel()
         await asyncio.gather(self._stream.close(), self._live.close())
 
@@ -49,6 +74,9 @@ class Attendee:
         widget_id, fragment = self._widgets["chat_input"]
         message = self._rerun(fragment)
         message.rerun_script.widget_states.widgets.add(id=widget_id).chat_input_value.data = text
+        if not self._address[0]:
+            kept = {"session": self.session_id, "turn": self._turn, "text": text, "overdue": False}
+            self._outbox.append({"id": int(time.time() * 1000), **kept})
         await self._stream.send(message.SerializeToString())
 
     async def press(self, label: str, typed: str | None = None) -> None:
@@ -61,54 +89,135 @@ class Attendee:
         await self._stream.send(message.SerializeToString())
 
     def sees(self, text: str) -> asyncio.Future[float]:
-        """The moment at which the page itself, not a pushed draft, next draws this text."""
+        """The moment at which the page next shows this text, other than in a running turn."""
         self._wanted = text, asyncio.get_running_loop().create_future()
         return self._wanted[1]
 
+    def slider_moves(self) -> asyncio.Future[float]:
+        self._moved = asyncio.get_running_loop().create_future()
+        return self._moved
+
     def _connect(self, path: str, **options: object) -> connect:
         return connect(
-            self._url + path, additional_headers=self._headers, max_size=None, proxy=None, **options
+            self._url + path,
+            additional_headers=self._headers,
+            max_size=None,
+            proxy=None,
+            ping_interval=None,
+            **options,
         )
 
     def _rerun(self, fragment: str = "") -> BackMsg:
         message = BackMsg()
-        message.rerun_script.page_script_hash = self._page
-        message.rerun_script.page_name, message.rerun_script.query_string = self._address
-        message.rerun_script.fragment_id = fragment
+        rerun = message.rerun_script
+        rerun.page_script_hash, rerun.fragment_id = self._page, fragment
+        rerun.page_name, rerun.query_string = self._address
+        rerun.cached_message_hashes.extend(self._cache)
+        if self._slider:
+            slider_id, value = self._slider
+            rerun.widget_states.widgets.add(id=slider_id).double_array_value.data.append(value)
         return message
 
+    async def _trigger(self, event: str, value: object) -> None:
+        widget_id, fragment = self._widgets["bidi_component"]
+        message = self._rerun(fragment)
+        message.rerun_script.widget_states.widgets.add(
+            id=f"$$STREAMLIT_INTERNAL_KEY_{widget_id}__events",
+            json_trigger_value=json.dumps([{"event": event, "value": value}]),
+        )
+        await self._stream.send(message.SerializeToString())
+
     async def _read_pushes(self) -> None:
-        async for frame in self._live:
-            if json.loads(frame)["changed"]:
-                widget_id, fragment = self._widgets["bidi_component"]
-                message = self._rerun(fragment)
-                message.rerun_script.widget_states.widgets.add(
-                    id=f"$$STREAMLIT_INTERNAL_KEY_{widget_id}__events",
-                    json_trigger_value='[{"event": "changed", "value": true}]',
-                )
-                await self._stream.send(message.SerializeToString())
+        async for text in self._live:
+            frame = json.loads(text)
+            must_nudge = frame["changed"]
+            if news := frame.get("screen"):
+                rows = (row for rows in news.pop("parts").values() for row in rows)
+                self._unpainted += "".join(row for row in rows if isinstance(row, str))
+                self._screen |= news
+                if self._screen["widgets"] == self._drawn["widgets"]:
+                    self._paint()
+                    must_nudge = "widgets" in news and self._outbox
+                else:
+                    must_nudge = True
+            if must_nudge:
+                await self._trigger("changed", self._outbox)
+
+    def _paint(self) -> None:
+        self._see(self._unpainted)
+        self._unpainted, self._turn, asked = "", self._screen["turn"], self._screen["asked"]
+        if asked and [each["text"] for each in self._outbox] == [asked["text"]]:
+            self._outbox = []
+        if waiting := self._tasks.get("slider"):
+            waiting.cancel()
+        self._tasks["slider"] = asyncio.create_task(self._follow_slider())
+
+    async def _follow_slider(self) -> None:
+        await asyncio.sleep(SLIDER_WAIT_S)
+        if self._screen and self._screen["slider"] != self._drawn["slider"]:
+            await self._trigger("moved", True)
 
     async def _read_page(self) -> None:
-        async for frame in self._stream:
-            message = ForwardMsg.FromString(frame)
-            match message.WhichOneof("type"):
+        while True:
+            try:
+                async with asyncio.timeout(HEARTBEAT_S):
+                    message = ForwardMsg.FromString(await self._stream.recv())
+            except TimeoutError:
+                await self._stream.send(BackMsg(app_heartbeat=True).SerializeToString())
+                continue
+            match (message := self._through_cache(message)).WhichOneof("type"):
                 case "navigation":
                     self._page = message.navigation.page_script_hash
                 case "script_finished" if message.script_finished == message.FINISHED_SUCCESSFULLY:
+                    self.runs += 1
                     self._finished.set()
                 case "delta":
-                    self._read_element(message)
+                    await self._read_element(message)
 
-    def _read_element(self, message: ForwardMsg) -> None:
+    def _through_cache(self, message: ForwardMsg) -> ForwardMsg:
+        """Streamlit sends only the hash of a large element that the page says it has."""
+        if message.ref_hash:
+            message = self._cache.pop(message.ref_hash, message)
+        if message.metadata.cacheable:
+            self._cache[message.hash] = message
+            self._cache = dict(list(self._cache.items())[-CACHED_MESSAGES:])
+        return message
+
+    async def _read_element(self, message: ForwardMsg) -> None:
         element = message.delta.new_element
         kind = element.WhichOneof("type")
         if kind in ("chat_input", "bidi_component", "text_area", "button"):
             name = element.button.label or kind
             self._widgets[name] = getattr(element, kind).id, message.delta.fragment_id
         if kind == "bidi_component":
-            self.session_id = json.loads(element.bidi_component.json)["session"]
-        html = element.html.body
-        if kind in ("exception", "alert") or 'class="said notice error"' in html:
+            await self._follow(json.loads(element.bidi_component.json))
+        if kind == "slider":
+            before, self._slider = self._slider, (element.slider.id, element.slider.default[0])
+            if self._moved and not self._moved.done() and before[1] != self._slider[1]:
+                self._moved.set_result(time.perf_counter())
+        if kind in ("exception", "alert"):
             self.errors.append(str(element)[-300:])
+        html = element.html.body
+        if html.startswith('<div data-live="chat"'):
+            self._turn, confirmed = (
+                int(html.partition(f'data-{name}="')[2].partition('"')[0] or 0)
+                for name in ("turn", "confirmed")
+            )
+            self._outbox = [each for each in self._outbox if each["id"] > confirmed]
+        self._see(html)
+
+    async def _follow(self, data: dict[str, Any]) -> None:
+        self.session_id = data["session"]
+        if not data.get("drawn") or data["drawn"] == self._drawn:
+            return
+        self._drawn = data["drawn"]
+        if self._screen:
+            self._paint()
+            if self._screen["widgets"] != self._drawn["widgets"]:
+                await self._trigger("changed", self._outbox)
+
+    def _see(self, html: str) -> None:
+        if 'class="said notice error"' in html:
+            self.errors.append(html[-300:])
         if self._wanted and self._wanted[0] in html and not self._wanted[1].done():
             self._wanted[1].set_result(time.perf_counter())

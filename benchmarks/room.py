@@ -1,10 +1,13 @@
 """A full room against the real server on loopback.
 
     uv run --group dev python -m benchmarks.room [--attendees N] [--seconds S] [--arena]
+                                                 [--against CHECKOUT]
 
-Every attendee has ten turns of history. One real Chromium is among them, and another tab has the
-room page open. The model is a loopback Gemini that takes 1 s a call, two calls a turn. Attendees,
-browser and model share the machine with the server. The exit status is 1 if a target is missed.
+Every attendee has ten turns of history, and sends a search every 20 s. One real Chromium is among
+them, and another tab has the room page open. The model is a loopback Gemini that takes 1 s a call,
+two calls a turn. Attendees, browser and model share the machine with the server. A turn's CPU is
+all that the server uses while the room chats, divided by the turns. The bare loop is that of
+benchmarks/turn.py. The exit status is 1 if this checkout misses a target.
 
 With --arena, everyone also has the arena open in a second tab, and the room page shows the
 leaderboard. The room chats twice, and during the second time everyone scores a rule of their own.
@@ -24,7 +27,9 @@ from pathlib import Path
 import httpx2
 import psutil
 
+from benchmarks import turn, versions
 from benchmarks.attendee import PATIENCE_S, Attendee
+from jeolai_core import CLIENT, Settings, open_app
 from jeolai_core.base.settings import DEFAULT_EMBEDDING_MODEL
 from tests.support.browser import chromium, open_page, session_of
 from tests.support.gemini_server import GeminiServer
@@ -54,8 +59,8 @@ def model(seen: Seen) -> Scripted:
 
 
 def chat(server: Server, session_id: str, turns: int) -> None:
-    for turn in range(turns):
-        body = {"session_id": session_id, "message": f"Show me {GOODS[turn % len(GOODS)]}"}
+    for number in range(turns):
+        body = {"session_id": session_id, "message": f"Show me {GOODS[number % len(GOODS)]}"}
         server.client.post("/chat", json=body).raise_for_status()
 
 
@@ -63,10 +68,20 @@ async def join(server: Server, turns: int) -> Attendee:
     cookie = httpx2.get(server.url, trust_env=False).headers["set-cookie"].split(";")[0]
     attendee = Attendee(server.url, cookie)
     await attendee.open()
-    await attendee.close()
+    await attendee.hide()
     await asyncio.to_thread(chat, server, attendee.session_id, turns)
-    await attendee.open()
+    await attendee.redraw()
+    await attendee.show()
     return attendee
+
+
+def bare_loop_ms() -> float:
+    with turn.server_process() as gemini, tempfile.TemporaryDirectory() as folder:
+        home = Path(folder)
+        with open_app(Settings(home=home, data_dir=home, embedding_model="off", **gemini)) as app:
+            steps = app.trace(CLIENT, turn.governed(app))
+            results = {step.name or "": step.result for step in steps if step.type == "tool"}
+            return turn.medians_ms({"bare": turn.BareLoop(app, gemini, results).turn}, 150)["bare"]
 
 
 class Browser:
@@ -97,17 +112,24 @@ class Browser:
         self._thread.submit(self._stack.close).result()
 
 
-async def slider_seconds(server: Server, room: list[Attendee], browser: Browser) -> list[float]:
-    seconds = []
+async def slider_seconds(
+    server: Server, room: list[Attendee], browser: Browser
+) -> tuple[float, float]:
+    """The worst of four moves: until all show the new tier, and until their own sliders follow."""
+    tiers, sliders = [], []
     for percent, tier in ((75, "downgraded"), (96, "gated"), (100, "exhausted"), (0, "normal")):
-        await asyncio.sleep(3)
+        await asyncio.sleep(2)
         seen = [browser.sees(tier), *(each.sees(f'class="tier {tier}"') for each in room)]
+        moved = [each.slider_moves() for each in room]
         started = time.perf_counter()
         await asyncio.to_thread(
             server.instructor.post, "/room/set-spend", json={"percent": percent}
         )
-        seconds.append(max(await asyncio.wait_for(asyncio.gather(*seen), PATIENCE_S)) - started)
-    return seconds
+        for seconds, moments in ((tiers, seen), (sliders, moved)):
+            seconds.append(
+                max(await asyncio.wait_for(asyncio.gather(*moments), PATIENCE_S)) - started
+            )
+    return max(tiers), max(sliders)
 
 
 async def added_seconds(
@@ -162,23 +184,37 @@ def report(name: str, value: float, target: float, unit: str) -> bool:
     return value < target
 
 
-async def chatting(process: psutil.Process, room: list[Attendee], seconds: int, tag: str) -> bool:
-    chance = random.Random(0)
+async def chatting(
+    process: psutil.Process, room: list[Attendee], seconds: int, tag: str
+) -> tuple[bool, float]:
+    """Whether the target is met, and the server's CPU milliseconds for a turn."""
+    chance, used = random.Random(0), sum(process.cpu_times()[:2])
+    runs = sum(one.runs for one in room)
     process.cpu_percent()
     each = await asyncio.gather(*(added_seconds(one, seconds, chance, tag) for one in room))
     added, busy = sorted(value for values in each for value in values), process.cpu_percent()
+    await asyncio.sleep(1)  # for what the last turns still cause
+    used, runs = sum(process.cpu_times()[:2]) - used, sum(one.runs for one in room) - runs
     p95 = added[int(0.95 * len(added))]
     is_met = report(f"Added to a turn, 95th percentile of {len(added)}", p95, 1, "s")
     print(f"  median {statistics.median(added):.2f} s, with the server at {busy:.0f}% of a core")
-    return is_met
+    print(f"  {runs / len(added):.2f} runs of the whole page a turn")
+    return is_met, 1000 * used / len(added)
 
 
 async def measure(server: Server, browser: Browser, options: argparse.Namespace) -> bool:
     attendees, seconds = options.attendees, options.seconds
     process = psutil.Process(server.process.pid)
-    room = [await join(server, 10) for _ in range(attendees - 1)]
-    slider = await slider_seconds(server, room, browser)
-    met = [report(f"A slider move reaches all {attendees} (worst of 4)", max(slider), 2, "s")]
+    door = asyncio.Semaphore(3)
+
+    async def enter() -> Attendee:
+        async with door:
+            return await join(server, 10)
+
+    room = await asyncio.gather(*(enter() for _ in range(attendees - 1)))
+    tiers, sliders = await slider_seconds(server, room, browser)
+    met = [report(f"A slider move reaches all {attendees} (worst of 4)", tiers, 1.5, "s")]
+    print(f"  their own sliders have followed after {sliders:.2f} s")
 
     await asyncio.sleep(3)
     process.cpu_percent()
@@ -187,12 +223,15 @@ async def measure(server: Server, browser: Browser, options: argparse.Namespace)
 
     players = enumerate(room if options.arena else ())
     tabs = [await ready_to_score(server, attendee, number) for number, attendee in players]
-    met.append(await chatting(process, room, seconds, "t"))
+    is_met, turn_ms = await chatting(process, room, seconds, "t")
+    bare_ms = await asyncio.to_thread(bare_loop_ms)
+    met += [is_met, report("Server CPU a turn, against the bare loop", turn_ms / bare_ms, 4, "x")]
+    print(f"  {turn_ms:.1f} ms against {bare_ms:.1f} ms")
     if tabs:
         print("The same again, while everyone scores:")
         moments = random.Random(1)
         scoring = asyncio.gather(*(scoring_seconds(t, moments.uniform(0, seconds)) for t in tabs))
-        met.append(await chatting(process, room, seconds, "s"))
+        met.append((await chatting(process, room, seconds, "s"))[0])
         scored = sorted(await scoring)
         slow = scored[int(0.95 * len(scored))]
         met.append(report(f"A score is shown, 95th percentile of {len(scored)}", slow, 2, "s"))
@@ -207,23 +246,30 @@ async def measure(server: Server, browser: Browser, options: argparse.Namespace)
     return all(met)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--attendees", type=int, default=100)
-    parser.add_argument("--seconds", type=int, default=60, help="how long everyone chats")
-    parser.add_argument("--arena", action="store_true", help="everyone also scores once")
-    options = parser.parse_args()
+def run(checkout: Path | None, options: argparse.Namespace) -> bool:
     with tempfile.TemporaryDirectory() as folder, GeminiServer(model, record=False) as gemini:
         Path(folder, "policy.yaml").write_text(POLICY)
         variables = gemini.environment() | {"JEOLAI_EMBEDDING_MODEL": DEFAULT_EMBEDDING_MODEL}
-        with Server(Path(folder), **variables) as server:
+        with versions.server_of(checkout, Path(folder), **variables) as server:
             browser = Browser(server, options.arena)
             try:
                 held = psutil.Process(server.process.pid).memory_info().rss / 1e6
                 met = report("Server memory with one attendee", held, 400, "MB")
-                met &= asyncio.run(measure(server, browser, options))
+                return asyncio.run(measure(server, browser, options)) and met
             finally:
                 browser.close()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--attendees", type=int, default=300)
+    parser.add_argument("--seconds", type=int, default=60, help="how long everyone chats")
+    parser.add_argument("--arena", action="store_true", help="everyone also scores once")
+    versions.add_option(parser)
+    options = parser.parse_args()
+    for name, checkout in versions.chosen(options).items():
+        print(f"{name}:", flush=True)
+        met = run(checkout, options)
     sys.exit(not met)
 
 
