@@ -79,3 +79,5 @@ with st.container(horizontal=True, key="screen"):
         hear_cart_buttons(page)
         spend()
         show_trace(view)
+
+del view  # the fragments keep this script's variables for as long as the tab is open
