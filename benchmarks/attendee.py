@@ -1,12 +1,13 @@
 """An attendee without a browser: it speaks Streamlit's WebSocket protocol and the push channel.
 
 It asks of the server what Streamlit's page, live.js and outbox.js ask, and does no drawing. It
-fetches no scripts or pictures, and never sends a message again.
+fetches no scripts or pictures.
 """
 
 import asyncio
 import json
 import time
+from collections.abc import Coroutine
 from typing import Any
 
 from streamlit.proto.BackMsg_pb2 import BackMsg
@@ -14,8 +15,8 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
 
 PATIENCE_S = 120
-HEARTBEAT_S, SLIDER_WAIT_S = 5, 0.6
-"""As in live.js."""
+HEARTBEAT_S, SLIDER_WAIT_S, OVERDUE_S = 5, 0.4, 3
+"""As in live.js and outbox.js."""
 CACHED_MESSAGES = 8
 
 
@@ -31,6 +32,7 @@ class Attendee:
         self._screen: dict[str, Any] = {}
         self._unpainted = ""
         self._outbox: list[dict[str, Any]] = []
+        self._draft_turn, self._is_running = 0, False
         self._slider: tuple[str, float] | None = None
         self._wanted: tuple[str, asyncio.Future[float]] | None = None
         self._moved: asyncio.Future[float] | None = None
@@ -43,14 +45,14 @@ class Attendee:
 
     async def open(self) -> None:
         self._stream = await self._connect("/_stcore/stream", subprotocols=["streamlit"])
-        self._tasks["page"] = asyncio.create_task(self._read_page())
+        self._start("page", self._read_page())
         await self.redraw()
         await self.show()
 
     async def show(self) -> None:
         lines = f"&lines={self._drawn['lines']}" if self._drawn else ""
         self._live = await self._connect(f"/live?session={self.session_id}{lines}")
-        self._tasks["pushes"] = asyncio.create_task(self._read_pushes())
+        self._start("pushes", self._read_pushes())
 
     async def hide(self) -> None:
         self._tasks["pushes"].cancel()
@@ -77,6 +79,7 @@ class Attendee:
         if not self._address[0]:
             kept = {"session": self.session_id, "turn": self._turn, "text": text, "overdue": False}
             self._outbox.append({"id": int(time.time() * 1000), **kept})
+            self._start("outbox", self._chase_outbox())
         await self._stream.send(message.SerializeToString())
 
     async def press(self, label: str, typed: str | None = None) -> None:
@@ -96,6 +99,11 @@ class Attendee:
     def slider_moves(self) -> asyncio.Future[float]:
         self._moved = asyncio.get_running_loop().create_future()
         return self._moved
+
+    def _start(self, name: str, work: Coroutine[None, None, None]) -> None:
+        if earlier := self._tasks.get(name):
+            earlier.cancel()
+        self._tasks[name] = asyncio.create_task(work)
 
     def _connect(self, path: str, **options: object) -> connect:
         return connect(
@@ -131,11 +139,13 @@ class Attendee:
         async for text in self._live:
             frame = json.loads(text)
             must_nudge = frame["changed"]
+            if frame["draft"]:
+                self._draft_turn = frame["draft"]["turn"]
             if news := frame.get("screen"):
                 rows = (row for rows in news.pop("parts").values() for row in rows)
                 self._unpainted += "".join(row for row in rows if isinstance(row, str))
                 self._screen |= news
-                if self._screen["widgets"] == self._drawn["widgets"]:
+                if news.get("widgets") in (None, self._drawn["widgets"]):
                     self._paint()
                     must_nudge = "widgets" in news and self._outbox
                 else:
@@ -148,9 +158,16 @@ class Attendee:
         self._unpainted, self._turn, asked = "", self._screen["turn"], self._screen["asked"]
         if asked and [each["text"] for each in self._outbox] == [asked["text"]]:
             self._outbox = []
-        if waiting := self._tasks.get("slider"):
-            waiting.cancel()
-        self._tasks["slider"] = asyncio.create_task(self._follow_slider())
+        self._start("slider", self._follow_slider())
+
+    async def _chase_outbox(self) -> None:
+        """A message that is neither confirmed nor seen running makes the page ask every second."""
+        quiet_s = 0
+        while self._outbox:
+            await asyncio.sleep(1)
+            quiet_s = 0 if self._draft_turn == self._turn else quiet_s + 1
+            if self._outbox and quiet_s > OVERDUE_S and not self._is_running:
+                await self._trigger("changed", [each | {"overdue": True} for each in self._outbox])
 
     async def _follow_slider(self) -> None:
         await asyncio.sleep(SLIDER_WAIT_S)
@@ -166,6 +183,8 @@ class Attendee:
                 await self._stream.send(BackMsg(app_heartbeat=True).SerializeToString())
                 continue
             match (message := self._through_cache(message)).WhichOneof("type"):
+                case "session_status_changed":
+                    self._is_running = message.session_status_changed.script_is_running
                 case "navigation":
                     self._page = message.navigation.page_script_hash
                 case "script_finished" if message.script_finished == message.FINISHED_SUCCESSFULLY:
@@ -208,12 +227,10 @@ class Attendee:
 
     async def _follow(self, data: dict[str, Any]) -> None:
         self.session_id = data["session"]
-        if not data.get("drawn") or data["drawn"] == self._drawn:
-            return
-        self._drawn = data["drawn"]
+        before, self._drawn = self._drawn, data.get("drawn")
         if self._screen:
             self._paint()
-            if self._screen["widgets"] != self._drawn["widgets"]:
+            if self._drawn["widgets"] not in (before["widgets"], self._screen["widgets"]):
                 await self._trigger("changed", self._outbox)
 
     def _see(self, html: str) -> None:
