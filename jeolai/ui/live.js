@@ -1,7 +1,7 @@
 // Holds the page's WebSocket while the tab is in sight. push.py says what a frame may carry.
 const HEARTBEAT_MS = 5000; // the push channel's server sends something this often
 const SILENCE_MS = 12000;
-const SLIDER_WAIT_MS = 600; // so that a whole room has its gauges before its script runs start
+const SLIDER_WAIT_MS = 400; // so that a whole room has its gauges before its script runs start
 
 // A connection that was cut without notice looks open for minutes, and only silence gives it away.
 // Streamlit's socket can die alone, and its server speaks only when asked: so ask when it is quiet.
@@ -41,7 +41,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
 
 function openChannel() {
   const painter = createPainter();
-  let page, trigger, address, socket, timer, sliderTimer, screen;
+  let page, trigger, address, socket, timer, screen, sliderTimer, sliderAskedFor;
   let retries = 0;
   let nudgedAt = Date.now();
 
@@ -57,7 +57,7 @@ function openChannel() {
     if (!news) return;
     screen = { ...screen, ...news, parts: withRows(screen?.parts, news.parts) };
     // With other widgets, the screen waits for Streamlit, so that the page changes as one.
-    if (screen.widgets !== page.drawn.widgets) return nudge();
+    if (news.widgets && news.widgets !== page.drawn.widgets) return nudge();
     showScreen();
     if (news.widgets && window.outbox.unconfirmed().length) nudge();
   }
@@ -66,7 +66,11 @@ function openChannel() {
     painter.show({ screen });
     window.outbox.confirm(page.session, screen.asked);
     clearTimeout(sliderTimer);
-    sliderTimer = setTimeout(() => screen?.slider !== page.drawn.slider && trigger("moved", true), SLIDER_WAIT_MS);
+    if (screen.slider === page.drawn.slider || screen === sliderAskedFor) return;
+    sliderTimer = setTimeout(() => {
+      sliderAskedFor = screen;
+      trigger("moved", true);
+    }, SLIDER_WAIT_MS);
   }
 
   // What was pushed may be out of date by the next connection, which sends all of it again.
@@ -121,9 +125,9 @@ function openChannel() {
         address = wanted;
         return connect();
       }
-      if (!screen || JSON.stringify(before) === JSON.stringify(page.drawn)) return;
+      if (!screen) return;
       showScreen();
-      if (screen.widgets !== page.drawn.widgets) nudge();
+      if (![before.widgets, screen.widgets].includes(page.drawn.widgets)) nudge();
     },
     close() {
       hangUp();

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from secrets import token_hex
 from typing import Any
 
 import streamlit as st
@@ -50,9 +51,10 @@ def listen(
         if is_needed or _changed_outside_this_run():
             st.rerun()
 
+    # `run` makes the data new, so that the browser hears of every run.
     _component()(
         key=key,
-        data={"session": subject, "every": every_s, "drawn": drawn},
+        data={"session": subject, "every": every_s, "drawn": drawn, "run": token_hex(4)},
         on_changed_change=lambda: rerun_if(
             outbox.hear(st.session_state[key].get("changed")) or is_stale()
         ),

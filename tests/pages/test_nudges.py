@@ -76,7 +76,8 @@ from jeolai.cli import main
 from jeolai.ui import slider
 
 def terms_html(*given, draw=slider.terms_html):
-    if get_script_run_ctx().fragment_ids_this_run and not pathlib.Path("go").exists():
+    run = get_script_run_ctx(suppress_warning=True)
+    if run and run.fragment_ids_this_run and not pathlib.Path("go").exists():
         pathlib.Path("waiting").touch()
         while not pathlib.Path("go").exists():
             time.sleep(0.01)
@@ -107,3 +108,20 @@ def test_a_fragment_that_a_full_run_overtakes_ends_quietly(tmp_path, visit):
         ask(page, "What is our return policy?")
         expect_tier(page, "downgraded")
         assert "Traceback" not in server.output
+
+
+ONLY_NUDGES = """window.WebSocket = class extends WebSocket {
+    constructor(url, protocols) { super(url.replace(/&lines=.*/, ""), protocols); }
+}"""
+
+
+def test_a_client_that_asks_for_no_screen_is_nudged_to_the_same_page(server, visit):
+    page = visit("about:blank")
+    page.add_init_script(ONLY_NUDGES)
+    page.goto(server.url)
+    for goods in ("tents", "stoves"):
+        expect(ask(page, f"Show me {goods}").locator(".card").first).to_be_visible()
+    moved = {"session_id": session_of(page), "dollars": 0.2}
+    server.instructor.post("/debug/set-spend", json=moved)
+    expect_tier(page, "downgraded")
+    expect(page.get_by_role("slider")).to_have_value("80")
