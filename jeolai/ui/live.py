@@ -51,13 +51,15 @@ def listen(
         if is_needed or _changed_outside_this_run():
             st.rerun()
 
+    def hear_change() -> None:
+        nudge = st.session_state.get(key, {})  # it may have left the page since
+        rerun_if(outbox.hear(nudge.get("changed")) or is_stale())
+
     # `run` makes the data new, so that the browser hears of every run.
     _component()(
         key=key,
         data={"session": subject, "every": every_s, "drawn": drawn, "run": token_hex(4)},
-        on_changed_change=lambda: rerun_if(
-            outbox.hear(st.session_state[key].get("changed")) or is_stale()
-        ),
+        on_changed_change=hear_change,
         on_moved_change=lambda: rerun_if(False),
         height=0,
     )
