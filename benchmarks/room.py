@@ -241,7 +241,6 @@ async def measure(server: Server, browser: Browser, options: argparse.Namespace)
     errors = [error for attendee in room for error in attendee.errors]
     met.append(report("Errors", len(errors) + server.output.count("Traceback"), 1, ""))
     met.append(report("Server memory", process.memory_info().rss / 1e6, 700, "MB"))
-    met.append(report("Drawing 200 turns against 20", await long_session_ratio(server), 1.2, "x"))
     await asyncio.gather(*(attendee.close() for attendee in room))
     return all(met)
 
@@ -255,7 +254,11 @@ def run(checkout: Path | None, options: argparse.Namespace) -> bool:
             try:
                 held = psutil.Process(server.process.pid).memory_info().rss / 1e6
                 met = report("Server memory with one attendee", held, 400, "MB")
-                return asyncio.run(measure(server, browser, options)) and met
+                met &= asyncio.run(measure(server, browser, options))
+                if not checkout:  # in an older one, a session's budget may not last 200 turns
+                    ratio = asyncio.run(long_session_ratio(server))
+                    met &= report("Drawing 200 turns against 20", ratio, 1.2, "x")
+                return met
             finally:
                 browser.close()
 
