@@ -227,7 +227,9 @@ class Attendee:
 
     async def _follow(self, data: dict[str, Any]) -> None:
         self.session_id = data["session"]
-        before, self._drawn = self._drawn, data.get("drawn")
+        if not data.get("drawn"):  # another component, page or version
+            return
+        before, self._drawn = self._drawn, data["drawn"]
         if self._screen:
             self._paint()
             if self._drawn["widgets"] not in (before["widgets"], self._screen["widgets"]):
