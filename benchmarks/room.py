@@ -7,7 +7,7 @@ Every attendee has ten turns of history, and sends a search every 20 s. One real
 them, and another tab has the room page open. The model is a loopback Gemini that takes 1 s a call,
 two calls a turn. Attendees, browser and model share the machine with the server. A turn's CPU is
 all that the server uses while the room chats, divided by the turns. The bare loop is that of
-benchmarks/turn.py. The exit status is 1 if this checkout misses a target.
+benchmarks/bare.py. The exit status is 1 if this checkout misses a target.
 
 With --arena, everyone also has the arena open in a second tab, and the room page shows the
 leaderboard. The room chats twice, and during the second time everyone scores a rule of their own.
@@ -27,9 +27,9 @@ from pathlib import Path
 import httpx2
 import psutil
 
-from benchmarks import turn, versions
+from benchmarks import versions
 from benchmarks.attendee import PATIENCE_S, Attendee
-from jeolai_core import CLIENT, Settings, open_app
+from benchmarks.bare import bare_loop_ms
 from jeolai_core.base.settings import DEFAULT_EMBEDDING_MODEL
 from tests.support.browser import chromium, open_page, session_of
 from tests.support.gemini_server import GeminiServer
@@ -73,15 +73,6 @@ async def join(server: Server, turns: int) -> Attendee:
     await attendee.redraw()
     await attendee.show()
     return attendee
-
-
-def bare_loop_ms() -> float:
-    with turn.server_process() as gemini, tempfile.TemporaryDirectory() as folder:
-        home = Path(folder)
-        with open_app(Settings(home=home, data_dir=home, embedding_model="off", **gemini)) as app:
-            steps = app.trace(CLIENT, turn.governed(app))
-            results = {step.name or "": step.result for step in steps if step.type == "tool"}
-            return turn.medians_ms({"bare": turn.BareLoop(app, gemini, results).turn}, 150)["bare"]
 
 
 class Browser:

@@ -3,7 +3,7 @@
 import math
 from collections import deque
 from dataclasses import replace
-from functools import cache, partial
+from functools import lru_cache, partial
 
 from google import genai
 from google.auth import exceptions as auth_errors
@@ -90,24 +90,32 @@ class Gemini:
 
 
 def _config(request: Request, body: Json) -> types.GenerateContentConfig:
+    config = _settings(request.max_output_tokens, request.thinking, request.timeout_s)
+    assert config.http_options
+    # The body is sent as it is. As typed values, the SDK would walk through every schema and
+    # every past result several times on each call, which is most of its work.
+    options = config.http_options.model_copy(update={"extra_body": body})
+    return config.model_copy(update={"http_options": options})
+
+
+@lru_cache
+def _settings(
+    output_cap: int, thinking: str | int | None, timeout_s: float
+) -> types.GenerateContentConfig:
     return types.GenerateContentConfig(
-        max_output_tokens=request.max_output_tokens,
-        thinking_config=_thinking(request.thinking),
+        max_output_tokens=output_cap,
+        thinking_config=_thinking(thinking),
         # Left on, each of these makes further paid requests that nothing has reserved.
         automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
         automatic_continuation=False,
         http_options=types.HttpOptions(
-            timeout=math.ceil(request.timeout_s * 1000),
+            timeout=math.ceil(timeout_s * 1000),
             # The service rejects a deadline under ten seconds.
-            headers={"X-Server-Timeout": str(max(10, math.ceil(request.timeout_s)))},
-            # Sent as it is. As typed values, the SDK would walk through every schema and
-            # every past result several times on each call, which is most of its work.
-            extra_body=body,
+            headers={"X-Server-Timeout": str(max(10, math.ceil(timeout_s)))},
         ),
     )
 
 
-@cache
 def _thinking(setting: str | int | None) -> types.ThinkingConfig:
     if isinstance(setting, str):
         level = types.ThinkingLevel(setting.upper())

@@ -75,7 +75,7 @@ class Sent:
     thinking: str | int | None
     timeout_s: float
     system_end: str = ""
-    """The part of the prompt that is this turn's own. It is kept here, to be erased with its session."""
+    """This turn's own part of the prompt. It is kept here, to be erased with its session."""
 
 
 _READING, _SENT, _TOOLS = TypeAdapter(Reading), TypeAdapter(Sent), TypeAdapter(list[ToolSpec])
