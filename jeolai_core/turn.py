@@ -40,8 +40,8 @@ def run_turn(
     steps = 0
     while steps < tier.rules.policy.limits.steps:
         with model.place_in_queue(budget):  # only a paid call has to wait
-            with budget.locked():  # so that two calls cannot both take the last cent
-                tier = budget.tier()
+            with turn.transaction():
+                tier = budget.tier(lock=True)  # so that two calls cannot both take the last cent
                 call = model.plan(tier, prompt, conversation)  # the best call that fits
                 reservation = budget.reserve(call.quote)  # its worst case, if it is paid for
             if call.refusal:

@@ -89,6 +89,12 @@ class Gemini:
         return faults.refused(error.code, self._bad_credentials, _retry_after(error), error.details)
 
 
+class _Config(types.GenerateContentConfig):
+    def __contains__(self, _: object) -> bool:
+        """The SDK asks this for each setting. Pydantic says no too, but walks every field."""
+        return False
+
+
 def _config(request: Request, body: Json) -> types.GenerateContentConfig:
     config = _settings(request.max_output_tokens, request.thinking, request.timeout_s)
     assert config.http_options
@@ -102,7 +108,7 @@ def _config(request: Request, body: Json) -> types.GenerateContentConfig:
 def _settings(
     output_cap: int, thinking: str | int | None, timeout_s: float
 ) -> types.GenerateContentConfig:
-    return types.GenerateContentConfig(
+    return _Config(
         max_output_tokens=output_cap,
         thinking_config=_thinking(thinking),
         # Left on, each of these makes further paid requests that nothing has reserved.

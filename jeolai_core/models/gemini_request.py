@@ -61,7 +61,9 @@ def _responses(results: Sequence[ToolResult], asked: list[Json]) -> list[Json]:
     parts = []
     for call, result in zip(calls, results, strict=True):
         echoed = {key: call[key] for key in ("id", "name") if key in call}
-        response = json.loads(compact_json(result.content), object_hook=_without_refs)
+        response = result.content
+        if '"$ref"' in (text := compact_json(response)):
+            response = json.loads(text, object_hook=_without_refs)
         parts.append({"functionResponse": {**echoed, "response": response}})
     return parts
 

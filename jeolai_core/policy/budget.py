@@ -54,19 +54,14 @@ class SessionBudget:
         self._last_call: TierDecision | None = None
         self._may_pay = False
 
-    def tier(self) -> TierDecision:
-        """Read every budget that the session falls under. Later steps are stamped with it."""
-        decision = self._budgets.tier(self._request.session)
+    def tier(self, lock: bool = False) -> TierDecision:
+        """Read every budget that the session falls under. Later steps are stamped with it.
+
+        With `lock`, no other call reserves from them until this transaction ends.
+        """
+        decision = self._budgets.tier(self._request.session, lock)
         self._request.own_tier, self._may_pay = decision.own_tier, decision.tier != "exhausted"
         return decision
-
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        """A transaction in which no other call can reserve from this session's budgets."""
-        session, store = self._request.session, self._store
-        with store.transaction(session.actor):
-            store.ledger.lock(budget_keys(session, utc_day(store.clock.now())).values())
-            yield
 
     def is_exhausted(self) -> bool:
         """After a reading that allowed paid calls, the answer is no without another."""
@@ -86,7 +81,7 @@ class SessionBudget:
     def reserve(self, quote: Quote) -> Reservation | None:
         """Hold the worst case against every budget. An unpaid call needs no reservation.
 
-        Read the tier and call this in one `locked` block, or two calls could both fit.
+        Call this in the transaction that read and locked the tier, or two calls could both fit.
         """
         store, request, amount = self._store, self._request, quote.worst_case
         if quote.call:
@@ -121,8 +116,8 @@ class SessionBudget:
     @contextmanager
     def charge(self, name: str, worst_case: Nanos) -> Iterator[Charge]:
         """Reserve, let a paid tool make its call, and settle. Not for use inside a transaction."""
-        with self.locked():
-            tier = self.tier()
+        with self._request.transaction():
+            tier = self.tier(lock=True)
             asked = ChargeAsked(name, worst_case, allowed=fits(tier, worst_case))
             record(self._store, self._request.session, tier, charge=asked)
             reservation = self.reserve(Quote(tier, name, worst_case)) if asked.allowed else None

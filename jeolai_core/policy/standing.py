@@ -29,14 +29,15 @@ class Budgets:
     rules: Current[Rules]
     smallest_input: Callable[[Rules], int]
 
-    def tier(self, session: Session) -> TierDecision:
-        return self.tiers([session])[0]
+    def tier(self, session: Session, lock: bool = False) -> TierDecision:
+        return self.tiers([session], lock)[0]
 
-    def tiers(self, sessions: Sequence[Session]) -> list[TierDecision]:
+    def tiers(self, sessions: Sequence[Session], lock: bool = False) -> list[TierDecision]:
         """The number of queries does not grow with the number of sessions."""
         day = utc_day(self.store.clock.now())
         keys = [budget_keys(session, day) for session in sessions]
-        books = self.store.ledger.books([key for own in keys for key in own.values()])
+        read = self.store.ledger.locked_books if lock else self.store.ledger.books
+        books = read([key for own in keys for key in own.values()])
         rules = self.rules(books.version)
         smallest = self.smallest_input(rules)
         standings = (standing_of(rules, own, books.balances, books.paused, day) for own in keys)

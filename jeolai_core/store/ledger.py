@@ -13,6 +13,13 @@ from jeolai_core.store.repository import Repository, marks
 from jeolai_core.store.rule_files import ConfigVersion
 from jeolai_core.store.sessions import Session
 
+_BOOKS = (
+    "SELECT budgets.*, paused, rules_stamp, catalog_stamp, prices_stamp FROM"
+    " (SELECT * FROM workshops WHERE tenant = ? ORDER BY number DESC LIMIT 1) AS workshop"
+    " LEFT JOIN tenants USING (tenant)"
+    " LEFT JOIN budgets ON budgets.tenant = workshop.tenant AND key IN ({})"
+)
+
 
 def session_key(session_id: str) -> str:
     return f"session/{session_id}"
@@ -65,22 +72,16 @@ class Ledger(Repository):
         return self.books(keys).balances
 
     def books(self, keys: Sequence[str]) -> Books:
-        rows = self.select_in(
-            "SELECT budgets.*, paused, rules_stamp, catalog_stamp, prices_stamp FROM"
-            " (SELECT * FROM workshops WHERE tenant = ? ORDER BY number DESC LIMIT 1) AS workshop"
-            " LEFT JOIN tenants USING (tenant)"
-            " LEFT JOIN budgets ON budgets.tenant = workshop.tenant AND key IN ({})",
-            keys or [""],
-        )
-        found = {row["key"]: _balance(row) for row in rows if row["key"]}
-        return Books(
-            defaultdict(Balance, found), bool(rows[0]["paused"]), ConfigVersion.of(rows[0])
-        )
+        return _books(self.select_in(_BOOKS, keys or [""]))
 
-    def lock(self, keys: Iterable[str]) -> None:
+    def locked_books(self, keys: Sequence[str]) -> Books:
         """No other transaction changes these budgets until this one ends."""
-        if self.db.engine == "postgres":
-            self.add(keys, held=0)
+        if self.db.engine == "sqlite":
+            return self.books(keys)
+        # Adding nothing locks each row, also one that is new, and gives its latest figures.
+        lock = self._adding(keys, held=0)
+        sql = f"WITH budgets AS ({lock.sql} RETURNING *) {_BOOKS.format(marks(len(keys)))}"
+        return _books(self.db.query(sql, *lock.values, self.tenant, *keys))
 
     def reserve(
         self,
@@ -119,7 +120,11 @@ class Ledger(Repository):
         self.add(reservation.budgets, held=-reservation.amount, real=cost)
 
     def add(self, keys: Iterable[str], **amounts: Nanos) -> None:
-        """To those fields of each budget's `Balance`. It locks their rows, in the order of keys."""
+        """To those fields of each budget's `Balance`."""
+        self.db.queue(SHARED, self._adding(keys, **amounts))
+
+    def _adding(self, keys: Iterable[str], **amounts: Nanos) -> Write:
+        """It locks the rows in the order of their keys."""
         rows = [(self.tenant, key, *amounts.values()) for key in sorted(keys)]
         sql = (
             f"INSERT INTO budgets (tenant, key, {', '.join(amounts)}) VALUES "
@@ -128,7 +133,7 @@ class Ledger(Repository):
             + ", ".join(f"{name} = budgets.{name} + excluded.{name}" for name in amounts)
         )
         values = [value for row in rows for value in row]
-        self.db.queue(SHARED, Write("budgets", sql, values, reads=["budgets"]))
+        return Write("budgets", sql, values, reads=["budgets"])
 
     def open_reservations(self) -> list[Reservation]:
         return [
@@ -161,5 +166,11 @@ class Ledger(Repository):
         ]
 
 
-def _balance(row: Row) -> Balance:
-    return Balance(row["real"], row["held"], row["pretended"], row["raised"])
+def _books(rows: Sequence[Row]) -> Books:
+    balances: dict[str, Balance] = defaultdict(Balance)
+    for row in rows:
+        if row["key"]:
+            balances[row["key"]] = Balance(
+                row["real"], row["held"], row["pretended"], row["raised"]
+            )
+    return Books(balances, bool(rows[0]["paused"]), ConfigVersion.of(rows[0]))
