@@ -15,7 +15,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
 
 PATIENCE_S = 120
-HEARTBEAT_S, SLIDER_WAIT_S, OVERDUE_S = 5, 0.4, 3
+HEARTBEAT_S, SLIDER_WAIT_S, OVERDUE_S = 5, 1, 3
 """As in live.js and outbox.js."""
 CACHED_MESSAGES = 8
 

@@ -15,6 +15,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from datetime import datetime, timedelta
 from pathlib import Path
 from statistics import median
 
@@ -144,11 +145,26 @@ def database_work(cluster: Cluster, checkout: Path | None, turns: int = 200) -> 
         for _ in range(turns):
             client.governed()
         ((after,),), log = connection.execute(position), cluster.log[logged:]
-    verbs = re.findall(r"LOG:  (?:statement|execute \S+): (\w+)", log)
-    print(
-        f"A turn: {len(verbs) / turns:.1f} statements, {verbs.count('BEGIN') / turns:.1f}"
-        f" transactions, {(after - before) / turns:,.0f} bytes of WAL"
+    entries = re.findall(
+        r"^(\S+ \S+) \S+ \[(\d+)\] LOG:  (?:statement|execute \S+): (.*)", log, re.M
     )
+    transactions = sum(sql.startswith("BEGIN") for *_, sql in entries)
+    print(
+        f"A turn: {len(entries) / turns:.1f} statements, {transactions / turns:.1f} transactions,"
+        f" {(after - before) / turns:,.0f} bytes of WAL. Other turns of its tenant must wait for"
+        f" {exclusive_ms(entries) / turns:.1f} ms of it, and for those commits' syncs."
+    )
+
+
+def exclusive_ms(entries: list[tuple[str, str, str]]) -> float:
+    """From each lock on the tenant, or on rows that all its shoppers share, to its COMMIT."""
+    total, since = timedelta(), {}
+    for moment, process, sql in entries:
+        if re.search(r"; SELECT pg_advisory_xact_lock\(|INSERT INTO (budgets|tallies)", sql):
+            since.setdefault(process, datetime.fromisoformat(moment))
+        elif sql == "COMMIT" and process in since:
+            total += datetime.fromisoformat(moment) - since.pop(process)
+    return total.total_seconds() * 1000
 
 
 def long_history(cluster: Cluster, rows: int) -> float:

@@ -1,7 +1,7 @@
 // Holds the page's WebSocket while the tab is in sight. push.py says what a frame may carry.
 const HEARTBEAT_MS = 5000; // the push channel's server sends something this often
 const SILENCE_MS = 12000;
-const SLIDER_WAIT_MS = 400; // so that a whole room has its gauges before its script runs start
+const SLIDER_WAIT_MS = 1000; // so that a whole room has its gauges before its script runs start
 
 // A connection that was cut without notice looks open for minutes, and only silence gives it away.
 // Streamlit's socket can die alone, and its server speaks only when asked: so ask when it is quiet.

@@ -53,7 +53,10 @@ def listen(
 
     def hear_change() -> None:
         nudge = st.session_state.get(key, {})  # it may have left the page since
-        rerun_if(outbox.hear(nudge.get("changed")) or is_stale())
+        is_overdue = outbox.hear(nudge.get("changed"))
+        # A slow turn is no lost message, and a run for each would slow a busy server further.
+        is_slow = is_overdue and current().app.updates.has_turn(subject)
+        rerun_if(not is_slow and (is_overdue or is_stale()))
 
     # `run` makes the data new, so that the browser hears of every run.
     _component()(

@@ -10,7 +10,7 @@ from jeolai_core.base.terms import WEB_SEARCH
 from jeolai_core.guard.grounding.evidence import Shop
 from jeolai_core.shop.carts import cart_of, has_cart
 from jeolai_core.shop.configuration import Configuration
-from jeolai_core.shop.promotions import price_lines, total_of
+from jeolai_core.shop.promotions import Promotion, price_lines, total_of
 from jeolai_core.store.requests import Turn
 from jeolai_core.tools.builtin import BUILT_IN
 
@@ -49,16 +49,8 @@ def shop_now(turn: Turn, config: Configuration, configuration: Callable[[], Conf
 
     @cache
     def product(sku: str) -> Json | None:
-        if not (found := config.catalog.get(sku)):
-            return None
-        variants = list({each.price: each for each in found.variants}.values())[:MOST_VARIANTS]
-        covering = [each for each in config.running_promotions if each.covers(found)]
-        on_cards = [total_of(price_lines([Line(found, each)], covering)) for each in variants]
-        return {
-            "prices": [found.in_units(each) for each in {*on_cards, *(v.price for v in variants)}],
-            "percents": [each.value for each in covering if each.kind == "percent"],
-            "amounts_off": [each.value for each in covering if each.kind == "amount"],
-        }
+        found = config.catalog.get(sku)
+        return found and _offers(found, tuple(config.running_promotions))
 
     def stock(sku: str) -> list[Json]:
         found = store.goods.stocked(list(filter(None, [config.catalog.get(sku)])))
@@ -71,6 +63,18 @@ def shop_now(turn: Turn, config: Configuration, configuration: Callable[[], Conf
         return [{"sku": each.sku, "name": each.name} for each in found.values()]
 
     return Shop(records, product, stock, named, OWN_TOOLS)
+
+
+@lru_cache(maxsize=1024)
+def _offers(product: Product, promotions: tuple[Promotion, ...]) -> Json:
+    variants = list({each.price: each for each in product.variants}.values())[:MOST_VARIANTS]
+    covering = [each for each in promotions if each.covers(product)]
+    on_cards = [total_of(price_lines([Line(product, each)], covering)) for each in variants]
+    return {
+        "prices": [product.in_units(each) for each in {*on_cards, *(v.price for v in variants)}],
+        "percents": [each.value for each in covering if each.kind == "percent"],
+        "amounts_off": [each.value for each in covering if each.kind == "amount"],
+    }
 
 
 @lru_cache(maxsize=8)

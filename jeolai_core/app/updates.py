@@ -34,6 +34,10 @@ class Updates:
         """A number that grows with each change."""
         return self._store.feed.version(subject, topic)
 
+    def has_turn(self, subject: str) -> bool:
+        """Whether this process is at work on a message of that session. Its end is a change."""
+        return bool(self._store.feed.drafts(subject))
+
     def subscribe(self, by: Caller, subject: str) -> Subscription:
         if subject == ROOM:
             by.must_be_instructor()

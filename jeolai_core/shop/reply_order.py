@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 from jeolai_core.base.product import Product
 
@@ -18,8 +20,21 @@ class Mention:
     """By its whole name. A SKU, an alias or the start of a name may be there by chance."""
 
 
+class _Named(NamedTuple):
+    sku: str
+    name: str
+    aliases: tuple[str, ...]
+
+
 def mentions(reply: str, products: Sequence[Product]) -> list[Mention]:
     """Each product once. A numbered list comes first, because the shopper counts by it."""
+    by_sku = {product.sku: product for product in products}
+    named = tuple(_Named(each.sku, each.name, each.aliases) for each in products)
+    return [Mention(by_sku[sku], in_full) for sku, in_full in _mentioned(reply, named)]
+
+
+@lru_cache(maxsize=8192)  # a page shows the same replies again after each turn
+def _mentioned(reply: str, products: Sequence[_Named]) -> list[tuple[str, bool]]:
     numbered = [item[2] for item in LIST_ITEM.finditer(reply) if item[1]]
     rest = LIST_ITEM.sub(lambda item: "" if item[1] else item[0], reply)
     text = "\n".join([*numbered, rest])
@@ -40,7 +55,7 @@ def mentions(reply: str, products: Sequence[Product]) -> list[Mention]:
             if is_full:
                 in_full.add(product.sku)
     named = sorted((each for each in products if each.sku in places), key=lambda p: places[p.sku])
-    return [Mention(product, product.sku in in_full) for product in named]
+    return [(product.sku, product.sku in in_full) for product in named]
 
 
 def _lower(text: str) -> str:
@@ -59,7 +74,7 @@ def _places(name: str, text: str) -> Iterator[range]:
         start = text.find(name, start + 1)
 
 
-def _names(products: Sequence[Product]) -> Iterator[tuple[str, Product]]:
+def _names(products: Sequence[_Named]) -> Iterator[tuple[str, _Named]]:
     """Each product's name, and the short forms that no other of these products has."""
     short = [(name, product) for product in products for name in _short_names(product)]
     owners = Counter(name.casefold() for name, _ in short)
@@ -68,7 +83,7 @@ def _names(products: Sequence[Product]) -> Iterator[tuple[str, Product]]:
     yield from ((name, product) for name, product in short if owners[name.casefold()] == 1)
 
 
-def _short_names(product: Product) -> list[str]:
+def _short_names(product: _Named) -> list[str]:
     words = product.name.split()[:5]
     starts = [" ".join(words[:count]) for count in range(1, len(words))]
     names = {name.casefold(): name for name in (*product.aliases, product.sku, *starts)}
