@@ -42,7 +42,7 @@ models:
     gemini-3.5-flash-lite: minimal
   timeout_seconds: 60
   retries: 2              # further attempts in one turn, each reserved like any call
-  concurrent_calls: 32    # the rest wait in a fair queue
+  concurrent_calls: 64    # the rest wait in a fair queue
 
 limits:
   steps: 8                # model calls in one turn

@@ -39,7 +39,10 @@ from tests.support.server import Server
 
 GOODS = ["tents", "rain jackets", "hiking boots", "stoves", "sleeping bags", "backpacks"]
 MODEL_S, CALLS_A_TURN, MESSAGE_EVERY_S, IDLE_S = 1, 2, 20, 10
-POLICY = "limits: {messages_per_minute: 1000, joins_per_minute: 10000}\nbudgets: {room: 1000}\n"
+POLICY = """limits: {messages_per_minute: 1000, joins_per_minute: 10000}
+budgets: {room: 1000}
+models: {concurrent_calls: 64}
+"""
 REFUND_RULE = """rules:
   - name: limit-{limit}
     tool: refund_order

@@ -50,7 +50,7 @@ def shop_now(turn: Turn, config: Configuration, configuration: Callable[[], Conf
     @cache
     def product(sku: str) -> Json | None:
         found = config.catalog.get(sku)
-        return found and _offers(found, tuple(config.running_promotions))
+        return _offers(found, tuple(config.running_promotions)) if found else None
 
     def stock(sku: str) -> list[Json]:
         found = store.goods.stocked(list(filter(None, [config.catalog.get(sku)])))
