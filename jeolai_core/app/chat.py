@@ -10,7 +10,7 @@ from jeolai_core.app.shop_now import shop_now
 from jeolai_core.app.turn_threads import TurnThreads
 from jeolai_core.base.access import Caller
 from jeolai_core.base.capacity import Capacity
-from jeolai_core.base.errors import BadRequest, JeolError, RateLimited, StorageError
+from jeolai_core.base.errors import BadRequest, Conflict, JeolError, RateLimited, StorageError
 from jeolai_core.base.events import Draft, Event
 from jeolai_core.base.messages import Message
 from jeolai_core.base.records import Answer, Approval, Order, Step, TurnUsage
@@ -212,6 +212,8 @@ class Chat:
                 if store.sessions.stop_turn(session.id, number) and not turn.draft.text:
                     gate.consent.reopen_question()
                 turn.log(step)
+        except Conflict:  # the person has been erased
+            pass
         except StorageError:  # the page still says why, and recovery stores it when it can
             when = {"turn": number or session.turns + 1, "timestamp": store.clock.now()}
             store.feed.unstored[session.id] = step.model_copy(update=when)

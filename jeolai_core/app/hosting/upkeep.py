@@ -13,7 +13,7 @@ Chore = Callable[[], object]
 
 
 def delete_expired(store: Store) -> None:
-    with store.transaction():
+    with store.db.transaction("sweep"):  # no shopper needs these rows, so none has to wait
         store.outputs.sweep()
         store.attempts.sweep()
         store.receipts.sweep()
