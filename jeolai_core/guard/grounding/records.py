@@ -85,8 +85,9 @@ class Records:
 
     @cached_property
     def lines(self) -> list[tuple[str, str]]:
-        """The texts, sentence by sentence."""
-        return [(key, line) for key, text in self.texts for line in _LINE_END.split(text) if line]
+        """The texts, sentence by sentence. A chat repeats many of them."""
+        texts = dict.fromkeys(self.texts)
+        return [(key, line) for key, text in texts for line in _LINE_END.split(text) if line]
 
     @cached_property
     def earlier(self) -> list[Amount]:
