@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Iterable, Iterator
 from queue import Empty, SimpleQueue
-from threading import Event, Thread
+from threading import Event, Semaphore, Thread
 from typing import Any, TypeVar
 
 import httpx2
@@ -15,6 +15,31 @@ MAX_REPLY_BYTES = 32 * 2**20
 CONNECT_SECONDS = 10
 
 Chunk = TypeVar("Chunk")
+
+
+class _Readers:
+    """Threads that wait a second for another stream. An executor's would hold up the exit."""
+
+    def __init__(self) -> None:
+        self._jobs: SimpleQueue[Callable[[], None]] = SimpleQueue()
+        self._idle = Semaphore(0)
+
+    def submit(self, job: Callable[[], None]) -> None:
+        if not self._idle.acquire(blocking=False):
+            Thread(target=self._serve, name="model-stream", daemon=True).start()
+        self._jobs.put(job)
+
+    def _serve(self) -> None:
+        while True:
+            try:
+                self._jobs.get(timeout=1)()
+                self._idle.release()
+            except Empty:
+                if self._idle.acquire(blocking=False):  # or else a job is on its way
+                    return
+
+
+_readers = _Readers()
 
 
 def within(seconds: float, open_stream: Callable[[], Iterable[Chunk]]) -> Iterator[Chunk]:
@@ -37,7 +62,7 @@ def within(seconds: float, open_stream: Callable[[], Iterable[Chunk]]) -> Iterat
         except Exception as error:
             inbox.put(error)
 
-    Thread(target=read, name="model-stream", daemon=True).start()
+    _readers.submit(read)
     try:
         while (left := deadline - time.monotonic()) > 0:
             item = inbox.get(timeout=left)

@@ -174,6 +174,18 @@ def test_the_timeout_bounds_the_whole_stream(line, script):
             assert not thread.is_alive()
 
 
+def test_a_stuck_stream_holds_up_no_other():
+    released = threading.Event()
+    assert list(transport.within(5, lambda: "ab")) == ["a", "b"]  # leaves an idle thread
+    for _ in range(3):
+        with pytest.raises(TimeoutError):
+            list(transport.within(0.01, lambda: [released.wait()]))
+    try:
+        assert list(transport.within(5, lambda: "cd")) == ["c", "d"]
+    finally:
+        released.set()
+
+
 def test_an_endless_reply_is_given_up(line, monkeypatch):
     monkeypatch.setattr(transport, "MAX_REPLY_BYTES", 100_000)
     reply = line.ask(say("Half", drip=b"x" * 10_000))
