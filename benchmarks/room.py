@@ -15,6 +15,7 @@ leaderboard. The room chats twice, and during the second time everyone scores a 
 
 import argparse
 import asyncio
+import math
 import random
 import statistics
 import sys
@@ -129,6 +130,7 @@ async def slider_seconds(
 async def added_seconds(
     attendee: Attendee, seconds: int, chance: random.Random, tag: str
 ) -> list[float]:
+    """An attendee who sees no reply gives up, and that turn counts as infinitely long."""
     added = []
     await asyncio.sleep(chance.uniform(0, MESSAGE_EVERY_S))
     for number in range(seconds // MESSAGE_EVERY_S):
@@ -136,7 +138,10 @@ async def added_seconds(
             await asyncio.sleep(MESSAGE_EVERY_S - MODEL_S * CALLS_A_TURN - added[-1])
         answered, started = attendee.sees(f"[{tag}{number}]"), time.perf_counter()
         await attendee.send(f"Show me {chance.choice(GOODS)} #{tag}{number}")
-        took = await asyncio.wait_for(answered, PATIENCE_S) - started
+        try:
+            took = await asyncio.wait_for(answered, PATIENCE_S) - started
+        except TimeoutError:
+            return [*added, math.inf]
         added.append(took - MODEL_S * CALLS_A_TURN)
     return added
 
@@ -193,6 +198,7 @@ async def chatting(
     is_met = report(f"Added to a turn, 95th percentile of {len(added)}", p95, 1, "s")
     print(f"  median {statistics.median(added):.2f} s, with the server at {busy:.0f}% of a core")
     print(f"  {runs / len(added):.2f} runs of the whole page a turn")
+    is_met &= report(f"Turns with no reply in {PATIENCE_S} s", added.count(math.inf), 1, "")
     return is_met, 1000 * used / len(added)
 
 
