@@ -44,7 +44,7 @@ def megabytes(server: Server) -> float:
 
 async def cpu_seconds_when_idle(server: Server) -> float:
     process, before = psutil.Process(server.process.pid), -1.0
-    while (used := sum(process.cpu_times()[:2])) - before > 0.03:
+    while (used := sum(process.cpu_times()[:2])) - before > 0.15:  # idle tabs send heartbeats
         before = used
         await asyncio.sleep(1)
     return used
