@@ -18,6 +18,8 @@ _TOKEN = re.compile(
 """A word with its apostrophes and thousands, a dash that stands alone, another sign, a new line."""
 _DRAWN_OUT = re.compile(r"([a-w])\1{2,}$")
 """`pleaseee`"""
+MOST_WORDS_IN_ONE_PLACE = 8
+"""One sign can fold into several words. A long run of them stays one, or reading is quadratic."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,4 +55,5 @@ def _spelled_out(typed: str) -> tuple[str, ...]:
     for ending, meaning in ENDINGS.items():
         if word.endswith(ending):
             return (*_spelled_out(word.removesuffix(ending)), *meaning.split())
-    return tuple(word.replace("'", "").split())
+    words = word.replace("'", "").split()
+    return tuple(words) if len(words) <= MOST_WORDS_IN_ONE_PLACE else ("".join(words),)

@@ -86,3 +86,8 @@ def test_any_text_is_read_and_its_clauses_hold_every_token(text):
     assert tuple(token for each in reading.clauses for token in each.tokens) == reading.tokens
     assert all(text[each.start :].startswith(each.text) for each in reading.clauses)
     assert all(0 <= span.start < span.end <= len(text) for span in reading.spans)
+
+
+@pytest.mark.parametrize("sign", ["\ufdfa", "½"])
+def test_a_run_of_signs_that_fold_into_words_is_one_token(sign):
+    assert len(read(sign * 4000).tokens) == 1
