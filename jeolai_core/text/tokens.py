@@ -19,7 +19,7 @@ _TOKEN = re.compile(
 _DRAWN_OUT = re.compile(r"([a-w])\1{2,}$")
 """`pleaseee`"""
 MOST_WORDS_IN_ONE_PLACE = 8
-"""One sign can fold into several words. A long run of them stays one, or reading is quadratic."""
+"""A sign or an ending can stand for words. A long run stays one, or reading is quadratic."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +53,7 @@ def _spelled_out(typed: str) -> tuple[str, ...]:
     if word in SPELLED_OUT:
         return tuple(SPELLED_OUT[word].split())
     for ending, meaning in ENDINGS.items():
-        if word.endswith(ending):
+        if word.endswith(ending) and word.count("'") < MOST_WORDS_IN_ONE_PLACE:
             return (*_spelled_out(word.removesuffix(ending)), *meaning.split())
     words = word.replace("'", "").split()
     return tuple(words) if len(words) <= MOST_WORDS_IN_ONE_PLACE else ("".join(words),)

@@ -88,6 +88,6 @@ def test_any_text_is_read_and_its_clauses_hold_every_token(text):
     assert all(0 <= span.start < span.end <= len(text) for span in reading.spans)
 
 
-@pytest.mark.parametrize("sign", ["\ufdfa", "½"])
-def test_a_run_of_signs_that_fold_into_words_is_one_token(sign):
-    assert len(read(sign * 4000).tokens) == 1
+@pytest.mark.parametrize("sign", ["\ufdfa", "½", "'ll", "n't"])
+def test_a_long_run_of_signs_that_stand_for_words_is_one_token(sign):
+    assert len(read("a" + sign * 1300).tokens) == 1
