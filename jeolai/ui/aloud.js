@@ -7,14 +7,13 @@ function speakUp() {
 
   return () => {
     // Only what is stored, so that a streaming reply is read once. Earlier history is not read.
-    const shown = document.querySelector(".st-key-talk [data-live]")?.dataset.session;
-    const chat = document.querySelector(".st-key-talk :not([data-live]) > .chat:not([data-confirmed])");
-    if (!shown || !chat) return;
-    const said = [...chat.querySelectorAll(".said:not(.user)")];
-    if (shown === session && said.length > heard) {
-      voice.replaceChildren(said.slice(heard).map((each) => each.innerText).join("\n"));
-    }
-    [session, heard] = [shown, said.length];
+    const chat = document.querySelector('.st-key-talk [data-part="chat"]');
+    if (!chat) return;
+    const isSameChat = chat.dataset.session === session;
+    if (!isSameChat) [session, heard] = [chat.dataset.session, 0];
+    const news = [...chat.querySelectorAll(".said:not(.user)")].filter((line) => line.dataset.at > heard);
+    heard = Math.max(heard, ...news.map((line) => line.dataset.at));
+    if (isSameChat && news.length) voice.replaceChildren(news.map((line) => line.innerText).join("\n"));
   };
 }
 

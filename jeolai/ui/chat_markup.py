@@ -55,14 +55,16 @@ def _lines(steps: Sequence[Step], draw_reply: Callable[[str, int], str]) -> Iter
     for step in steps:
         if step.type == "request":
             yield from _code_lines(during)  # of a turn that never ended
-            yield f'<div class="said user">{escape(step.arguments["message"])}</div>'
+            yield _line(step, "user", escape(step.arguments["message"]))
             during, in_turn = [], True
         if step.type in ("reply", "error"):
             (said,) = utterances([step])
             is_error = said.kind == "error"
             text = escape(said.content) if is_error else draw_reply(said.content, step.turn)
-            yield f'<div class="said {said.role} {said.kind}">{text}</div>'
-            yield from map(_action_line, _without_a_line(said.actions, during))
+            yield _line(step, f"{said.role} {said.kind}", text)
+            for action in _without_a_line(said.actions, during):
+                status = action.status
+                yield _line(step, f"action {status}", f"<b>{status}</b> {escape(action.text)}")
             yield from _code_lines(during)
             during, in_turn = [], False
         elif in_turn:
@@ -92,9 +94,9 @@ def _without_a_line(actions: Sequence[Action], during: Sequence[Step]) -> list[A
     return left[::-1]
 
 
-def _action_line(action: Action) -> str:
-    status = action.status
-    return f'<div class="said action {status}"><b>{status}</b> {escape(action.text)}</div>'
+def _line(step: Step, classes: str, html: str) -> str:
+    """Its time tells aloud.js whether it is new."""
+    return f'<div class="said {classes}" data-at="{step.timestamp}">{html}</div>'
 
 
 def _code_lines(steps: Sequence[Step]) -> list[str]:
@@ -112,17 +114,17 @@ def _code_line(step: Step) -> str:
     if not step.control:
         return _order_line(step)
     return (
-        f'<a class="said control" href="#{step_id(step)}" title="Open its step in the trace">'
-        f"<b>{step.control}</b> {escape(_what_it_did(step))}</a>"
+        f'<a class="said control" href="#{step_id(step)}" title="Open its step in the trace"'
+        f' data-at="{step.timestamp}"><b>{step.control}</b> {escape(_what_it_did(step))}</a>'
     )
 
 
 def _order_line(step: Step) -> str:
     if not step.result:  # the shop's own system did not take it
-        return f'<div class="said notice error">{escape(step.label)}</div>'
+        return _line(step, "notice error", escape(step.label))
     address = step.result.get("payment_url") or ""
     link = address and link_html(str(urlsplit(address).hostname), address)
-    return f'<div class="said notice order">{escape(step.label.removesuffix(address))}{link}</div>'
+    return _line(step, "notice order", escape(step.label.removesuffix(address)) + link)
 
 
 def _what_it_did(step: Step) -> str:

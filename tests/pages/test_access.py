@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from jeolai_core.shop.reports import LATEST_LINES
 from tests.support.browser import PHONE, ask, expect_tier, press, session_of
 from tests.support.server import Server
 
@@ -123,6 +124,24 @@ def test_a_screen_reader_gets_new_replies_and_each_buttons_product(server, visit
     ask(page, "What is the capital of France?")
     expect(aloud).to_contain_text("Rejected by the guard")
     expect(aloud).not_to_contain_text("Glowworm")
+
+
+def test_a_screen_reader_follows_a_chat_that_no_longer_fits_the_page(server, visit):
+    page = visit(server.url)
+    question = {"session_id": session_of(page), "message": "What is your return policy?"}
+    for _ in range(LATEST_LINES // 2 + 1):
+        server.client.post("/chat", json=question).raise_for_status()
+    page.reload()
+    aloud, earlier = page.locator("#aloud"), page.get_by_role("button", name="Show earlier")
+    expect(earlier).to_be_visible()
+    server.client.post("/chat", json=question | {"message": "Show me headlamps"})
+    expect(aloud).to_contain_text("Glowworm")
+
+    latest = aloud.text_content()
+    earlier.click()
+    expect(earlier).to_have_count(0)
+    expect(page.locator(".said.user")).to_have_count(LATEST_LINES // 2 + 2)
+    assert aloud.text_content() == latest
 
 
 def test_the_room_keeps_the_focus_while_it_changes(server, visit):

@@ -216,7 +216,7 @@ def test_a_missing_size_is_a_question_and_a_stopped_write_is_its_controls_line(s
     for order in (1, -1):
         writes = [adding("MUG", quantity=500), adding("JACKET")][::order]
         shop.say("add them", calls(*writes), says("I could not."))
-    actions = re.findall(r'class="said action asked">(.*?)</div>', chat(shop))
+    actions = re.findall(r'class="said action asked"[^>]*>(.*?)</div>', chat(shop))
     assert "action refused" not in chat(shop)
     assert latest_html(view(shop).steps).count("step tool stopped") == 2
     assert ["Which size?" in each for each in actions] == [True, True]
