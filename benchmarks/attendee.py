@@ -1,7 +1,7 @@
 """An attendee without a browser: it speaks Streamlit's WebSocket protocol and the push channel.
 
 It asks of the server what Streamlit's page, live.js and outbox.js ask, and does no drawing. It
-fetches no scripts or pictures.
+fetches no scripts or pictures, and leaves out the one nudge of a page that nobody has touched.
 """
 
 import asyncio

@@ -22,6 +22,7 @@ if (!window.watchedSockets) {
     socket.addEventListener("message", hear);
     socket.addEventListener("close", () => clearTimeout(timer));
     window.watchedSockets.add(socket);
+    window.isWatching = true;
     hear();
   };
   WebSocket.prototype.send = function (data) {
@@ -105,7 +106,9 @@ function openChannel() {
   const ticker = setInterval(() => {
     const isIdle = '[data-test-connection-state="CONNECTED"][data-test-script-state="notRunning"]';
     const isOverdue = window.outbox.unconfirmed().some(({ overdue }) => overdue);
-    const isDue = page.every && Date.now() - nudgedAt >= page.every * 1000;
+    // Streamlit's socket is found when it sends, so a page that nobody has touched nudges once.
+    const everyMs = window.isWatching ? page.every * 1000 : HEARTBEAT_MS;
+    const isDue = everyMs && Date.now() - nudgedAt >= everyMs;
     if ((isOverdue || isDue) && !document.hidden && document.querySelector(isIdle)) nudge();
     // Streamlit's own notice covers the page, and tells people to restart Streamlit.
     for (const dialog of document.querySelectorAll('[role="dialog"]')) {

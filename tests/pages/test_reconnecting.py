@@ -137,6 +137,17 @@ def test_a_page_notices_when_only_one_of_its_two_sockets_falls_silent(gemini, se
         assert opened and all("/live" in url for url in opened)
 
 
+def test_a_page_that_nobody_has_touched_notices_silence_too(server, visit):
+    with Proxy(server.port) as proxy:
+        page = visit(proxy.url)
+        session_of(page)
+        page.reload()
+        session_of(page)
+        proxy.silence("/_stcore/stream")
+        page.wait_for_event("websocket", lambda socket: "_stcore" in socket.url, timeout=60_000)
+        expect(page.locator(CONNECTED)).to_have_count(1)
+
+
 def test_nothing_done_on_a_dead_connection_overrides_what_came_after(tmp_path, visit):
     with Server(tmp_path) as server, Proxy(server.port) as proxy:
         room = visit(server.link.replace(server.url, proxy.url))
