@@ -15,6 +15,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from statistics import median
 
 import httpx2
 import psutil
@@ -28,8 +29,8 @@ from benchmarks.attendee import Attendee
 from jeolai.web.file_limit import raise_limit
 from tests.support.server import Server
 
-TABS, STRANGERS, REQUESTS, EXPORTS = 300, 1200, 500, 10
-SESSIONS, TURNS = 300, 10
+TABS, BUSY_TABS, STRANGERS, REQUESTS, EXPORTS = 300, 20, 1200, 500, 10
+SESSIONS, TURNS, BUSY_S = 300, 10, 60
 GOODS = ["tents", "rain jackets", "hiking boots", "stoves", "sleeping bags"]
 PRESS = {"action": "set", "product": "LGT-002", "quantity": 1}
 
@@ -66,9 +67,35 @@ async def has_room(server: Server, cookie: str) -> bool:
         return not ForwardMsg.FromString(await socket.recv()).auth_redirect.url
 
 
+def new_cookie(server: Server) -> str:
+    return httpx2.get(server.url, trust_env=False, timeout=60).headers["set-cookie"].split(";")[0]
+
+
+async def redraws(server: Server) -> None:
+    """Each tab asks for the page again as soon as it has it, until it is sent away."""
+
+    async def keep_redrawing(tab: Attendee) -> None:
+        with suppress(WebSocketException):
+            while True:
+                await tab.redraw()
+
+    cookie, process = new_cookie(server), psutil.Process(server.process.pid)
+    busy = [Attendee(server.url, cookie) for _ in range(BUSY_TABS)]
+    everyone = [neighbour := Attendee(server.url, new_cookie(server)), *busy]
+    for tab in everyone:
+        await tab.open()
+    loops = [asyncio.create_task(keep_redrawing(tab)) for tab in busy]
+    share = await asyncio.to_thread(process.cpu_percent, BUSY_S)
+    wait_s = median([await neighbour.redraw() for _ in range(10)])
+    figure = f"{share:.0f}% of a core for {BUSY_S} s; then a neighbour's page takes {wait_s:.2f} s"
+    show(f"{BUSY_TABS} tabs that redraw without pause", figure)
+    for loop in loops:
+        loop.cancel()
+    await asyncio.gather(*(tab.close() for tab in everyone))
+
+
 async def tabs(server: Server) -> None:
-    cookie = httpx2.get(server.url, trust_env=False, timeout=60).headers["set-cookie"].split(";")[0]
-    drawn = []
+    cookie, drawn = new_cookie(server), []
     for _ in range(TABS):
         if await has_room(server, cookie):
             drawn.append(Attendee(server.url, cookie))
@@ -141,6 +168,7 @@ def main() -> None:
                 exports(server)
                 requests(server)
                 asyncio.run(strangers(server))
+                asyncio.run(redraws(server))
                 asyncio.run(tabs(server))
 
 

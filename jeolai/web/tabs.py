@@ -14,7 +14,9 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from jeolai.site import current
 from jeolai.site.cookies import read_caller
+from jeolai.web.pace import Pace
 from jeolai.web.sign_in import address_of, notice_page
+from jeolai_core import Caller
 from jeolai_core.base.errors import NotSignedIn, RateLimited
 
 MOST_TABS = {"attendee": 20, "instructor": 50}
@@ -35,6 +37,10 @@ class _Socket:
     end: asyncio.Timeout = field(default_factory=lambda: asyncio.timeout(None))
     heard_at: float = field(default_factory=time.monotonic)
 
+    def give_way(self) -> None:
+        if not self.end.expired():
+            self.end.reschedule(0)
+
 
 class TabLimit:
     """At the limit a silent socket gives way, since it may be dead. If none is, the new one does.
@@ -45,6 +51,7 @@ class TabLimit:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
         self._open: dict[Owner, set[_Socket]] = {}
+        self._pace = Pace()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "websocket":
@@ -53,9 +60,10 @@ class TabLimit:
         if not (caller := read_caller(current().app, connection.cookies)):
             return await self._refuse(address_of(connection), NO_COOKIE, scope, receive, send)
         owner = "tabs" if is_tab else "channels", caller.role, caller.actor_id
-        if not self._make_room(owner, MOST_TABS[caller.role] * (1 if is_tab else CHANNELS_PER_TAB)):
+        most = MOST_TABS[caller.role] * (1 if is_tab else CHANNELS_PER_TAB)
+        if not (self._pace.allows(caller) and self._make_room(owner, most)):
             return await self._refuse(caller.actor_id, TOO_MANY_TABS, scope, receive, send)
-        gave_way = await self._serve(owner, scope, receive, send)
+        gave_way = await self._serve(caller, owner, scope, receive, send)
         return await _send_away(TOO_MANY_TABS, receive, send) if gave_way and is_tab else None
 
     async def _refuse(
@@ -78,15 +86,20 @@ class TabLimit:
             if time.monotonic() - quietest.heard_at < SILENT_S:
                 return False
             sockets.remove(quietest)
-            quietest.end.reschedule(0)
+            quietest.give_way()
         return True
 
-    async def _serve(self, owner: Owner, scope: Scope, receive: Receive, send: Send) -> bool:
-        """Whether it ended by giving way to another."""
+    async def _serve(
+        self, caller: Caller, owner: Owner, scope: Scope, receive: Receive, send: Send
+    ) -> bool:
+        """Whether it ended by giving way: to another socket, or because it asked too often."""
 
         async def hear() -> Message:
             message = await receive()
             socket.heard_at = time.monotonic()
+            if not self._pace.allows(caller, message):
+                socket.give_way()
+                await asyncio.Event().wait()  # until that cancels it
             return message
 
         with self._counted(owner) as socket, suppress(TimeoutError):
@@ -120,5 +133,8 @@ def no_cookie(_: Request) -> Response:
 
 
 def too_many_tabs(_: Request) -> Response:
-    message = "You have too many JeolAI tabs open. Close some, then try again. Your chat is kept."
+    message = (
+        "You have too many JeolAI tabs open, or they redraw too often. "
+        "Close some, wait a moment, then try again. Your chat is kept."
+    )
     return notice_page(RateLimited(message))

@@ -13,7 +13,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
-from jeolai.web import tabs
+from jeolai.web import pace, tabs
 from jeolai_core.policy.rates import FEWEST_ACTIONS
 from tests.support.browser import ask, session_of
 from tests.support.server import Server
@@ -101,6 +101,22 @@ def test_the_push_channel_has_a_limit_too(server, open_socket):
         open_socket(cookie, f"/live?session={session}")
     with pytest.raises(InvalidStatus):
         open_socket(cookie, f"/live?session={session}")
+
+
+def ask_often(socket, times):
+    for _ in range(times):
+        socket.send(BackMsg(stop_script=True).SerializeToString())
+
+
+def test_a_tab_that_asks_too_often_is_sent_away_and_may_come_back(server, open_socket):
+    cookie, neighbour = new_cookie(server), open_socket(new_cookie(server))
+    ask_often(socket := open_socket(cookie), pace.AT_ONCE - 1)
+    assert not any(speak(socket) for _ in range(pace.AT_ONCE))
+    ask_often(socket, pace.AT_ONCE)
+    assert speak(socket) == tabs.TOO_MANY_TABS
+    assert not speak(neighbour)
+    time.sleep(1)
+    assert not speak(open_socket(cookie))
 
 
 def test_only_a_few_sockets_without_a_cookie_are_even_told_why(open_socket):
