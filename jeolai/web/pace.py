@@ -13,18 +13,19 @@ PER_SECOND = 4
 _HEARTBEAT = BackMsg(app_heartbeat=True).SerializeToString()
 
 
+def is_request(message: Message) -> bool:
+    return bool(message["type"] == "websocket.receive" and message.get("bytes") != _HEARTBEAT)
+
+
 class Pace:
     """A token bucket for each attendee."""
 
     def __init__(self) -> None:
         self._full_at: dict[str | None, float] = {}
 
-    def allows(self, caller: Caller, message: Message | None = None) -> bool:
-        """With no message, it is a new socket, which the server also draws for."""
-        is_free = message and (
-            message["type"] != "websocket.receive" or message.get("bytes") == _HEARTBEAT
-        )
-        if is_free or caller.role != "attendee":
+    def allows(self, caller: Caller) -> bool:
+        """Count one request or new socket, if there is room for it."""
+        if caller.role != "attendee":
             return True
         now = time.monotonic()
         full_at = max(self._full_at.get(caller.actor_id, now), now) + 1 / PER_SECOND

@@ -14,7 +14,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from jeolai.site import current
 from jeolai.site.cookies import read_caller
-from jeolai.web.pace import Pace
+from jeolai.web.pace import Pace, is_request
 from jeolai.web.sign_in import address_of, notice_page
 from jeolai_core import Caller
 from jeolai_core.base.errors import NotSignedIn, RateLimited
@@ -97,7 +97,7 @@ class TabLimit:
         async def hear() -> Message:
             message = await receive()
             socket.heard_at = time.monotonic()
-            if not self._pace.allows(caller, message):
+            if is_request(message) and not self._pace.allows(caller):
                 socket.give_way()
                 await asyncio.Event().wait()  # until that cancels it
             return message
