@@ -10,6 +10,7 @@ import time
 from collections.abc import Coroutine
 from typing import Any
 
+import httpx2
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
@@ -18,6 +19,10 @@ PATIENCE_S = 120
 HEARTBEAT_S, SLIDER_WAIT_S, OVERDUE_S = 5, 1, 3
 """As in live.js and outbox.js."""
 CACHED_MESSAGES = 8
+
+
+def new_cookie(url: str) -> str:
+    return httpx2.get(url, trust_env=False, timeout=60).headers["set-cookie"].split(";")[0]
 
 
 class Attendee:

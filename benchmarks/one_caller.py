@@ -17,7 +17,6 @@ from contextlib import suppress
 from pathlib import Path
 from statistics import median
 
-import httpx2
 import psutil
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
@@ -25,7 +24,7 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import WebSocketException
 
 from benchmarks import versions
-from benchmarks.attendee import Attendee
+from benchmarks.attendee import Attendee, new_cookie
 from jeolai.web.file_limit import raise_limit
 from tests.support.server import Server
 
@@ -67,10 +66,6 @@ async def has_room(server: Server, cookie: str) -> bool:
         return not ForwardMsg.FromString(await socket.recv()).auth_redirect.url
 
 
-def new_cookie(server: Server) -> str:
-    return httpx2.get(server.url, trust_env=False, timeout=60).headers["set-cookie"].split(";")[0]
-
-
 async def redraws(server: Server) -> None:
     """Each tab asks for the page again as soon as it has it, until it is sent away."""
 
@@ -79,9 +74,9 @@ async def redraws(server: Server) -> None:
             while True:
                 await tab.redraw()
 
-    cookie, process = new_cookie(server), psutil.Process(server.process.pid)
+    cookie, process = new_cookie(server.url), psutil.Process(server.process.pid)
     busy = [Attendee(server.url, cookie) for _ in range(BUSY_TABS)]
-    everyone = [neighbour := Attendee(server.url, new_cookie(server)), *busy]
+    everyone = [neighbour := Attendee(server.url, new_cookie(server.url)), *busy]
     for tab in everyone:
         await tab.open()
     loops = [asyncio.create_task(keep_redrawing(tab)) for tab in busy]
@@ -95,7 +90,7 @@ async def redraws(server: Server) -> None:
 
 
 async def tabs(server: Server) -> None:
-    cookie, drawn = new_cookie(server), []
+    cookie, drawn = new_cookie(server.url), []
     for _ in range(TABS):
         if await has_room(server, cookie):
             drawn.append(Attendee(server.url, cookie))

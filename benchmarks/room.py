@@ -25,11 +25,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
-import httpx2
 import psutil
 
 from benchmarks import versions
-from benchmarks.attendee import PATIENCE_S, Attendee
+from benchmarks.attendee import PATIENCE_S, Attendee, new_cookie
 from benchmarks.bare import bare_loop_ms
 from jeolai_core.base.settings import DEFAULT_EMBEDDING_MODEL
 from tests.support.browser import chromium, open_page, session_of
@@ -69,7 +68,7 @@ def chat(server: Server, session_id: str, turns: int) -> None:
 
 
 async def join(server: Server, turns: int) -> Attendee:
-    cookie = httpx2.get(server.url, trust_env=False).headers["set-cookie"].split(";")[0]
+    cookie = new_cookie(server.url)
     attendee = Attendee(server.url, cookie)
     await attendee.open()
     await attendee.hide()
