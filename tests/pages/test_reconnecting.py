@@ -166,11 +166,11 @@ def test_nothing_done_on_a_dead_connection_overrides_what_came_after(tmp_path, v
         other.get_by_text("Controls", exact=True).click()
         press(other, "Start a new workshop")
         press(other, "Archive workshop 1")
-        expect(other.get_by_text("Workshop 2")).to_be_visible()
+        expect(other.get_by_role("heading", name="Workshop 2")).to_be_visible()
         proxy.mend()
 
         expect(shop.get_by_role("alert")).to_contain_text("was not sent")
         expect(shop.get_by_placeholder("Ask the shop")).to_have_value("blue tents")
-        expect(room.get_by_text("Workshop 2")).to_be_visible()
+        expect(room.get_by_role("heading", name="Workshop 2")).to_be_visible()
         expect(room.get_by_role("slider")).to_have_value("0")
         expect_tier(shop, "normal")

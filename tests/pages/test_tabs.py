@@ -136,6 +136,7 @@ def test_a_page_whose_cookie_no_longer_counts_says_so(tmp_path, visit):
         server.__exit__()
         shutil.rmtree(tmp_path / ".jeolai")
         server.__enter__()
+        expect(page).to_have_url(server.url + tabs.NO_COOKIE)
         expect(page.get_by_role("alert")).to_contain_text("This page needs its cookie")
         page.get_by_role("link", name="Go to the shop").click()
         assert session_of(page) != before
