@@ -101,6 +101,7 @@ def test_a_page_comes_back_from_a_cut_and_from_silence(gemini, server, visit):
 
         proxy.silence()
         send(page, "green tents")
+        expect(page.locator(".said.unsent")).to_have_count(1)
         send(page, "green tents")
         expect(page.locator(".said.unsent")).to_have_count(2)
         expect(page.locator(".said.assistant", has_text="green tents")).to_have_count(2)
