@@ -18,6 +18,7 @@ function speakUp() {
 }
 
 if (!window.speaksUp) {
-  window.speaksUp = new MutationObserver(speakUp());
-  window.speaksUp.observe(document.body, { childList: true, subtree: true });
+  window.speaksUp = speakUp();
+  window.speaksUp(); // the chat may be drawn already, and the next change be a new reply
+  new MutationObserver(window.speaksUp).observe(document.body, { childList: true, subtree: true });
 }

@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from jeolai.ui.navigation import asset
 from jeolai_core.shop.reports import LATEST_LINES
 from tests.support.browser import PHONE, ask, expect_tier, press, session_of
 from tests.support.server import Server
@@ -134,6 +135,8 @@ def test_a_screen_reader_follows_a_chat_that_no_longer_fits_the_page(server, vis
     page.reload()
     aloud, earlier = page.locator("#aloud"), page.get_by_role("button", name="Show earlier")
     expect(earlier).to_be_visible()
+    expect(page.locator(".said.user")).to_have_count(LATEST_LINES // 2)
+    expect(aloud).to_be_attached()  # a reply that comes while the page loads is history
     server.client.post("/chat", json=question | {"message": "Show me headlamps"})
     expect(aloud).to_contain_text("Glowworm")
 
@@ -142,6 +145,18 @@ def test_a_screen_reader_follows_a_chat_that_no_longer_fits_the_page(server, vis
     expect(earlier).to_have_count(0)
     expect(page.locator(".said.user")).to_have_count(LATEST_LINES // 2 + 2)
     assert aloud.text_content() == latest
+
+
+def test_a_screen_reader_gets_a_reply_that_is_the_first_change_to_a_drawn_chat(visit):
+    page = visit("about:blank")
+    page.set_content(
+        '<div class="st-key-talk"><div data-part="chat" data-session="one">'
+        '<p class="said assistant" data-at="1">Old</p></div></div>'
+    )
+    page.evaluate(f"() => {{ {asset('aloud.js')} }}")
+    reply = '<p class="said assistant" data-at="2">New</p>'
+    page.locator("[data-part]").evaluate("(chat, reply) => chat.innerHTML += reply", reply)
+    expect(page.locator("#aloud")).to_have_text("New")
 
 
 def test_the_room_keeps_the_focus_while_it_changes(server, visit):
