@@ -17,8 +17,4 @@ function speakUp() {
   };
 }
 
-if (!window.speaksUp) {
-  window.speaksUp = speakUp();
-  window.speaksUp(); // the chat may be drawn already, and the next change be a new reply
-  new MutationObserver(window.speaksUp).observe(document.body, { childList: true, subtree: true });
-}
+window.speaksUp ??= observePage(speakUp());

@@ -34,7 +34,4 @@ function keepFocus() {
   };
 }
 
-if (!window.keepsFocus) {
-  window.keepsFocus = new MutationObserver(keepFocus());
-  window.keepsFocus.observe(document.body, { childList: true, subtree: true, attributeFilter: ["disabled"] });
-}
+window.keepsFocus ??= observePage(keepFocus());

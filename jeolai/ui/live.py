@@ -16,8 +16,8 @@ from jeolai.ui import outbox
 from jeolai.ui.navigation import asset
 from jeolai_core.base.events import Topic
 
-# paint.js is first, so that the others' observers see the page as it is painted.
-SCRIPTS = ("paint.js", "focus.js", "aloud.js", "trace.js", "outbox.js", "live.js")
+# paint.js observes first, so that the others see the page as it is painted.
+SCRIPTS = ("observe.js", "paint.js", "focus.js", "aloud.js", "trace.js", "outbox.js", "live.js")
 
 
 @cache

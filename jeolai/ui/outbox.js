@@ -47,7 +47,7 @@ function createOutbox() {
     if (shown.length !== place.children.length) place.replaceChildren(...shown.map(bubble));
   };
   setInterval(update, 500);
-  new MutationObserver(update).observe(document.body, { childList: true, subtree: true, attributeFilter: ["disabled"] });
+  observePage(update);
 
   // The server does this too, but a redraw that follows at once can drop its text.
   function putBack(stranded) {

@@ -1,8 +1,7 @@
 // Puts what was pushed in its places, and does so again whenever Streamlit redraws one of them.
 if (!window.painters) {
   window.painters = new Set();
-  const paintAll = () => window.painters.forEach((paint) => paint());
-  new MutationObserver(paintAll).observe(document.body, { childList: true, subtree: true });
+  observePage(() => window.painters.forEach((paint) => paint()));
 }
 
 function createPainter() {

@@ -23,14 +23,14 @@ function openSteps() {
 
   // Whoever scrolled back to read something still wants to see what happens next.
   let seen;
-  new MutationObserver(() => {
+  observePage(() => {
     const running = document.querySelector(".st-key-talk [data-live]");
     const lastLine = document.querySelector(".st-key-talk .stHtml > .chat > :last-child");
     const now = [running?.dataset.turn, running?.hasChildNodes(), lastLine?.href, lastLine?.className].join();
     if (seen === now) return;
     seen = now;
     for (const box of document.querySelectorAll(".st-key-talk, .st-key-trace")) box.scrollTop = box.scrollHeight;
-  }).observe(document.body, { childList: true, subtree: true });
+  });
 
   const reveal = (step) => step.scrollIntoView({ block: "start" });
   return true;

@@ -153,7 +153,7 @@ def test_a_screen_reader_gets_a_reply_that_is_the_first_change_to_a_drawn_chat(v
         '<div class="st-key-talk"><div data-part="chat" data-session="one">'
         '<p class="said assistant" data-at="1">Old</p></div></div>'
     )
-    page.evaluate(f"() => {{ {asset('aloud.js')} }}")
+    page.evaluate(f"() => {{ {asset('observe.js')} {asset('aloud.js')} }}")
     reply = '<p class="said assistant" data-at="2">New</p>'
     page.locator("[data-part]").evaluate("(chat, reply) => chat.innerHTML += reply", reply)
     expect(page.locator("#aloud")).to_have_text("New")
