@@ -46,7 +46,7 @@ def a_turn_is_opened(ann):
     expect(ann.locator(".lab-legend")).to_contain_text("instructions")
     expect(ann.locator(".projection")).to_contain_text("Without the guard")
     ann.set_viewport_size(PHONE)
-    assert ann.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+    expect(ann.locator("html")).to_have_js_property("scrollWidth", PHONE["width"])
     ann.set_viewport_size(PROJECTOR)
     ann.get_by_role("tab", name="What if").click()
     press(ann, "Reset")

@@ -13,8 +13,7 @@ SET_HIDDEN = """hidden => {
     Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
     document.dispatchEvent(new Event("visibilitychange"));
 }"""
-PARTS = """() => [...document.querySelectorAll("[data-part], .st-key-gauges .number")]
-    .map(part => part.textContent)"""
+PARTS = "[data-part], .st-key-gauges .number"
 
 
 @pytest.fixture(scope="module")
@@ -81,12 +80,11 @@ def test_an_ordinary_turn_runs_no_page_and_shows_what_a_run_would(server, visit)
     assert traffic.full_runs == 0
     assert "Show me tents" not in json.dumps(traffic.frames)
 
-    pushed = page.evaluate(PARTS)
+    pushed = page.locator(PARTS).all_text_contents()
     other = page.context.new_page()
     other.route_web_socket("**/live?*", lambda socket: None)
     other.goto(server.url)
-    expect(other.locator(".st-key-gauges .number")).to_be_visible()
-    assert other.evaluate(PARTS) == pushed
+    expect(other.locator(PARTS)).to_have_text(pushed)
 
 
 def test_the_gauge_follows_without_a_run(server, visit):

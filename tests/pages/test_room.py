@@ -60,7 +60,7 @@ def the_instructor_arrives(visit, server, url):
     room = visit(server.link.replace(server.url, url))
     room.get_by_role("link", name="Room").click()
     expect(room.locator(".join")).to_contain_text(CODE)
-    assert room.locator(".join img").evaluate("image => image.naturalWidth")
+    expect(room.locator(".join img")).not_to_have_js_property("naturalWidth", 0)
     return room
 
 

@@ -55,7 +55,7 @@ def test_a_rule_from_the_editor_to_the_queue(tmp_path, visit):
         (case,) = yaml.safe_load(download.value.path().read_bytes())["conversations"]
         assert case["expect"]["ran"] == ["refund_order"] * 2
         ann.set_viewport_size(PHONE)
-        assert ann.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+        expect(ann.locator("html")).to_have_js_property("scrollWidth", PHONE["width"])
         ann.set_viewport_size(PROJECTOR)
 
         expect(teacher.get_by_text("1 held and 0 denied")).to_be_visible()
