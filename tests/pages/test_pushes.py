@@ -84,7 +84,8 @@ def test_an_ordinary_turn_runs_no_page_and_shows_what_a_run_would(server, visit)
     other = page.context.new_page()
     other.route_web_socket("**/live?*", lambda socket: None)
     other.goto(server.url)
-    expect(other.locator(PARTS)).to_have_text(pushed)
+    expect(other.locator(PARTS)).to_have_text(pushed)  # waits, but ignores white space
+    assert other.locator(PARTS).all_text_contents() == pushed
 
 
 def test_the_gauge_follows_without_a_run(server, visit):
